@@ -1,0 +1,57 @@
+"""What a diagnosis says. These fields are public: `tfdbg diagnose --json` prints them."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+import msgspec
+
+from ..formats.health import Health
+
+Verdict = Literal["harmful", "harmless", "clean", "unknown"]
+Phase = Literal["input", "forward", "backward", "update"]
+
+
+class PathStep(msgspec.Struct, frozen=True, kw_only=True):
+    """One op on the way from an origin to where its value ended."""
+
+    ref: str  # For the `event` route.
+    op_type: str | None
+    op_name: str | None  # Eager ops have no name.
+    file: str | None
+    line: int | None
+    health: Health | None
+    remark: str | None  # A few words, such as "origin" or "writes w".
+
+
+class Finding(msgspec.Struct, frozen=True, kw_only=True):
+    """One origin of NaN or Inf, with all its repeats."""
+
+    harmful: bool
+    certain: bool
+    step: int | None  # The first step in which it did harm or, if harmless, appeared.
+    phase: Phase
+    op_type: str | None  # For `backward`, the forward op whose gradient failed.
+    op_name: str | None
+    file: str | None
+    line: int | None
+    code: str | None  # The text of that line.
+    cause: str
+    explanation: str  # What was made and why.
+    consequence: str  # What the value reached, or why it was harmless.
+    suggestion: str | None
+    doubt: str | None  # Why it is not certain, and what to record to be sure.
+    count: int
+    last_step: int | None
+    variables: tuple[str, ...]  # Those that it spoiled.
+    ref: str  # The event whose stack holds `file` and `line`.
+    path: tuple[PathStep, ...]
+
+
+class Diagnosis(msgspec.Struct, frozen=True, kw_only=True):
+    """The verdict on one run. Harmful findings come first, the earliest first."""
+
+    name: str
+    verdict: Verdict
+    notes: tuple[str, ...]  # What limits the verdict: losses, and how to record again.
+    findings: tuple[Finding, ...]

@@ -1,0 +1,137 @@
+"""The protobuf messages of a tfdbg2 dump.
+
+The descriptors are built at run time, in a pool of their own. Generated code would tie us to one
+protobuf version, and the default pool would clash with a TensorFlow imported in the same process.
+"""
+
+from __future__ import annotations
+
+import enum
+from typing import Any
+
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from google.protobuf.message import DecodeError
+
+Message = Any  # Classes made at run time have no static type.
+
+
+class Mode(enum.IntEnum):
+    """TensorFlow's `TensorDebugMode`, as far as its recorder implements it."""
+
+    NO_TENSOR = 1
+    CURT_HEALTH = 2
+    CONCISE_HEALTH = 3
+    FULL_HEALTH = 4
+    SHAPE = 5
+    FULL_TENSOR = 7
+
+
+# Field number -> "type name", where `[]` marks a repeated field.
+_SCHEMA: dict[str, dict[int, str]] = {
+    "Dimension": {1: "int64 size"},
+    "Shape": {2: "Dimension[] dim"},
+    "Tensor": {
+        1: "int32 dtype",
+        2: "Shape tensor_shape",
+        4: "bytes tensor_content",
+        5: "float[] float_val",
+        6: "double[] double_val",
+        7: "int32[] int_val",
+        8: "bytes[] string_val",
+        9: "float[] scomplex_val",
+        10: "int64[] int64_val",
+        11: "bool[] bool_val",
+        12: "double[] dcomplex_val",
+        13: "int32[] half_val",
+        16: "uint32[] uint32_val",
+        17: "uint64[] uint64_val",
+    },
+    "Metadata": {1: "string tensorflow_version", 2: "string file_version", 3: "string tfdbg_run_id"},
+    "SourceFile": {1: "string file_path", 2: "string host_name", 3: "bytes[] lines"},
+    "FileLineCol": {1: "int32 file_index", 2: "int32 line", 4: "string func"},
+    "StackFrame": {1: "string id", 2: "FileLineCol file_line_col"},
+    "CodeLocation": {1: "string host_name", 2: "string[] stack_frame_ids"},
+    # Code locations are kept as bytes: most repeat, and equal bytes need not be parsed again.
+    "OpCreation": {
+        1: "string op_type",
+        2: "string op_name",
+        3: "string graph_name",
+        4: "string graph_id",
+        6: "string[] input_names",
+        7: "int32 num_outputs",
+        8: "bytes code_location",
+        9: "int32[] output_tensor_ids",
+    },
+    "Graph": {1: "string graph_id", 2: "string graph_name", 6: "string outer_context_id"},
+    "Device": {1: "string device_name", 2: "int32 device_id"},
+    "Execution": {
+        1: "string op_type",
+        2: "int32 num_outputs",
+        3: "string graph_id",
+        4: "int64[] input_tensor_ids",
+        5: "int64[] output_tensor_ids",
+        6: "int32 tensor_debug_mode",
+        7: "Tensor[] tensor_protos",
+        8: "bytes code_location",
+        9: "int32[] output_tensor_device_ids",
+    },
+    "Trace": {
+        1: "string tfdbg_context_id",
+        2: "string op_name",
+        3: "int32 output_slot",
+        4: "int32 tensor_debug_mode",
+        5: "Tensor tensor_proto",
+        6: "string device_name",
+    },
+    "DebugEvent": {
+        1: "double wall_time",
+        3: "Metadata debug_metadata",
+        4: "SourceFile source_file",
+        6: "StackFrame stack_frame_with_id",
+        7: "OpCreation graph_op_creation",
+        8: "Graph debugged_graph",
+        9: "Execution execution",
+        10: "Trace graph_execution_trace",
+        12: "Device debugged_device",
+    },
+}
+
+
+def _build_pool() -> descriptor_pool.DescriptorPool:
+    kinds = descriptor_pb2.FieldDescriptorProto
+    file = descriptor_pb2.FileDescriptorProto(name="tfdbg.proto", package="tfdbg", syntax="proto3")
+    for message_name, fields in _SCHEMA.items():
+        message = file.message_type.add(name=message_name)
+        for number, declaration in fields.items():
+            type_name, name = declaration.split()
+            label = kinds.LABEL_REPEATED if type_name.endswith("[]") else kinds.LABEL_OPTIONAL
+            field = message.field.add(name=name, number=number, label=label)
+            type_name = type_name.removesuffix("[]")
+            if type_name in _SCHEMA:
+                field.type, field.type_name = kinds.TYPE_MESSAGE, f".tfdbg.{type_name}"
+            else:
+                field.type = getattr(kinds, f"TYPE_{type_name.upper()}")
+    pool = descriptor_pool.DescriptorPool()
+    pool.Add(file)
+    return pool
+
+
+_POOL = _build_pool()
+DebugEvent: Message = message_factory.GetMessageClass(_POOL.FindMessageTypeByName("tfdbg.DebugEvent"))
+_CodeLocation: Message = message_factory.GetMessageClass(_POOL.FindMessageTypeByName("tfdbg.CodeLocation"))
+
+
+def parse_event(payload: bytes) -> Message | None:
+    try:
+        return DebugEvent.FromString(payload)
+    except (DecodeError, UnicodeDecodeError):
+        return None
+
+
+def parse_code_location(encoded: bytes) -> tuple[str, tuple[str, ...]]:
+    """The host name and the frame ids, outermost first."""
+    try:
+        location = _CodeLocation.FromString(encoded)
+    except (DecodeError, UnicodeDecodeError):
+        return "", ()
+    return location.host_name, tuple(location.stack_frame_ids)

@@ -1,0 +1,100 @@
+"""Decodes a `TensorProto` into a NumPy array."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+from .messages import Message
+
+
+class _Dtype(NamedTuple):
+    name: str
+    stored_as: str
+    value_field: str
+
+
+_DTYPES = {
+    1: _Dtype("float32", "<f4", "float_val"),
+    2: _Dtype("float64", "<f8", "double_val"),
+    3: _Dtype("int32", "<i4", "int_val"),
+    4: _Dtype("uint8", "u1", "int_val"),
+    5: _Dtype("int16", "<i2", "int_val"),
+    6: _Dtype("int8", "i1", "int_val"),
+    7: _Dtype("string", "O", "string_val"),
+    8: _Dtype("complex64", "<c8", "scomplex_val"),
+    9: _Dtype("int64", "<i8", "int64_val"),
+    10: _Dtype("bool", "?", "bool_val"),
+    14: _Dtype("bfloat16", "<u2", "half_val"),
+    17: _Dtype("uint16", "<u2", "int_val"),
+    18: _Dtype("complex128", "<c16", "dcomplex_val"),
+    19: _Dtype("float16", "<u2", "half_val"),
+    22: _Dtype("uint32", "<u4", "uint32_val"),
+    23: _Dtype("uint64", "<u8", "uint64_val"),
+}
+FLOAT64 = 2
+
+
+def dtype_name(code: int) -> str | None:
+    return _DTYPES[code].name if code in _DTYPES else None
+
+
+def shape_of(tensor: Message) -> tuple[int, ...]:
+    return tuple(dim.size for dim in tensor.tensor_shape.dim)
+
+
+def stored_elements(tensor: Message) -> npt.NDArray[Any] | None:
+    """The elements that the message holds, flat. None if they are malformed or of an unknown dtype.
+
+    There may be fewer than the shape asks for: the last one then stands for the rest. They are not
+    repeated here, so a few bytes that claim a huge shape allocate nothing. bfloat16 becomes float32.
+    """
+    dtype, shape = _DTYPES.get(tensor.dtype), shape_of(tensor)
+    if dtype is None or any(dim < 0 for dim in shape):
+        return None
+    size, content = math.prod(shape), tensor.tensor_content
+    if dtype.name == "string":
+        strings = _split_strings(content, size) if content else list(tensor.string_val)
+        return None if strings is None or len(strings) > size else np.array(strings, object)
+    stored_as = np.dtype(dtype.stored_as)
+    if content:
+        if len(content) != size * stored_as.itemsize:
+            return None
+        elements = np.frombuffer(content, stored_as)
+    else:
+        listed = np.array(getattr(tensor, dtype.value_field))
+        if stored_as.kind == "c":
+            elements = listed[: len(listed) // 2 * 2].astype(np.float64).view(np.complex128).astype(stored_as)
+        else:
+            elements = listed.astype(stored_as)
+        if len(elements) > size:
+            return None
+    if dtype.name == "bfloat16":
+        return (elements.astype(np.uint32) << 16).view(np.float32)
+    return elements.view(np.float16) if dtype.name == "float16" else elements
+
+
+def _split_strings(content: bytes, count: int) -> list[bytes] | None:
+    """Graph traces store all the lengths as varints, then all the bytes."""
+    lengths: list[int] = []
+    position = length = shift = 0
+    while len(lengths) < count:
+        if position == len(content) or shift > 63:
+            return None
+        byte = content[position]
+        position += 1
+        length |= (byte & 0x7F) << shift
+        shift += 7
+        if byte < 0x80:
+            lengths.append(length)
+            length = shift = 0
+    if position + sum(lengths) != len(content):
+        return None
+    strings = []
+    for length in lengths:
+        strings.append(content[position : position + length])
+        position += length
+    return strings
