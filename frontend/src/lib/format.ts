@@ -1,0 +1,67 @@
+import type { ListKind } from '../api/client';
+import type { EventRow, Finding, RunSummary } from '../api/types';
+
+// The server's sentences are English, with English digit groups. The numbers beside them match.
+const exact = new Intl.NumberFormat('en-US');
+const rounded = new Intl.NumberFormat('en-US', { notation: 'compact' });
+const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+
+export const KIND_NOUN: Record<ListKind, string> = { execution: 'execution', trace: 'graph trace' };
+export const KIND_TITLE: Record<ListKind, string> = { execution: 'Executions', trace: 'Graph traces' };
+
+export function formatCount(count: number): string {
+  return exact.format(count);
+}
+
+/** At most five characters, for narrow columns. */
+export function formatShortCount(count: number): string {
+  return count < 10_000 ? exact.format(count) : rounded.format(count);
+}
+
+export function countOf(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Marks a count of a run's events that is not final yet. */
+export function soFar(run: RunSummary): string {
+  return run.state === 'reading' ? ' so far' : '';
+}
+
+export function formatProgress(run: RunSummary): string {
+  return `${Math.min(99, Math.floor(run.progress * 100))}%`;
+}
+
+export function formatTime(epochSeconds: number): string {
+  const date = new Date(epochSeconds * 1000);
+  return Number.isNaN(date.getTime()) ? 'unknown time' : dateAndTime.format(date);
+}
+
+export function baseName(path: string): string {
+  return path.split(/[/\\]/).at(-1) ?? path;
+}
+
+/** Such as "train.py:41". */
+export function formatLocation({ file, line }: { file: string | null; line: number | null }): string | undefined {
+  if (file === null) return undefined;
+  return line === null ? baseName(file) : `${baseName(file)}:${line}`;
+}
+
+export function formatSteps({ step, last_step }: Pick<Finding, 'step' | 'last_step'>): string | undefined {
+  if (step === null) return undefined;
+  if (last_step === null || last_step === step) return `step ${formatCount(step)}`;
+  return `steps ${formatCount(step)}–${formatCount(last_step)}`;
+}
+
+export function opTitle({ op_type }: { op_type: string | null }): string {
+  return op_type ?? 'Unknown op';
+}
+
+/** What to write after an event's title: a graph op has a name, and the others say what they are. */
+export function eventSubtitle(event: EventRow): string {
+  if (event.is_call) return 'function call';
+  return event.op_name ?? (event.kind === 'execution' ? 'eager op' : '');
+}
+
+export function eventCount(run: RunSummary, kind: ListKind): number {
+  return kind === 'trace' ? run.traces : run.executions;
+}

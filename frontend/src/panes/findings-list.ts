@@ -1,0 +1,139 @@
+import { mdiChevronRight } from '@mdi/js';
+import { css, html, nothing } from 'lit';
+import { customElement } from 'lit/decorators.js';
+import type { Finding } from '../api/types';
+import { countOf, formatCount, formatLocation, formatSteps, opTitle, soFar } from '../lib/format';
+import type { Store } from '../state/store';
+import { StoreElement } from '../state/store-element';
+import { baseStyles, paneStyles, rowStyles } from '../styles/shared';
+import { arrowKeys } from '../widgets/arrow-keys';
+import { icon } from '../widgets/icon';
+import { prose, tail } from '../widgets/text';
+
+/** The notes of an unknown verdict are its whole story, so the banner tells them instead. */
+function sideNotes({ diagnosis, finding, overview }: Store): string[] {
+  const inBanner = diagnosis?.verdict === 'unknown' && !finding;
+  return [...(inBanner ? [] : (diagnosis?.notes ?? [])), ...(overview?.notes ?? [])];
+}
+
+export function hasFindingsOrNotes(store: Store): boolean {
+  return Boolean(store.diagnosis?.findings.length) || sideNotes(store).length > 0;
+}
+
+/** Every origin of NaN or Inf in the run, and what limits the verdict. */
+@customElement('tfdbg-findings-list')
+export class FindingsList extends StoreElement {
+  override render() {
+    const { diagnosis, diagnosedRun, finding } = this.store;
+    const harmful = diagnosis?.findings.filter((each) => each.harmful) ?? [];
+    const harmless = diagnosis?.findings.filter((each) => !each.harmful) ?? [];
+    const notes = sideNotes(this.store);
+    const isTheStory = diagnosis?.verdict === 'harmless' && diagnosedRun?.state === 'ready';
+    return html`
+      <header>
+        <h2>Findings</h2>
+        ${
+          diagnosedRun && (harmful.length || diagnosis?.verdict !== 'unknown')
+            ? html`<span class="muted">${formatCount(harmful.length)} harmful${soFar(diagnosedRun)}</span>`
+            : nothing
+        }
+      </header>
+      <div class="body" @keydown=${arrowKeys({ activate: true })}>
+        <ul aria-label="Harmful findings">
+          ${harmful.map((each) => this.renderFinding(each))}
+        </ul>
+        ${
+          harmless.length
+            ? html`<details ?open=${isTheStory || finding?.harmful === false}>
+                <summary class="row">${icon(mdiChevronRight)} ${countOf(harmless.length, 'harmless finding')}</summary>
+                <ul aria-label="Harmless findings">
+                  ${harmless.map((each) => this.renderFinding(each))}
+                </ul>
+              </details>`
+            : nothing
+        }
+        ${
+          notes.length
+            ? html`<section aria-labelledby="notes">
+                <h3 id="notes" class="label">Notes</h3>
+                ${notes.map((note) => html`<p>${prose(note)}</p>`)}
+              </section>`
+            : nothing
+        }
+      </div>
+    `;
+  }
+
+  private renderFinding(finding: Finding) {
+    const location = formatLocation(finding);
+    const steps = formatSteps(finding);
+    return html`<li>
+      <button
+        class="row finding"
+        aria-current=${finding === this.store.finding}
+        @click=${() => this.store.selectFinding(finding)}
+      >
+        <span class="line">
+          <strong class="clip">${opTitle(finding)}</strong>
+          ${finding.certain ? nothing : html`<span class="tag">not certain</span>`}
+          <span class="count muted" title="It happened ${countOf(finding.count, 'time')}"
+            >×${formatCount(finding.count)}</span
+          >
+        </span>
+        <span class="cause">${finding.cause.replaceAll('_', ' ')}</span>
+        <span class="line wraps muted">
+          ${location ? tail(location, 'mono') : nothing} ${steps ? html`<span>${steps}</span>` : nothing}
+        </span>
+        ${finding.harmful ? nothing : html`<span class="reason muted">${prose(finding.consequence)}</span>`}
+      </button>
+    </li>`;
+  }
+
+  static override styles = [
+    baseStyles,
+    paneStyles,
+    rowStyles,
+    css`
+      .finding {
+        flex-direction: column;
+        align-items: stretch;
+        gap: 1px;
+        padding: 8px 12px;
+      }
+      li {
+        border-bottom: 1px solid var(--border);
+      }
+      .line {
+        display: flex;
+        align-items: baseline;
+        gap: 0 8px;
+      }
+      .wraps {
+        flex-wrap: wrap;
+        justify-content: space-between;
+        font-size: 12px;
+      }
+      .count {
+        margin-left: auto;
+      }
+      .cause::first-letter {
+        text-transform: uppercase;
+      }
+      .reason {
+        margin-top: 3px;
+        font-size: 12px;
+        overflow-wrap: anywhere;
+      }
+      summary.row {
+        min-height: 34px;
+      }
+      section {
+        display: grid;
+        gap: 6px;
+        padding: 12px;
+        font-size: 12px;
+        overflow-wrap: anywhere;
+      }
+    `,
+  ];
+}

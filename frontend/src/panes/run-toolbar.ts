@@ -1,0 +1,78 @@
+import { mdiChevronLeft, mdiChevronRight } from '@mdi/js';
+import { css, html, nothing } from 'lit';
+import { customElement } from 'lit/decorators.js';
+import type { RunSummary } from '../api/types';
+import { countOf, formatCount, KIND_NOUN, soFar } from '../lib/format';
+import { StoreElement } from '../state/store-element';
+import { baseStyles } from '../styles/shared';
+import { iconButton } from '../widgets/icon';
+import './run-picker';
+
+/** Which run is open, what it holds, and the way through its alerts. */
+@customElement('tfdbg-run-toolbar')
+export class RunToolbar extends StoreElement {
+  override render() {
+    const { run } = this.store;
+    return html`
+      <tfdbg-run-picker></tfdbg-run-picker>
+      ${run && run.state !== 'failed' ? [this.renderFacts(run), this.renderAlerts(run)] : nothing}
+    `;
+  }
+
+  private renderFacts(run: RunSummary) {
+    const counts = `${countOf(run.executions, KIND_NOUN.execution)} · ${countOf(run.traces, KIND_NOUN.trace)}`;
+    return html`
+      ${run.growing ? html`<span class="tag" title="This run is still being written">Recording</span>` : nothing}
+      <p class="facts muted clip">${[...run.modes, counts + soFar(run)].join(' · ')}</p>
+    `;
+  }
+
+  private renderAlerts(run: RunSummary) {
+    if (!run.alerts) return nothing;
+    const { detail } = this.store;
+    const position = detail?.alert_position ?? null;
+    const text =
+      position === null
+        ? countOf(run.alerts, 'alert')
+        : `Alert ${formatCount(position + 1)} of ${formatCount(Math.max(run.alerts, position + 1))}`;
+    const goTo = (ref?: string | null) => (ref ? () => this.store.reveal(ref) : undefined);
+    return html`
+      <nav aria-label="Alerts">
+        <span role="status" title="An alert is any execution or trace that holds NaN or Inf">${text + soFar(run)}</span>
+        ${iconButton(mdiChevronLeft, 'Previous alert', goTo(detail?.previous_alert))}
+        ${iconButton(mdiChevronRight, 'Next alert', goTo(detail?.next_alert))}
+      </nav>
+    `;
+  }
+
+  static override styles = [
+    baseStyles,
+    css`
+      :host {
+        display: flex;
+        align-items: center;
+        gap: 12px;
+      }
+      .facts {
+        flex: 1;
+      }
+      nav {
+        display: flex;
+        align-items: center;
+        height: 32px;
+        padding: 0 2px 0 12px;
+        border: 1px solid var(--border);
+        border-radius: 8px;
+        background: var(--surface);
+        white-space: nowrap;
+      }
+      nav span {
+        margin-right: 8px;
+      }
+      nav .icon {
+        width: 20px;
+        height: 20px;
+      }
+    `,
+  ];
+}

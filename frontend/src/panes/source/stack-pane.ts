@@ -1,0 +1,85 @@
+import { mdiChevronRight } from '@mdi/js';
+import { css, html, nothing } from 'lit';
+import { customElement } from 'lit/decorators.js';
+import type { StackFrame } from '../../api/types';
+import { countOf, formatLocation } from '../../lib/format';
+import { StoreElement } from '../../state/store-element';
+import { baseStyles, paneStyles, rowStyles } from '../../styles/shared';
+import { arrowKeys } from '../../widgets/arrow-keys';
+import { icon } from '../../widgets/icon';
+import { tail } from '../../widgets/text';
+
+/** The stack that made the selected op, with the user's own frames first. */
+@customElement('tfdbg-stack-pane')
+export class StackPane extends StoreElement {
+  override render() {
+    const { detail } = this.store;
+    const frames = [...(detail?.stack.entries() ?? [])];
+    const own = frames.filter(([, frame]) => frame.user);
+    const library = frames.filter(([, frame]) => !frame.user);
+    return html`
+      <header>
+        <h2>Stack</h2>
+        <span class="muted">innermost first</span>
+      </header>
+      ${
+        frames.length
+          ? html`<div class="body" @keydown=${arrowKeys({ activate: true })}>
+              <ol aria-label="Your frames">
+                ${own.map(([position, frame]) => this.renderFrame(frame, position))}
+              </ol>
+              ${
+                library.length
+                  ? html`<details ?open=${!own.length}>
+                      <summary class="row">
+                        ${icon(mdiChevronRight)} ${countOf(library.length, 'library frame')}
+                      </summary>
+                      <ol aria-label="Library frames">
+                        ${library.map(([position, frame]) => this.renderFrame(frame, position))}
+                      </ol>
+                    </details>`
+                  : nothing
+              }
+            </div>`
+          : html`<p class="message">${detail ? 'The recording holds no stack for this op.' : nothing}</p>`
+      }
+    `;
+  }
+
+  private renderFrame(frame: StackFrame, position: number) {
+    return html`<li>
+      <button
+        class="row"
+        aria-current=${position === this.store.framePosition}
+        title=${frame.file ?? nothing}
+        @click=${() => this.store.selectFrame(position)}
+      >
+        <strong class="clip">${frame.function ?? 'Frame not recorded'}</strong>
+        <code class="muted clip">${frame.code?.trim()}</code>
+        ${tail(formatLocation(frame) ?? '', 'mono muted')}
+      </button>
+    </li>`;
+  }
+
+  static override styles = [
+    baseStyles,
+    paneStyles,
+    rowStyles,
+    css`
+      li .row {
+        gap: 12px;
+      }
+      code {
+        flex: 1 1 0;
+      }
+      details strong {
+        font-weight: 400;
+      }
+      @container (width < 480px) {
+        code {
+          visibility: hidden;
+        }
+      }
+    `,
+  ];
+}

@@ -1,0 +1,239 @@
+import { mdiHelpCircleOutline } from '@mdi/js';
+import { css, html, nothing, type TemplateResult } from 'lit';
+import { customElement } from 'lit/decorators.js';
+import type { Diagnosis, Finding, RunSummary } from '../api/types';
+import { countOf, formatCount, formatLocation, formatProgress, opTitle } from '../lib/format';
+import { StoreElement } from '../state/store-element';
+import { baseStyles } from '../styles/shared';
+import { icon } from '../widgets/icon';
+import '../widgets/recording-snippet';
+import { prose, tail } from '../widgets/text';
+import { STATUS_LOOK, type Status } from '../widgets/verdict-badge';
+
+const PHASE_LABEL: Record<Finding['phase'], string> = {
+  input: 'input data',
+  forward: 'forward pass',
+  backward: 'backward pass',
+  update: 'weight update',
+};
+
+interface Content {
+  status: Status;
+  headline: unknown;
+  body: unknown;
+  aside?: TemplateResult;
+}
+
+/** The answer: what happened, where, why, and what to change. */
+@customElement('tfdbg-verdict-banner')
+export class VerdictBanner extends StoreElement {
+  override render() {
+    const run = this.store.diagnosedRun ?? this.store.run;
+    if (!run) return nothing;
+    const { status, headline, body, aside } = this.content(run);
+    const { path, color } = STATUS_LOOK[status];
+    return html`
+      <section aria-label="Verdict" style="--status: ${color}">
+        ${icon(path)}
+        <div class="story">
+          <h1 aria-live="polite">${headline}</h1>
+          ${body} ${run.state === 'reading' ? this.renderProgress(status) : nothing}
+        </div>
+        ${aside}
+      </section>
+    `;
+  }
+
+  private renderProgress(status: Status) {
+    const { run } = this.store;
+    if (!run) return nothing;
+    return html`<p class="progress muted">
+      <progress aria-label="Reading the run" .value=${run.progress}></progress>
+      ${formatProgress(run)} read.
+      ${status === 'reading' ? 'The verdict follows when all of it has been checked.' : 'The rest of the run may change this verdict.'}
+    </p>`;
+  }
+
+  private content(run: RunSummary): Content {
+    const { diagnosis, diagnosisError, finding } = this.store;
+    if (finding) return this.findingContent(finding);
+    if (diagnosis && run.state === 'ready') return this.verdictContent(diagnosis, run);
+    if (diagnosisError) {
+      const body = html`<p>${diagnosisError.message} Look for errors in TensorBoard’s terminal.</p>`;
+      return { status: 'failed', headline: 'The diagnosis could not be loaded.', body };
+    }
+    return { status: 'reading', headline: 'Reading the run…', body: nothing };
+  }
+
+  private findingContent(finding: Finding): Content {
+    const { harmful, certain, step, explanation, consequence, suggestion, doubt } = finding;
+    const location = formatLocation(finding);
+    const when = step === null ? '' : `Step ${formatCount(step)}: `;
+    return {
+      status: harmful ? 'harmful' : 'harmless',
+      headline: [harmful ? when : 'Harmless: ', prose(explanation)],
+      body: html`
+        <p>${prose(consequence)}</p>
+        <p class="where muted">
+          ${
+            location
+              ? html`<button
+                  class="location mono"
+                  title=${finding.file ?? ''}
+                  @click=${() => this.store.selectFinding(finding)}
+                >
+                  ${location}
+                </button>`
+              : nothing
+          }
+          <strong>${opTitle(finding)}</strong>
+          ${finding.op_name && finding.op_name !== finding.op_type ? tail(finding.op_name) : nothing}
+          <span class="tag">${PHASE_LABEL[finding.phase]}</span>
+        </p>
+        ${
+          certain
+            ? nothing
+            : html`<p class="doubt">
+                ${icon(mdiHelpCircleOutline)}<span><strong>Not certain.</strong> ${prose(doubt ?? '')}</span>
+              </p>`
+        }
+      `,
+      aside: suggestion
+        ? html`<div class="aside fix">
+            <h2 class="label">What to change</h2>
+            <p>${prose(suggestion)}</p>
+          </div>`
+        : undefined,
+    };
+  }
+
+  private verdictContent({ verdict, findings, notes }: Diagnosis, run: RunSummary): Content {
+    const yet = run.growing ? ' so far' : '';
+    if (verdict === 'clean') {
+      const body = html`<p>Every value that this run recorded is finite.</p>`;
+      return { status: verdict, headline: `No NaN or Inf${yet}.`, body };
+    }
+    if (verdict === 'harmless') {
+      const body = html`<p>
+        ${countOf(run.alerts, 'alert')} from ${countOf(findings.length, 'origin')}, and none of those values reached a
+        result, an applied gradient or a variable.
+      </p>`;
+      return { status: verdict, headline: `NaN or Inf appeared, but did no harm${yet}.`, body };
+    }
+    return {
+      status: verdict,
+      headline: 'This recording cannot tell whether the run went NaN.',
+      body: notes.map((note) => html`<p>${prose(note)}</p>`),
+      aside: html`<div class="aside">
+        <h2 class="label">Record it again with</h2>
+        <tfdbg-recording-snippet></tfdbg-recording-snippet>
+      </div>`,
+    };
+  }
+
+  static override styles = [
+    baseStyles,
+    css`
+      section {
+        display: flex;
+        align-items: flex-start;
+        gap: 12px;
+        padding: 12px 12px 12px 16px;
+        border: 1px solid var(--border);
+        border-radius: 8px;
+        background: var(--surface);
+        font-size: 14px;
+        overflow-wrap: anywhere;
+      }
+      section > .icon {
+        width: 24px;
+        height: 24px;
+        color: var(--status);
+      }
+      .story {
+        display: grid;
+        flex: 3;
+        grid-template-columns: minmax(0, 1fr);
+        gap: 4px;
+        min-width: 0;
+      }
+      .story > * {
+        max-width: 1100px;
+      }
+      h1 {
+        font-size: 17px;
+        font-weight: 500;
+        line-height: 24px;
+      }
+      .where {
+        display: flex;
+        align-items: center;
+        gap: 8px;
+        margin-top: 2px;
+        font-size: 13px;
+        white-space: nowrap;
+      }
+      .where strong {
+        color: var(--text);
+      }
+      .location {
+        padding: 1px 8px;
+        border-radius: 4px;
+        background: var(--selected);
+        color: var(--accent-text);
+        font-weight: 700;
+      }
+      .location:hover {
+        text-decoration: underline;
+      }
+      .doubt {
+        display: flex;
+        gap: 6px;
+        margin-top: 2px;
+        font-size: 13px;
+      }
+      .doubt .icon {
+        margin-top: 1px;
+      }
+      .doubt :is(.icon, strong) {
+        color: var(--caution);
+      }
+      .aside {
+        display: grid;
+        flex: 2;
+        align-content: start;
+        gap: 3px;
+        max-width: 760px;
+        margin-left: 12px;
+      }
+      .fix {
+        align-self: stretch;
+        padding: 8px 14px 10px;
+        border-radius: 6px;
+        background: var(--inset);
+      }
+      tfdbg-recording-snippet {
+        font-size: 12px;
+      }
+      .progress {
+        display: flex;
+        align-items: center;
+        gap: 10px;
+        font-size: 13px;
+      }
+      progress {
+        width: 160px;
+        accent-color: var(--muted);
+      }
+      @media (width < 1280px) {
+        section {
+          font-size: 13px;
+        }
+        h1 {
+          font-size: 15px;
+          line-height: 22px;
+        }
+      }
+    `,
+  ];
+}

@@ -1,0 +1,60 @@
+import { mdiCheck, mdiContentCopy } from '@mdi/js';
+import { css, html, LitElement, nothing } from 'lit';
+import { customElement, property, state } from 'lit/decorators.js';
+import { baseStyles } from '../styles/shared';
+import { iconButton } from './icon';
+
+const COPIED_MS = 2000;
+
+/** The Python that records a dump which this page can diagnose. */
+@customElement('tfdbg-recording-snippet')
+export class RecordingSnippet extends LitElement {
+  @property() logdir = '';
+  @state() private copied = false;
+
+  private get code(): string {
+    return [
+      'tf.debugging.experimental.enable_dump_debug_info(',
+      // A JSON string is also a Python string.
+      `    ${this.logdir ? JSON.stringify(this.logdir) : 'logdir'},`,
+      '    tensor_debug_mode="FULL_HEALTH",',
+      '    circular_buffer_size=-1,',
+      ')',
+    ].join('\n');
+  }
+
+  private async copy(): Promise<void> {
+    await navigator.clipboard.writeText(this.code);
+    this.copied = true;
+    setTimeout(() => (this.copied = false), COPIED_MS);
+  }
+
+  override render() {
+    const [path, label] = this.copied ? [mdiCheck, 'Copied'] : [mdiContentCopy, 'Copy the code'];
+    // There is no clipboard over plain HTTP to another machine.
+    return html`
+      <pre><code>${this.code}</code></pre>
+      ${isSecureContext ? iconButton(path, label, () => void this.copy()) : nothing}
+    `;
+  }
+
+  static override styles = [
+    baseStyles,
+    css`
+      :host {
+        display: flex;
+        gap: 8px;
+        padding: 6px 6px 6px 14px;
+        border: 1px solid var(--border);
+        border-radius: 6px;
+        background: var(--inset);
+      }
+      pre {
+        flex: 1;
+        padding: 4px 0;
+        white-space: pre-wrap;
+        overflow-wrap: anywhere;
+      }
+    `,
+  ];
+}

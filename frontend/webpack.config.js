@@ -1,0 +1,35 @@
+import path from 'node:path';
+import { LicenseWebpackPlugin } from 'license-webpack-plugin';
+
+export default {
+  mode: 'production',
+  context: import.meta.dirname,
+  target: ['web', 'es2022'],
+  entry: { index: './src/index.ts' },
+  devtool: false,
+  // TensorBoard imports index.js as an ES module and calls its render().
+  experiments: { outputModule: true },
+  output: {
+    path: path.resolve(import.meta.dirname, '../tensorboard_plugin_tfdbg/static'),
+    filename: '[name].js',
+    chunkFilename: '[name].js',
+    library: { type: 'module' },
+    clean: true,
+  },
+  resolve: { extensions: ['.ts', '.js'] },
+  module: { rules: [{ test: /\.ts$/, loader: 'ts-loader', options: { transpileOnly: true } }] },
+  optimization: {
+    chunkIds: 'named',
+    // The bundle is committed. Libraries get files of their own, which an ordinary change leaves alone.
+    splitChunks: {
+      cacheGroups: {
+        default: false,
+        defaultVendors: false,
+        libraries: { name: 'libraries', test: /node_modules/, chunks: 'initial', enforce: true },
+        codemirror: { name: 'codemirror', test: /node_modules/, chunks: 'async', enforce: true },
+      },
+    },
+  },
+  performance: { maxAssetSize: 400_000 },
+  plugins: [new LicenseWebpackPlugin({ outputFilename: 'THIRD_PARTY_LICENSES.txt', perChunkOutput: false })],
+};
