@@ -53,13 +53,15 @@ export class PageLayout extends StoreElement {
   }
 
   private renderRun(run: RunSummary) {
-    const hasEvents = run.executions + run.traces > 0;
+    // The panes wait for the first reply, which decides their size, so that they do not jump.
+    const hasReply = Boolean(this.store.diagnosedRun ?? this.store.diagnosisError);
+    const hasPanes = hasReply && run.executions + run.traces > 0;
     return html`
       <tfdbg-verdict-banner></tfdbg-verdict-banner>
       <div class="workspace">
         ${hasFindingsOrNotes(this.store) ? html`<tfdbg-findings-list></tfdbg-findings-list>` : nothing}
         ${
-          hasEvents
+          hasPanes
             ? html`<div class="panes">
                 <tfdbg-timeline-pane></tfdbg-timeline-pane>
                 <tfdbg-event-tabs></tfdbg-event-tabs>
@@ -97,7 +99,7 @@ export class PageLayout extends StoreElement {
       /* Size containment makes the panes share the window's height, however long their content is. */
       .workspace {
         display: flex;
-        flex: 1 0 470px;
+        flex: 1 0 420px;
         gap: 8px;
         contain: size;
       }

@@ -62,7 +62,11 @@ export class VerdictBanner extends StoreElement {
       const body = html`<p>${diagnosisError.message} Look for errors in TensorBoard’s terminal.</p>`;
       return { status: 'failed', headline: 'The diagnosis could not be loaded.', body };
     }
-    return { status: 'reading', headline: 'Reading the run…', body: nothing };
+    return {
+      status: 'reading',
+      headline: run.state === 'reading' ? 'Reading the run…' : 'Loading the verdict…',
+      body: nothing,
+    };
   }
 
   private findingContent(finding: Finding): Content {
@@ -122,7 +126,7 @@ export class VerdictBanner extends StoreElement {
     }
     return {
       status: verdict,
-      headline: 'This recording cannot tell whether the run went NaN.',
+      headline: `This recording cannot tell whether ${run.alerts ? 'its NaN or Inf did harm' : 'the run went NaN'}.`,
       body: notes.map((note) => html`<p>${prose(note)}</p>`),
       aside: html`<div class="aside">
         <h2 class="label">Record it again with</h2>

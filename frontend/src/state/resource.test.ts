@@ -8,9 +8,12 @@ const FIRST = { revision: '1', contact: 1 };
 function manualResource() {
   const requests: { ref: string; settle: (outcome: string | Error) => void }[] = [];
   const resource = new Resource(
-    ({ ref }: { run: string; ref: string }) =>
+    (params: { run: string; ref: string }) =>
       new Promise<string>((resolve, reject) => {
-        requests.push({ ref, settle: (outcome) => (outcome instanceof Error ? reject(outcome) : resolve(outcome)) });
+        requests.push({
+          ...params,
+          settle: (outcome) => (outcome instanceof Error ? reject(outcome) : resolve(outcome)),
+        });
       }),
     () => undefined,
   );

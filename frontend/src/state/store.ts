@@ -63,8 +63,9 @@ export class Store {
   }
 
   get freshness(): Freshness {
-    // A restarted server counts its revisions afresh.
-    return { revision: `${this.reconnections}.${this.run?.revision ?? ''}`, contact: this.contacts };
+    // Revisions are counted afresh by a restarted server, and for a run that replaces another of its name.
+    const revision = [this.reconnections, this.run?.start_time, this.run?.state, this.run?.revision].join();
+    return { revision, contact: this.contacts };
   }
 
   get diagnosis(): Diagnosis | undefined {

@@ -100,9 +100,9 @@ export class HealthPill extends LitElement {
         border-radius: 2px;
       }
       @container (width < 480px) {
+        /* In a narrow row the op's name matters more. The tooltip still tells the type. */
         :host(:not([detailed])) .type {
-          min-width: 0;
-          max-width: 72px;
+          display: none;
         }
         .bar {
           width: 40px;

@@ -71,7 +71,7 @@ export class EventList extends StoreElement {
       >
         <div style="height: ${trackPx}px">
           <div class="sight" style="height: ${Math.min(trackPx, heightPx)}px">
-            <div style="margin-top: ${begin * ROW_PX - this.offset}px">
+            <div style="translate: 0 ${begin * ROW_PX - this.offset}px">
               ${repeat(
                 range(begin, end),
                 (index) => index,

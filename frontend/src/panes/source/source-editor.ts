@@ -27,6 +27,8 @@ const theme = EditorView.theme({
     scrollbarWidth: 'thin',
     scrollbarColor: 'var(--finite) transparent',
   },
+  // A hanging indent keeps the rest of a wrapped line from looking like a statement of its own.
+  '.cm-line': { paddingLeft: 'calc(12ch + 4px)', textIndent: '-12ch' },
   '.cm-gutters': { border: 'none', background: 'var(--surface)', color: 'var(--muted)' },
   '.cm-lineNumbers .cm-gutterElement': { padding: '0 10px 0 12px' },
   '.current-line': { background: 'var(--selected)' },

@@ -42,7 +42,7 @@ export class SourcePane extends StoreElement {
   private renderText() {
     const { detail, frame } = this.store;
     const { current, error } = this.file;
-    if (!detail) return nothing;
+    if (!detail) return message('Select an event to see the code that made it.');
     if (!frame) return message('This op has no recorded stack, so there is no source to show.');
     if (this.editorFailed) return message('The source viewer could not be loaded. Reload the page to try again.');
     if (current?.lines.length) {
