@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import msgspec
 import numpy as np
 import numpy.typing as npt
 
-from .messages import Mode
-from .tensors import dtype_name
+from .messages import Message, Mode
+from .tensors import dtype_name, shape_of, stored_elements
 
 # One byte per value in the index. A byte of 0 means that nothing is known.
 NAN = 1
@@ -20,8 +21,9 @@ CHECKED = 16
 INF = NEG_INF | POS_INF
 BAD = NAN | INF | NAN_OR_INF
 
-SUMMARY_LENGTH = {Mode.CURT_HEALTH: 2, Mode.CONCISE_HEALTH: 5, Mode.FULL_HEALTH: 11, Mode.SHAPE: 10}
-_FIRST_COUNT = {Mode.CONCISE_HEALTH: 2, Mode.FULL_HEALTH: 5}  # Of -Inf, +Inf and NaN, in that order.
+SUMMARY_LENGTH: dict[int, int] = {Mode.CURT_HEALTH: 2, Mode.CONCISE_HEALTH: 5, Mode.FULL_HEALTH: 11, Mode.SHAPE: 10}
+_LONGEST_SUMMARY = max(SUMMARY_LENGTH.values())
+_FIRST_COUNT: dict[int, int] = {Mode.CONCISE_HEALTH: 2, Mode.FULL_HEALTH: 5}  # Of -Inf, +Inf and NaN, in that order.
 _SHAPE_SLOTS = 6
 _MAX_RANK = 254  # TensorFlow's own limit.
 
@@ -59,7 +61,7 @@ def summary_flags(mode: int, summaries: npt.NDArray[np.float64]) -> npt.NDArray[
     if mode == Mode.CURT_HEALTH:
         kinds, first = [NAN_OR_INF], 1
     else:
-        kinds, first = [NEG_INF, POS_INF, NAN], _FIRST_COUNT[Mode(mode)]
+        kinds, first = [NEG_INF, POS_INF, NAN], _FIRST_COUNT[mode]
     for column, kind in enumerate(kinds, first):
         flags |= (summaries[:, column] >= 1).view(np.uint8) * np.uint8(kind)
     return flags
@@ -67,7 +69,7 @@ def summary_flags(mode: int, summaries: npt.NDArray[np.float64]) -> npt.NDArray[
 
 def summary_health(mode: int, summary: Sequence[float]) -> Health | None:
     """Reads the vector of `DebugNumericSummaryV2`. None if it is not one."""
-    if len(summary) != SUMMARY_LENGTH.get(mode):  # type: ignore[call-overload]
+    if len(summary) != SUMMARY_LENGTH.get(mode):
         return None
     numbers = [int(min(number, 2.0**63)) if number >= 1 else 0 for number in summary]
     if mode == Mode.CURT_HEALTH:
@@ -93,3 +95,58 @@ def summary_health(mode: int, summary: Sequence[float]) -> Health | None:
         zero=zero,
         positive=positive,
     )
+
+
+def summary_of(tensor: Message) -> list[float] | None:
+    """The numbers of a summary vector. None for the empty entry of a tensor that has no summary."""
+    shape = shape_of(tensor)
+    if len(shape) != 1 or not 0 <= shape[0] <= _LONGEST_SUMMARY:
+        return None
+    elements = stored_elements(tensor)
+    if elements is None or elements.dtype.kind != "f":
+        return None
+    numbers: list[float] = elements.tolist()
+    return numbers + (numbers[-1:] or [0.0]) * (shape[0] - len(numbers))
+
+
+def health_of(mode: int, tensor: Message) -> Health | None:
+    """The health in one entry of an execution or a trace."""
+    if mode == Mode.FULL_TENSOR:
+        return _count_elements(tensor)
+    summary = summary_of(tensor)
+    return summary_health(mode, summary) if summary else None
+
+
+def _count_elements(tensor: Message) -> Health | None:
+    elements = stored_elements(tensor)
+    if elements is None:
+        return None
+    shape = shape_of(tensor)
+    size = math.prod(shape)
+    described = Health(dtype=dtype_name(tensor.dtype), rank=len(shape), shape=shape, size=size)
+    if elements.dtype.kind == "O":
+        return described
+    if size and not len(elements):
+        elements = np.zeros(1, elements.dtype)
+    unstored = size - len(elements)
+
+    def count(matches: npt.NDArray[np.bool_]) -> int:
+        return int(np.count_nonzero(matches)) + (unstored if unstored and matches[-1] else 0)
+
+    is_finite, is_nan = np.isfinite(elements), np.isnan(elements)
+    is_inf = ~(is_finite | is_nan)
+    zero = count(elements == 0)
+    if elements.dtype.kind == "c":  # Complex numbers have no sign.
+        signs = {"neg_inf": 0, "pos_inf": count(is_inf)}
+    else:
+        with np.errstate(invalid="ignore"):
+            below, above = elements < 0, elements > 0
+        signs = {
+            "neg_inf": count(is_inf & below),
+            "pos_inf": count(is_inf & above),
+            "negative": count(is_finite & below),
+            "positive": count(is_finite & above),
+        }
+    # An integer or a bool cannot be NaN, which is no evidence that the run was checked.
+    finite = bool(is_finite.all()) if elements.dtype.kind in "fc" else None
+    return msgspec.structs.replace(described, finite=finite, nan=count(is_nan), zero=zero, **signs)

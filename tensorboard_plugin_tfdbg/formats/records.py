@@ -1,0 +1,152 @@
+"""TFRecord framing: a length, its checksum, the payload, its checksum.
+
+The reader follows a growing file. An unfinished last record means "not yet". Anything else that does
+not check out is a gap: it is skipped up to the next good record, and counted.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from .checksums import all_checksums_match, find_headers, masked_crc
+from .gather import Offsets
+
+HEADER_BYTES = 12
+FRAMING_BYTES = 16
+MAX_RECORD_BYTES = 1 << 30
+CHUNK_BYTES = 2 << 20  # Small enough for the several passes over it to stay in the processor's cache.
+
+_HEADER = struct.Struct("<QI")
+_LENGTH = struct.Struct("<Q")
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Verified records. Payload i is `data[begins[i]:ends[i]]`."""
+
+    data: bytes
+    file_offset: int  # Of `data[0]`.
+    begins: Offsets
+    ends: Offsets
+
+    def payloads(self) -> Iterator[bytes]:
+        return (self.data[begin:end] for begin, end in zip(self.begins.tolist(), self.ends.tolist(), strict=True))
+
+    def record_offsets(self) -> Offsets:
+        return self.begins + (self.file_offset - HEADER_BYTES)
+
+    def record_sizes(self) -> Offsets:
+        return self.ends - self.begins + FRAMING_BYTES
+
+
+def checked_payload(record: bytes) -> bytes | None:
+    """The payload of one whole record, if its checksum is right."""
+    payload = record[HEADER_BYTES:-4]
+    intact = len(record) >= FRAMING_BYTES and masked_crc(payload) == int.from_bytes(record[-4:], "little")
+    return payload if intact else None
+
+
+class RecordReader:
+    def __init__(self, read: Callable[[int, int], bytes], chunk_bytes: int = CHUNK_BYTES) -> None:
+        """`read(offset, count)` gives bytes of the file."""
+        self._read = read
+        self._chunk_bytes = chunk_bytes
+        self._in_gap = False
+        self.offset = 0  # Everything before it has been delivered or skipped.
+        self.gaps = 0
+        self.skipped_bytes = 0
+        self.oversized = 0
+
+    def batches(self, file_size: int) -> Iterator[Batch]:
+        """The records from `offset` up to `file_size`."""
+        while file_size - self.offset >= HEADER_BYTES:
+            start = self.offset
+            data = self._read(start, min(self._chunk_bytes, file_size - start))
+            length = _stated_length(data, 0)
+            if length is not None and length <= MAX_RECORD_BYTES and len(data) < length + FRAMING_BYTES:
+                if start + length + FRAMING_BYTES <= file_size:
+                    data += self._read(start + len(data), length + FRAMING_BYTES - len(data))
+                elif not _holds_another_record(data):
+                    return
+                else:  # The record was cut short and others follow, so it will never be finished.
+                    self._skip(1)
+                    continue
+            records = self._take_undamaged(data) or self._take_one_by_one(data)
+            if records:
+                begins, ends = records
+                yield Batch(data, start, begins, ends)
+            if self.offset == start:
+                return
+
+    def _take_undamaged(self, data: bytes) -> tuple[Offsets, Offsets] | None:
+        """Trusts the lengths, then verifies all checksums together. This loop is the reader's hot spot."""
+        bounds: list[int] = []
+        append, length_at, position = bounds.append, _LENGTH.unpack_from, 0
+        try:
+            while True:
+                (length,) = length_at(data, position)
+                append(position)
+                position += length + FRAMING_BYTES
+        except (struct.error, OverflowError):
+            if position <= len(data):
+                append(position)
+        if len(bounds) < 2:
+            return None
+        edges = np.array(bounds, np.int64)
+        begins, ends = edges[:-1] + HEADER_BYTES, edges[1:] - 4
+        if not all_checksums_match(data, np.concatenate([begins - 4, ends])):
+            return None
+        self.offset += bounds[-1]
+        self._in_gap = False
+        return begins, ends
+
+    def _take_one_by_one(self, data: bytes) -> tuple[Offsets, Offsets] | None:
+        headers: Offsets | None = None
+        spans, position, start = [], 0, self.offset
+        while len(data) - position >= HEADER_BYTES:
+            length = _stated_length(data, position)
+            if length is not None and length > MAX_RECORD_BYTES:
+                self.oversized += 1
+            elif length is not None:
+                end = position + length + FRAMING_BYTES
+                if end > len(data):
+                    break
+                if checked_payload(data[position:end]) is not None:
+                    spans.append((position + HEADER_BYTES, end - 4))
+                    position, self.offset, self._in_gap = end, start + end, False
+                    continue
+            # Even a sound length is not trusted here: bytes may be missing from the record.
+            headers = find_headers(data) if headers is None else headers
+            following = int(np.searchsorted(headers, position, "right"))
+            resume = int(headers[following]) if following < len(headers) else len(data) - HEADER_BYTES + 1
+            self._skip(resume - position)
+            position = resume
+        if not spans:
+            return None
+        table = np.array(spans, np.int64)
+        return table[:, 0], table[:, 1]
+
+    def _skip(self, count: int) -> None:
+        self.gaps += not self._in_gap
+        self._in_gap = True
+        self.skipped_bytes += count
+        self.offset += count
+
+
+def _stated_length(data: bytes, position: int) -> int | None:
+    if len(data) - position < HEADER_BYTES:
+        return None
+    length, checksum = _HEADER.unpack_from(data, position)
+    return int(length) if masked_crc(data[position : position + 8]) == checksum else None
+
+
+def _holds_another_record(data: bytes) -> bool:
+    for position in find_headers(data).tolist():
+        end = position + _LENGTH.unpack_from(data, position)[0] + FRAMING_BYTES
+        if end <= len(data) and checked_payload(data[position:end]) is not None:
+            return True
+    return False

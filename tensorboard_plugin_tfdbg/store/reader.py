@@ -1,0 +1,118 @@
+"""Reads one run's files, and later what has been added to them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from ..formats.messages import parse_event
+from ..formats.records import Batch
+from .discovery import KINDS, FileSet, RunLocation
+from .events import ExecutionsBuilder, TracesBuilder
+from .files import DumpFile
+from .graphs import Graphs
+from .recording import Recording
+from .sessions import CallSplitter
+from .sources import Sources
+from .stacks import Stacks
+
+_FIELDS = {
+    "metadata": ("debug_metadata",),
+    "source_files": ("source_file",),
+    "stack_frames": ("stack_frame_with_id",),
+    "graphs": ("graph_op_creation", "debugged_graph", "debugged_device"),
+}
+
+
+class RunReader:
+    """One thread calls it. Any thread may use the `Recording`s that it gives."""
+
+    def __init__(self, location: RunLocation) -> None:
+        self._location = location
+        self._files: dict[tuple[FileSet, str], DumpFile] = {}
+        self._sources = Sources()
+        self._stacks = Stacks(self._sources)
+        self._graphs = Graphs()
+        self._executions = ExecutionsBuilder(self._stacks)
+        self._traces = TracesBuilder()
+        self._splitter = CallSplitter()
+        self._context_times: list[float] = []
+        self.refresh(location)
+
+    def refresh(self, location: RunLocation) -> bool:
+        """Notices growth and new file sets. False if files were replaced, which calls for a new reader."""
+        if not {file_set for file_set, _ in self._files} <= set(location.file_sets):
+            return False
+        self._location = location
+        for file_set in location.file_sets:
+            for kind in KINDS:
+                self._files.setdefault((file_set, kind), DumpFile(f"{file_set.prefix}.{kind}", kind))
+        # In reverse, so that what an event refers to is, if anything, seen to be longer.
+        return all(file.refresh() for file in reversed(self._files.values()))
+
+    @property
+    def has_news(self) -> bool:
+        return any(file.has_news for file in self._files.values())
+
+    @property
+    def bytes_done(self) -> int:
+        return sum(file.bytes_done for file in self._files.values())
+
+    @property
+    def bytes_total(self) -> int:
+        return sum(file.size for file in self._files.values())
+
+    @property
+    def modified(self) -> float:
+        return max(file.modified for file in self._files.values())
+
+    def losses(self) -> list[tuple[bool, list[str]]]:
+        """Changes whenever the notes about files would."""
+        return [(file.missing, file.losses()) for file in self._files.values()]
+
+    def read(self) -> Iterator[None]:
+        """Reads the new bytes, yielding after each few megabytes. It may be abandoned and called again."""
+        for kind in KINDS:
+            for file_set in self._location.file_sets:
+                file = self._files[file_set, kind]
+                for batch in file.new_batches():
+                    if kind == "execution":
+                        self._executions.add(file, batch)
+                    elif kind == "graph_execution_traces":
+                        self._traces.add(file, batch)
+                    else:
+                        self._add_context(file_set, file, batch)
+                    yield
+
+    def snapshot(self) -> Recording:
+        return Recording(
+            name=self._location.name,
+            start_time=self._location.file_sets[0].start_time,
+            complete=not self.has_news,
+            files=tuple(self._files.values()),
+            sources=self._sources,
+            stacks=self._stacks,
+            graphs=self._graphs,
+            executions=self._executions.snapshot(),
+            traces=self._traces.snapshot(),
+            context_times=tuple(self._context_times),
+            splitter=self._splitter,
+        )
+
+    def _add_context(self, file_set: FileSet, file: DumpFile, batch: Batch) -> None:
+        earliest = math.inf
+        places = zip(batch.record_offsets().tolist(), batch.record_sizes().tolist(), strict=True)
+        for event, (offset, size) in zip(map(parse_event, batch.payloads()), places, strict=True):
+            if event is None or not any(map(event.HasField, _FIELDS[file.kind])):
+                file.unreadable_records += 1
+                continue
+            earliest = min(earliest, event.wall_time)
+            if file.kind == "source_files":
+                self._sources.add_file(event, file_set.host, file, offset, size)
+            elif file.kind == "stack_frames":
+                self._sources.add_frame(event, file_set.host)
+            elif file.kind == "graphs":
+                self._graphs.add(event, self._stacks.number(event.graph_op_creation.code_location))
+        if file.kind in ("source_files", "stack_frames"):
+            self._stacks.forget_resolved()
+        self._context_times.append(earliest)

@@ -1,0 +1,127 @@
+"""One run as far as it has been read. It never changes, so requests need no lock."""
+
+from __future__ import annotations
+
+import functools
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..formats.health import Health, health_of
+from ..formats.messages import Message, Mode
+from .alerts import Alerts
+from .calls import Calls, find_calls
+from .columns import Array
+from .events import Executions, Traces
+from .eviction import executions_were_dropped
+from .files import DumpFile
+from .graphs import Graph, Graphs, Op
+from .sessions import CallSplitter
+from .sources import Sources
+from .stacks import Stack, Stacks
+from .steps import execution_steps
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    name: str
+    start_time: float
+    complete: bool  # Every byte that was on disk has been read.
+    files: Sequence[DumpFile]
+    # These three are shared with the reader, and only ever grow.
+    sources: Sources
+    stacks: Stacks
+    graphs: Graphs
+    executions: Executions
+    traces: Traces
+    context_times: Sequence[float]  # The earliest time in each batch of those three, to tell late arrivals.
+    splitter: CallSplitter
+
+    @functools.cached_property
+    def modes(self) -> list[Mode]:
+        used = {site.mode for site in self.traces.sites} | {kind.mode for kind in self.executions.types}
+        return [mode for mode in Mode if mode in used]
+
+    @functools.cached_property
+    def site_ops(self) -> list[Op | None]:
+        return [self.graphs.op(site.graph_id, site.op_name) for site in self.traces.sites]
+
+    @functools.cached_property
+    def sites_by_tensor(self) -> dict[tuple[Op, int], list[int]]:
+        """The sites of an op's output: one for each device that has computed it."""
+        found = defaultdict(list)
+        for site, op in enumerate(self.site_ops):
+            if op is not None:
+                found[op, self.traces.sites[site].slot].append(site)
+        return dict(found)
+
+    @functools.cached_property
+    def site_in_dataset(self) -> Array:
+        graphs = {op.graph for op in self.site_ops if op}
+        in_dataset = {graph for graph in graphs if graph.in_dataset}
+        return np.array([op is not None and op.graph in in_dataset for op in self.site_ops], bool)
+
+    @functools.cached_property
+    def executions_dropped(self) -> bool:
+        return executions_were_dropped(self.executions, self.sources, self.stacks)
+
+    @functools.cached_property
+    def steps(self) -> Array:
+        """The step of each execution, or -1."""
+        if self.executions_dropped:
+            return np.full(len(self.executions), -1)
+        return execution_steps(self.executions, self.stacks)
+
+    @functools.cached_property
+    def calls(self) -> Calls:
+        return find_calls(self)
+
+    @functools.cached_property
+    def alerts(self) -> Alerts:
+        return Alerts(self.executions, self.traces)
+
+    def execution_stack(self, index: int) -> Stack:
+        return self.stacks[int(self.executions.stack[index])]
+
+    def called_graph(self, index: int) -> Graph | None:
+        """The graph of a function call. Under a gradient tape TensorFlow gives no id, only a name."""
+        kind = self.executions.type_of(index)
+        if kind.function is None or kind.graph_id:
+            return self.graphs.by_id.get(kind.graph_id)
+        time = self.executions.time[index]
+        named = [graph for graph in self._graphs_by_name.get(kind.function, ()) if graph.ops[0].time <= time]
+        call = self.calls.of_execution(index)
+        ran = {self.traces.sites[site].graph_id for site in np.unique(self.traces.site[self.calls.traces(call)])}
+        return next((graph for graph in named if graph.id in ran), named[-1] if named else None)
+
+    @functools.cached_property
+    def _graphs_by_name(self) -> dict[str | None, list[Graph]]:
+        found = defaultdict(list)
+        for graph in list(self.graphs.by_id.values()):
+            if graph.ops:
+                found[graph.name].append(graph)
+        return found
+
+    def trace_health(self, index: int) -> Health | None:
+        (event,) = self.traces.read([index])
+        return trace_health(event)
+
+    def output_health(self, index: int, slot: int) -> Health | None:
+        (event,) = self.executions.read([index])
+        healths, outputs = entry_healths(event), self.executions.outputs(index)
+        return healths[slot] if slot < len(healths) == outputs.stop - outputs.start else None
+
+
+def trace_health(event: Message | None) -> Health | None:
+    if event is None:
+        return None
+    return health_of(event.graph_execution_trace.tensor_debug_mode, event.graph_execution_trace.tensor_proto)
+
+
+def entry_healths(event: Message | None) -> list[Health | None]:
+    """One per entry of an execution. Resources and filtered outputs have none, so later ones shift."""
+    if event is None:
+        return []
+    return [health_of(event.execution.tensor_debug_mode, tensor) for tensor in event.execution.tensor_protos]

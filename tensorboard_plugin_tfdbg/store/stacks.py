@@ -1,0 +1,136 @@
+"""Stacks, and what they tell: which frames are the user's, and whether a gradient was being taken."""
+
+from __future__ import annotations
+
+import enum
+import functools
+import re
+from dataclasses import dataclass
+
+from ..formats.messages import parse_code_location
+from .sources import Frame, Sources
+
+
+class Owner(enum.IntEnum):
+    """Whose code a frame is. The lowest in a stack is the one to show."""
+
+    USER = 0
+    PACKAGE = 1  # Installed, but not TensorFlow or Keras. It may be the user's own project.
+    LAUNCHER = 2  # `python -c` or the interactive prompt, whose text is never recorded.
+    FRAMEWORK = 3
+
+
+_FRAMEWORK = re.compile(
+    r"/tensorflow(_core|_estimator)?/python/|/(tf_)?keras/src/|/__autograph_generated_file|/<frozen "
+    r"|/(site|dist)-packages/(tensorflow|keras|tf_keras|absl|IPython|ipykernel|tornado|traitlets|_pytest|pluggy)/"
+    r"|/lib(64)?/python\d\.\d+t?/(?!(site|dist)-packages/)|(?i:/(python[\d.-]*|\w*conda\d?|envs/[^/]+)/Lib/)(?!site-packages/)"
+)
+_PACKAGE = re.compile(r"/(site|dist)-packages/")
+_LAUNCHER = re.compile(r"(^|/)<(string|stdin)>$")
+_GRADIENT_ENTRIES = {
+    "imperative_grad.py": None,
+    "gradients_util.py": "_GradientsHelper",
+    "backprop.py": "_gradient_function",
+}
+_GRADIENT_CALLERS = ("_gradient_function", "_MaybeCompile", "<lambda>")
+_OPTIMIZER = re.compile(r"/(keras|tensorflow)/.*(/optimizers?(_v2)?/|/optimizer\.py$)")
+
+
+def _portable(frame: Frame) -> str:
+    return frame.source.path.replace("\\", "/") if frame.source else ""
+
+
+@functools.lru_cache(maxsize=4096)
+def _owner_of_path(path: str) -> Owner:
+    if not path or _FRAMEWORK.search(path):
+        return Owner.FRAMEWORK
+    if _LAUNCHER.search(path):
+        return Owner.LAUNCHER
+    return Owner.PACKAGE if _PACKAGE.search(path) else Owner.USER
+
+
+def owner_of(frame: Frame | None) -> Owner:
+    return _owner_of_path(_portable(frame)) if frame else Owner.FRAMEWORK
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    host: str
+    frame_ids: tuple[str, ...]
+    frames: tuple[Frame | None, ...]  # Outermost first. None for a frame that was never written.
+
+    @functools.cached_property
+    def user_depths(self) -> tuple[int, ...]:
+        """The positions of the user's frames, or of the nearest thing to them."""
+        owners = [owner_of(frame) for frame in self.frames]
+        nearest = min([*owners, Owner.LAUNCHER])
+        return tuple(depth for depth, owner in enumerate(owners) if owner == nearest)
+
+    @property
+    def user_frame(self) -> Frame | None:
+        return self.frames[self.user_depths[-1]] if self.user_depths else None
+
+    @functools.cached_property
+    def gradient_depth(self) -> int | None:
+        """The position of the innermost frame in which TensorFlow was walking a gradient."""
+        for depth, frame in reversed(self._framework_frames()):
+            name = _portable(frame).rpartition("/")[2]
+            if name in _GRADIENT_ENTRIES and _GRADIENT_ENTRIES[name] in (None, frame.function):
+                return depth
+        return None
+
+    @functools.cached_property
+    def gradient_function(self) -> Frame | None:
+        """The frame of the registered function that differentiates one op, such as `_LogGrad`."""
+        if self.gradient_depth is None:
+            return None
+        below = (frame for frame in self.frames[self.gradient_depth + 1 :] if frame)
+        return next((frame for frame in below if frame.function not in _GRADIENT_CALLERS), None)
+
+    @functools.cached_property
+    def in_optimizer(self) -> bool:
+        """Whether an optimizer made the op itself, rather than through a loss that it was handed."""
+        below = self.user_depths[-1] if self.user_depths else -1
+        return any(depth > below and _OPTIMIZER.search(_portable(frame)) for depth, frame in self._framework_frames())
+
+    @functools.cached_property
+    def keras_method(self) -> str | None:
+        """Keras gives one name to its training and evaluation functions; their callers tell them apart."""
+        methods = ("fit", "evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch")
+        found = [frame.function for _, frame in self._framework_frames() if frame.function in methods]
+        return found[-1] if found else None
+
+    def _framework_frames(self) -> list[tuple[int, Frame]]:
+        return [(depth, frame) for depth, frame in enumerate(self.frames) if frame and owner_of(frame) == Owner.FRAMEWORK]
+
+
+class Stacks:
+    """Numbers each distinct code location, and resolves it when first asked."""
+
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._numbers: dict[bytes, int] = {}
+        self._encoded: list[bytes] = []
+        self._resolved: dict[int, Stack] = {}
+        self._frame = functools.cache(sources.frame)
+
+    def __len__(self) -> int:
+        return len(self._encoded)
+
+    def number(self, code_location: bytes) -> int:
+        number = self._numbers.setdefault(code_location, len(self._encoded))
+        if number == len(self._encoded):
+            self._encoded.append(code_location)
+        return number
+
+    def __getitem__(self, number: int) -> Stack:
+        resolved = self._resolved
+        if number not in resolved:
+            host, frame_ids = parse_code_location(self._encoded[number])
+            resolved[number] = Stack(host, frame_ids, tuple(map(self._frame, frame_ids)))
+        return resolved[number]
+
+    def forget_resolved(self) -> None:
+        """Frames or files have arrived, which earlier stacks may have lacked."""
+        self._frame = functools.cache(self._sources.frame)
+        self._resolved = {}
