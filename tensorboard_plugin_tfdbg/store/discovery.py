@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import heapq
 import math
 import os
@@ -11,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .files import DumpFile
+from .files import DumpFile, printable
 
 KINDS = ("metadata", "source_files", "stack_frames", "graphs", "execution", "graph_execution_traces")
 _FILE_NAME = re.compile(rf"(tfdbg_events\.(\d{{1,18}})\.(.*))\.(?:{'|'.join(KINDS)})", re.ASCII)
@@ -22,6 +23,12 @@ _DRIVE = re.compile(r"[a-zA-Z]:\\" if os.name != "nt" else r"[a-zA-Z]:[\\/]")
 class Root(NamedTuple):
     path: str
     name: str | None = None  # Prefixes the names of its runs.
+
+    def folder(self) -> str:
+        path = self.path.removeprefix("file://")
+        if _URL.match(path):
+            raise OSError(errno.ENOTSUP, "Only local folders can be read; copy the dump to this machine", self.path)
+        return os.path.abspath(os.path.expanduser(path))
 
 
 class FileSet(NamedTuple):
@@ -104,11 +111,10 @@ def _walk(roots: Sequence[Root], notes: list[str]) -> Iterator[tuple[str, str, l
     """Each folder once, with its name and its files' names. Links come last, so a run keeps its real name."""
     queue: list[tuple[int, int, tuple[str, ...], str]] = []
     for number, root in enumerate(roots):
-        path = root.path.removeprefix("file://")
-        if _URL.match(path):
-            notes.append(f"{root.path} is not a local folder. Copy the dump to this machine to open it.")
-        else:
-            heapq.heappush(queue, (0, number, (), os.path.abspath(os.path.expanduser(path))))
+        try:
+            heapq.heappush(queue, (0, number, (), root.folder()))
+        except OSError as error:
+            notes.append(f"{root.path} cannot be searched: {error.strerror}.")
     visited = set()
     while queue:
         links, number, parts, folder = heapq.heappop(queue)
@@ -138,11 +144,6 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
         return entry.is_dir()
     except OSError:  # A link that leads to itself.
         return False
-
-
-def printable(path: str) -> str:
-    """File names need not be valid UTF-8, but JSON must."""
-    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def _group_into_runs(file_sets: list[FileSet]) -> Iterator[tuple[FileSet, ...]]:

@@ -18,6 +18,7 @@ class DumpFile:
 
     def __init__(self, path: str, kind: str) -> None:
         self.path = path
+        self.name = printable(os.path.basename(path))
         self.kind = kind  # The file name's suffix.
         self.size = 0
         self.modified = 0.0
@@ -83,7 +84,7 @@ class DumpFile:
 
     def losses(self) -> list[str]:
         """What could not be read, as sentences."""
-        name, reader, found = os.path.basename(self.path), self._reader, []
+        name, reader, found = self.name, self._reader, []
         if self.error and not self.missing:
             found.append(f"{name} cannot be read: {self.error}.")
         if reader.gaps:
@@ -106,3 +107,8 @@ class DumpFile:
     def _fingerprint_at(self, offset: int) -> bytes:
         count = min(offset, _FINGERPRINT_BYTES)
         return self._read(0, count) + self._read(offset - count, count)
+
+
+def printable(path: str) -> str:
+    """File names need not be valid UTF-8, but JSON must."""
+    return os.fsencode(path).decode(errors="backslashreplace")

@@ -75,6 +75,11 @@ class Recording:
         return execution_steps(self.executions, self.stacks)
 
     @functools.cached_property
+    def has_eager_steps(self) -> bool:
+        """Whether gradients are taken eagerly, which divides the eager ops into steps."""
+        return any(self.stacks[stack].gradient_depth is not None for stack in np.unique(self.executions.stack).tolist())
+
+    @functools.cached_property
     def calls(self) -> Calls:
         return find_calls(self)
 

@@ -1,0 +1,152 @@
+"""Applies the flow of one call to what came before it: its arguments, and the variables."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..formats.health import BAD
+from ..store.calls import NO_EXECUTION
+from ..store.graphs import Op
+from ..store.refs import OpRef, TraceRef
+from ..store.window import Window
+from . import op_kinds
+from .blame import Suspect, Unrecorded
+from .endings import Fate
+from .flow import Flow, Junction, Sink, Sources
+from .leaves import Kind
+from .ledger import Segment, Taints, VariableKey
+from .navigator import Value
+
+if TYPE_CHECKING:
+    from .walk import Walk
+
+
+class CallWalk:
+    def __init__(self, walk: Walk, call: int | None, window: Window, flow: Flow, time: float) -> None:
+        """`call` is None for the functions of `tf.data`."""
+        self._walk, self._call, self._flow, self._time = walk, call, flow, time
+        self._navigator, self._ledger = walk.navigator, walk.ledger
+        self._traces: list[int] = window.trace.tolist()
+        self._window = window
+        self._settled: dict[Junction, Taints] = {}
+        self._from_outside: dict[Op, tuple[Taints, int]] = {}
+        self._unwritten = list(flow.writes)
+
+    def run(self) -> list[Taints]:
+        """Returns the taints of each result."""
+        self._find_bad_arguments()
+        for junction in self._flow.junctions:
+            self._settled[junction] = self._settle(junction)
+        results = [self.taints(sink) for sink in self._flow.results]
+        for sink in self._flow.endings:
+            self._end(sink)
+        return results
+
+    def finish(self) -> None:
+        for sink in self._unwritten:
+            self._write(sink)
+
+    def taints(self, sink: Sink) -> Taints:
+        return self._gather(sink.sources, sink.nodes)
+
+    def _gather(self, sources: Sources, ends: list[int]) -> Taints:
+        found: Taints = {}
+        merged: set[tuple[int, bool]] = set()
+        for source in sorted(sources, key=lambda source: source.junction.order if source.junction else -1):
+            taints = self._argument(source.parameter)[0] if source.parameter else self._settled.get(source.junction)  # type: ignore[arg-type]
+            if taints and (id(taints), source.backward) not in merged:
+                merged.add((id(taints), source.backward))
+                segment = Segment(self._call, self._flow, source, ends, self._traces if self._call is None else None)
+                self._ledger.carry(found, taints, segment, source.backward)
+        return found
+
+    def _argument(self, parameter: Op) -> tuple[Taints, int | None]:
+        """Its taints and its flags, which are None if it came straight from Python."""
+        if parameter in self._from_outside:
+            return self._from_outside[parameter]
+        tensor_id = None if self._call is None else self._navigator.argument_id(self._call, parameter)
+        return self._walk.eager_tensor(tensor_id)
+
+    def _find_bad_arguments(self) -> None:
+        """One consumer that cannot have made its NaN speaks for the argument's other consumers too."""
+        for junction in self._flow.junctions:
+            if junction.inputs.parameters and not junction.inputs.parents:
+                suspect = self._suspect(junction)
+                bad = None if suspect.taints else self._walk.blame.bad_input(suspect)
+                if bad and bad.parameter:
+                    self._from_outside[bad.parameter] = self._walk.blame.from_outside(suspect), junction.flags
+
+    def _suspect(self, junction: Junction) -> Suspect:
+        op, inputs = junction.op, junction.inputs
+        value = Value(TraceRef(self._traces[junction.node]), self._window.slot(junction.node))
+        backward = op is not None and self._navigator.wiring.is_backward(op)
+        op_type = op.type if op else ""
+        key = op or int(self._window.site[junction.node])
+        taints = self._gather(junction.sources, inputs.parents)
+        suspect = Suspect(key, value, op_type, junction.flags, self._time, backward, taints, inputs.flags)
+        suspect.unknown = inputs.unknown
+        for position, parameter in inputs.parameters:
+            taints, flags = self._argument(parameter)
+            if flags is None:
+                suspect.unrecorded.append(Unrecorded(position, parameter))
+            elif flags & BAD and op_kinds.explains(op_type, position, flags, junction.flags):
+                self._ledger.carry(suspect.taints, taints, None, backward)
+                suspect.input_flags |= flags
+        if op and op.type in op_kinds.PLACEHOLDERS and self._call is None and inputs.unknown:
+            if inputs.unknown.kind == Kind.PARAMETER:  # No earlier stage made it, so it is in the data.
+                suspect.unrecorded.append(Unrecorded(0, op))
+        return suspect
+
+    def _settle(self, junction: Junction) -> Taints:
+        op = junction.op
+        if op and junction.is_read and self._call is not None:
+            return self._read(self._call, op, junction)
+        suspect = self._suspect(junction)
+        if not suspect.taints and self._call is not None and op_kinds.reads_dataset(suspect.op_type):
+            if taints := self._walk.from_dataset(suspect.flags, self._time):
+                return taints
+        return self._walk.blame.settle(suspect)
+
+    def _read(self, call: int, op: Op, junction: Junction) -> Taints:
+        variables = self._walk.variables
+        key = variables.key(call, op)
+        if taints := variables.spoiled(key):
+            return taints
+        position = self._window.position
+        for sink in list(self._unwritten):
+            assert sink.op is not None
+            precedes = sink.op.number < op.number or any(position[node] < position[junction.node] for node in sink.nodes)
+            if precedes and key in self._targets(call, sink.op):
+                self._write(sink)
+        read = Value(TraceRef(self._traces[junction.node]))
+        return variables.read(key, read, junction.flags, self._time)
+
+    def _targets(self, call: int, write: Op) -> list[VariableKey]:
+        return [self._walk.variables.key(call, write, i) for i in range(op_kinds.variables_written(write.type))]
+
+    def _write(self, sink: Sink) -> None:
+        if self._call is None or sink.op is None:
+            return
+        variables = self._walk.variables
+        for key in self._targets(self._call, sink.op):
+            # What one spoiled variable does to another is no news, and is most of the work in a dead run.
+            sources = sink.fresh if variables.spoiled(key) else sink.sources
+            if taints := self._gather(sources, sink.nodes):
+                variables.write(key, taints, variables.place(self._call, sink.op))
+
+    def _end(self, sink: Sink) -> None:
+        assert sink.fate is not None
+        taints, near = self.taints(sink), self._traces[sink.nodes[0]]
+        if sink.fate == Fate.SKIPPED and sink.op:
+            at = OpRef(sink.op.number, TraceRef(near))
+            self._ledger.skip(taints.values(), at, self._navigator.step(at))
+        elif sink.fate == Fate.UNUSED and self._is_unfinished():
+            self._ledger.end(taints.values(), Fate.CUT_OFF, None)
+        else:
+            absorber = None if sink.absorber is None else TraceRef(self._traces[sink.absorber])
+            self._ledger.end(taints.values(), sink.fate, absorber)
+
+    def _is_unfinished(self) -> bool:
+        calls = self._navigator.recording.calls
+        is_last = self._call == len(calls) - 1 and calls.execution[self._call] == NO_EXECUTION
+        return is_last and not any(graph.is_session_graph for graph in self._window.graphs)

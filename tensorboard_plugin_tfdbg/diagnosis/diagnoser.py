@@ -1,0 +1,70 @@
+"""Diagnoses a run, and as it grows carries on from where it was."""
+
+from __future__ import annotations
+
+import math
+
+from ..store.calls import NO_EXECUTION
+from ..store.recording import Recording
+from .findings import write_findings
+from .limits import find_limits
+from .navigator import Navigator
+from .results import Diagnosis, Verdict
+from .walk import State, Walk
+
+_UNSETTLED_CALLS = 3  # Without their own records, the last calls' bounds can still move.
+
+
+class Diagnoser:
+    def __init__(self) -> None:
+        self._state = State()
+        self._seen = (0, 0, 0)
+        self._lossy = False
+        self.navigator: Navigator | None = None
+
+    def diagnose(self, recording: Recording) -> Diagnosis:
+        navigator = Navigator(recording, self.navigator)
+        limits = find_limits(recording)
+        if limits.lossy != self._lossy or self._earliest_news(recording) <= self._state.until:
+            self._state = State()
+        elif self.navigator is None or navigator.wiring is not self.navigator.wiring:
+            self._state.flows.clear()
+        self.navigator, self._lossy = navigator, limits.lossy
+        self._seen = len(recording.executions), len(recording.traces), len(recording.context_times)
+
+        Walk(navigator, self._state, limits.lossy).advance(_settled_until(recording))
+        provisional = self._state.fork()
+        walk = Walk(navigator, provisional, limits.lossy)
+        if recording.complete:
+            walk.advance(math.inf)
+        walk.conclude()
+
+        findings, notes = write_findings(navigator, provisional.ledger, limits)
+        verdict: Verdict = "harmless" if findings else "clean"
+        if any(finding.harmful for finding in findings):
+            verdict = "harmful"
+        elif limits.blind:
+            verdict = "unknown"
+        return Diagnosis(name=recording.name, verdict=verdict, notes=(*limits.notes, *notes), findings=tuple(findings))
+
+    def _earliest_news(self, recording: Recording) -> float:
+        """Files are flushed separately, so a record can arrive after later ones have been judged."""
+        executions, traces, context = self._seen
+        return min(
+            float(recording.executions.time[executions:].min(initial=math.inf)),
+            float(recording.traces.time[traces:].min(initial=math.inf)),
+            *recording.context_times[context:],
+        )
+
+
+def _settled_until(recording: Recording) -> float:
+    """The time up to which, most likely, every record has been read."""
+    calls, executions, traces = recording.calls, recording.executions, recording.traces
+    until = float(executions.time[-1]) if len(executions) else math.inf
+    last_trace = float(traces.time[-1]) if len(traces) else -math.inf
+    unsettled = int(calls.time.searchsorted(last_trace))
+    if len(calls) and calls.execution[-1] == NO_EXECUTION and not calls.execution.max() != NO_EXECUTION:
+        unsettled, until = max(0, len(calls) - _UNSETTLED_CALLS), math.inf
+    if unsettled < len(calls) and (unsettled < len(calls) - 1 or not recording.complete or calls.execution[-1] == NO_EXECUTION or any(file.ends_mid_record for file in traces.files)):
+        until = min(until, math.nextafter(min(float(calls.time[unsettled]), last_trace), -math.inf))
+    return until if math.isfinite(until) else -math.inf

@@ -1,0 +1,122 @@
+"""Follows bad values through eager ops, by their tensor ids."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..formats.health import BAD
+from ..store.refs import ExecutionRef
+from . import op_kinds
+from .blame import Suspect, Unrecorded
+from .endings import Fate
+from .gradients import forward_of
+from .leaves import Kind, Leaf
+from .ledger import Taints
+from .navigator import Value
+
+if TYPE_CHECKING:
+    from .walk import Walk
+
+_COPY_ID_GAP = 3  # A tensor, its summary, and then its copy.
+
+
+def walk_op(walk: Walk, index: int) -> None:
+    navigator, ledger, executions = walk.navigator, walk.ledger, walk.navigator.recording.executions
+    ref, op_type = ExecutionRef(index), executions.type_of(index).op_type
+    backward = navigator.is_backward(ref)
+    ids = executions.input_ids[executions.inputs(index)].tolist()
+    if op_type in op_kinds.FINITE_CHECKS:
+        _note_check(walk, index, ids[:1])
+        return
+    inputs = {position: ids[position] for position in op_kinds.value_inputs(op_type, len(ids))}
+    for tensor_id in inputs.values():
+        walk.consume(tensor_id, by_gradient=backward)
+
+    if op_kinds.variables_written(op_type):
+        written: Taints = {}
+        for tensor_id in inputs.values():
+            ledger.carry(written, walk.eager_tensor(tensor_id)[0], None)
+        for key in walk.variables.written_by(index):
+            walk.variables.write(key, written, ref)
+        return
+
+    outputs = bad_outputs(walk, index)
+    for slot, flags in outputs:
+        if op_type in op_kinds.READS and ids:
+            taints = walk.variables.read(ids[0], Value(ref, slot), flags, float(executions.time[index]))
+        else:
+            taints = settle_output(walk, Value(ref, slot), op_type, flags, inputs)
+        walk.produce(index, slot, flags, taints, backward)
+    if not outputs:
+        for tensor_id in inputs.values():
+            taints = walk.eager_tensor(tensor_id)[0]
+            if executions.flags[index]:
+                ledger.end([taint for taint in taints.values() if taint.backward >= backward], Fate.ABSORBED, ref)
+            elif taints and executions.entries[index] == 0:  # A TensorList, or an op that a filter left out.
+                for slot in range(len(executions.output_ids[executions.outputs(index)])):
+                    walk.produce(index, slot, walk.eager_tensor(tensor_id)[1] or BAD, taints, backward, is_result=False)
+
+
+def bad_outputs(walk: Walk, index: int) -> list[tuple[int, int]]:
+    """Slots and their flags. If a bad entry cannot be matched to its slot, any slot may be the one."""
+    executions = walk.navigator.recording.executions
+    flags, together = executions.output_flags[executions.outputs(index)].tolist(), int(executions.flags[index])
+    found = [(slot, own) for slot, own in enumerate(flags) if own & BAD]
+    return found or [(slot, together) for slot in range(len(flags) if together & BAD else 0)]
+
+
+def settle_output(walk: Walk, value: Value, op_type: str, flags: int, inputs: dict[int, int]) -> Taints:
+    navigator, executions = walk.navigator, walk.navigator.recording.executions
+    assert isinstance(value.ref, ExecutionRef)
+    index = value.ref.index
+    time, backward = float(executions.time[index]), navigator.is_backward(value.ref)
+    key = int(executions.type[index]), int(executions.stack[index])
+    suspect = Suspect(key, value, op_type, flags, time, backward)
+    for position, tensor_id in inputs.items():
+        taints, input_flags = walk.eager_tensor(tensor_id)
+        if input_flags is None and not op_kinds.could_make(op_type, flags):
+            taints, input_flags = _copied_from(walk, tensor_id)
+        if input_flags is None and walk.lossy and tensor_id < executions.output_ids[:1].sum():
+            suspect.unknown = Leaf(Kind.MISSING, None)
+        elif input_flags is None:
+            suspect.unrecorded.append(Unrecorded(position))
+        elif input_flags & BAD and op_kinds.explains(op_type, position, input_flags, flags):
+            walk.ledger.carry(suspect.taints, taints, None, backward)
+            suspect.input_flags |= input_flags
+    if op_kinds.is_entry(op_type):
+        suspect.unrecorded.clear()
+    if not suspect.taints and op_kinds.reads_dataset(op_type) and (taints := walk.from_dataset(flags, time)):
+        return taints
+    if backward and op_kinds.converts(op_type, suspect.input_flags, flags) | (not suspect.taints):
+        # All gradients of one op type share their stack, so the forward op tells repeats from others.
+        forward = forward_of(navigator, value.ref)
+        suspect.key = key, forward and (navigator.op(forward) or navigator.stack(forward).frame_ids)
+        if not op_kinds.only_copies(op_type):  # A gradient function's own constants are finite.
+            suspect.unrecorded = suspect.unrecorded if not op_kinds.could_make(op_type, flags) else []
+    return walk.blame.settle(suspect)
+
+
+def _copied_from(walk: Walk, tensor_id: int) -> tuple[Taints, int | None]:
+    """`tf.identity` and `read_value` give a tensor a new id and leave no record."""
+    for original in range(tensor_id - 1, tensor_id - _COPY_ID_GAP - 1, -1):
+        taints, flags = walk.eager_tensor(original)
+        value = walk.navigator.eager_value(original) if taints else None
+        health = walk.navigator.health(value)
+        # A scalar just before is more likely the last step's loss.
+        if value and (walk.navigator.op_type(value.ref) in op_kinds.READS or (health and health.size != 1)):
+            walk.consume(original, by_gradient=False)
+            return taints, flags
+    return {}, None
+
+
+def _note_check(walk: Walk, index: int, checked: list[int]) -> None:
+    executions, ref = walk.navigator.recording.executions, ExecutionRef(index)
+    answers = executions.output_ids[executions.outputs(index)].tolist()
+    users = [user for answer in answers for user in executions.consumers(answer).tolist()]
+    if not any(executions.type_of(user).op_type in op_kinds.VERDICTS for user in users):
+        return
+    for tensor_id in checked:
+        taints = walk.eager_tensor(tensor_id)[0].values()
+        walk.ledger.skip(taints, ref, walk.navigator.step(ref))
+        if all(taint.backward for taint in taints):
+            walk.consume(tensor_id, by_gradient=False)

@@ -1,0 +1,146 @@
+"""What a recording cannot tell, as notes for the user."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..formats.health import CHECKED
+from ..formats.messages import Mode
+from ..store.calls import NO_EXECUTION
+from ..store.eviction import DEFAULT_BUFFER_SIZE
+from ..store.recording import Recording
+from . import op_kinds
+
+RECORD_AGAIN = (
+    'Record again with tf.debugging.experimental.enable_dump_debug_info(logdir, tensor_debug_mode="FULL_HEALTH", '
+    "circular_buffer_size=-1)."
+)
+_UNFLUSHED_TRACES = 64  # About what a writer's buffer holds back while the program runs.
+_EVENT_FILES = ("execution", "graph_execution_traces")
+_LOST_WITH = {
+    "metadata": "the run's id and start time are unknown",
+    "source_files": "file names and source text cannot be shown",
+    "stack_frames": "ops cannot be traced to lines of code",
+    "graphs": "the types, inputs and lines of graph ops are unknown",
+    "execution": "eager ops and function calls cannot be seen",
+    "graph_execution_traces": "values inside functions and graphs cannot be seen",
+}
+
+
+@dataclass
+class Limits:
+    notes: list[str] = field(default_factory=list)
+    blind: bool = False  # A fault could have gone unseen, so the run cannot be called clean.
+    lossy: bool = False  # Events are missing.
+    doubt: str | None = None  # Why no origin in this run is certain.
+
+    def add(self, note: str, *, blind: bool = False, lossy: bool = False, doubt: str | None = None) -> None:
+        self.notes.append(note)
+        self.blind |= blind or lossy
+        self.lossy |= lossy
+        self.doubt = self.doubt or doubt
+
+
+def find_limits(recording: Recording) -> Limits:
+    limits = Limits()
+    _check_files(recording, limits)
+    if not recording.complete:
+        limits.blind = True
+        return limits
+    executions, traces = recording.executions, recording.traces
+    if not len(executions) and not len(traces):
+        limits.add(
+            "The dump holds no executions and no traces. By default TensorFlow writes them only when the program "
+            f"exits normally, so it may still be running, or have been killed. {RECORD_AGAIN}",
+            blind=True,
+        )
+    elif not ((executions.flags & CHECKED).any() or (traces.flags & CHECKED).any()):
+        modes = " and ".join(mode.name for mode in recording.modes) or "an unknown"
+        valueless = set(recording.modes) <= {Mode.NO_TENSOR, Mode.SHAPE}
+        why = f"was recorded in {modes} mode, which keeps no values" if valueless else "has no floating-point values"
+        limits.add(f"This dump {why}, so it cannot show NaN or Inf. {RECORD_AGAIN}", blind=True)
+    else:
+        _check_buffer(recording, limits)
+        _check_coverage(recording, limits)
+    if Mode.CURT_HEALTH in recording.modes and len(recording.alerts):
+        vague = "CURT_HEALTH mode does not tell NaN from Inf, and keeps no counts."
+        limits.add(f"{vague} {RECORD_AGAIN}", doubt=f"{vague} Record in FULL_HEALTH mode to be sure.")
+    return limits
+
+
+def _check_files(recording: Recording, limits: Limits) -> None:
+    doubt = "Some records of this run are damaged or missing, and the true origin may have been among them."
+    for file in recording.files:
+        holds_events = file.kind in _EVENT_FILES
+        for loss in file.losses():
+            limits.add(loss, lossy=holds_events, doubt=doubt if holds_events else None)
+        if file.missing:
+            # A program that built no graph had no traces to lose.
+            matters = holds_events and (file.kind == "execution" or bool(recording.graphs.ops) or not len(recording.executions))
+            limits.add(f"{file.name} is missing, so {_LOST_WITH[file.kind]}.", lossy=matters, doubt=doubt if matters else None)
+    unrecorded = sum(op is None for op in recording.site_ops)
+    if unrecorded and recording.complete:
+        limits.add(f"{unrecorded:,} traced tensors belong to ops whose records are not in the dump, or not yet.")
+
+
+def _check_buffer(recording: Recording, limits: Limits) -> None:
+    traces, calls = recording.traces, recording.calls
+    tensors = Counter(op.graph.id for op, _ in recording.sites_by_tensor)
+    expected = np.array([tensors[kind.graph_id] for kind in recording.executions.types], np.int64)
+    recorded = calls.execution != NO_EXECUTION
+    short = (expected[recording.executions.type[calls.execution[recorded]]] - np.diff(calls.end, prepend=0)[recorded]).clip(0)
+    if len(traces.files) > 1 or limits.lossy:  # Hosts' clocks differ, and damage has been told already.
+        short[:] = 0
+    at_end = calls.end[recorded] == len(traces)
+    sessions_lost = bool(len(calls)) and calls.step[0] < 0 and any(op and op.graph.is_session_graph for op in recording.site_ops)
+    if recording.executions_dropped or len(traces) == DEFAULT_BUFFER_SIZE or short[~at_end].any() or sessions_lost:
+        limits.add(
+            f"TensorFlow's circular buffer keeps only the last events ({DEFAULT_BUFFER_SIZE:,} by default) and has "
+            f"dropped earlier ones, so the origin of a NaN may be gone. {RECORD_AGAIN}",
+            lossy=True,
+            doubt="Earlier events were dropped, and the true origin may have been among them. "
+            "Record with circular_buffer_size=-1 to be sure.",
+        )
+    elif short[at_end].sum() > _UNFLUSHED_TRACES:
+        limits.add("The traces of the last calls are not in the dump: it was cut short, or is still being written.", lossy=True)
+
+
+def _check_coverage(recording: Recording, limits: Limits) -> None:
+    executions = recording.executions
+    _, firsts = np.unique(executions.type, return_index=True)
+    untraced_functions, unchecked, ran = set(), set(), {op.graph for op in recording.site_ops if op}
+    for index in firsts.tolist():
+        kind = executions.type_of(index)
+        if kind.function is None:
+            if kind.op_type in op_kinds.ALWAYS_FLOAT and not executions.flags[index]:
+                unchecked.add(kind.op_type)
+        elif not kind.function.startswith("__backward_"):
+            graph = recording.called_graph(index)
+            if graph is None and not kind.graph_id:
+                untraced_functions.add(kind.function)
+            elif graph is not None and not limits.lossy:
+                ran.add(graph)
+    traced = {op for op, _ in recording.sites_by_tensor}
+    for graph in ran if not limits.lossy else ():
+        for op in graph.ops:
+            if op not in traced and op.type in op_kinds.ALWAYS_FLOAT:
+                # A session leaves out what was not fetched, so there only a traced consumer shows a hole.
+                if not graph.is_session_graph or any(edge.consumer in traced for edge in op.consumers()):
+                    unchecked.add(op.type)
+    unfinished = len(recording.calls) == 1 and recording.calls.execution[0] == NO_EXECUTION
+    if unchecked and not unfinished:
+        limits.add(
+            f"No values were recorded for some ops ({', '.join(sorted(unchecked))}). Either op_regex or tensor_dtypes "
+            "left them out, or they are complex. Record again without filters.",
+            blind=True,
+            doubt="Some ops have no recorded values. Record without op_regex and tensor_dtypes to be sure.",
+        )
+    if untraced_functions:
+        limits.add(
+            f"Nothing was recorded inside {', '.join(sorted(untraced_functions)[:5])}. Enable dumping before a "
+            "function is first called or loaded.",
+            blind=True,
+        )

@@ -1,0 +1,59 @@
+"""Names for places and variables. A dump holds no variable names, so they are read off the source."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from ..store.graphs import Op
+from ..store.refs import Ref
+from .ledger import VariableKey
+from .navigator import Navigator
+
+_CREATION = re.compile(r"(?:self\.)?_?([A-Za-z][\w.]*)\s*(?::[^=]+)?=.*\b(?:Variable|add_weight|add_variable|get_variable)\(")
+
+
+def short_place(navigator: Navigator, ref: Ref) -> str | None:
+    """Such as "train.py:41"."""
+    frame = navigator.stack(ref).user_frame
+    return f"{base_name(frame.source.path)}:{frame.line}" if frame and frame.source else None
+
+
+def base_name(path: str) -> str:
+    return re.split(r"[\\/]", path)[-1]
+
+
+def variable_names(navigator: Navigator, writes: dict[VariableKey, Ref | None]) -> tuple[str, ...]:
+    names = [variable_name(navigator, key, write) for key, write in writes.items()]
+    totals, seen, numbered = Counter(names), Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        numbered.append(name if totals[name] == 1 else f"{name} #{seen[name]}")
+    return tuple(numbered)
+
+
+def variable_name(navigator: Navigator, key: VariableKey, user: Ref | None) -> str:
+    """`user` is an op that reads or writes it."""
+    if isinstance(key, Op):
+        return re.sub(r"(/ReadVariableOp(_\d+)?)?/resource$", "", key.name)
+    created = navigator.eager_value(key)
+    if created is None:
+        return "an unnamed variable"
+    stack = navigator.stack(created.ref)
+    first = stack.user_depths[-1] if stack.user_depths else 0
+    for depth, frame in enumerate(stack.frames[first:], first):
+        if match := _CREATION.match(navigator.recording.sources.code(frame) or ""):
+            if stack.in_optimizer:
+                break
+            return match[1] if depth == first else _layer_scope(navigator, user) + match[1]
+    if stack.in_optimizer:
+        return "optimizer state"
+    return f"the variable from {short_place(navigator, created.ref) or 'an unknown line'}"
+
+
+def _layer_scope(navigator: Navigator, user: Ref | None) -> str:
+    """A function's parameter for a variable is named after the op that first read it, within its layer."""
+    op = navigator.op(user) if user else None
+    handle = navigator.wiring.variable(op, 0) if op else None
+    scopes = handle.name.split("/")[:-3] if handle else []
+    return "".join(f"{scope}/" for scope in scopes)

@@ -1,0 +1,182 @@
+"""What ops do with NaN and Inf. These tables say how a value can travel, never whether it does harm."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Sequence
+
+from ..formats.health import INF, NAN, NAN_OR_INF, NEG_INF
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+PLACEHOLDERS = _names("Placeholder PlaceholderV2")
+BRANCHES = _names("If StatelessIf Case StatelessCase")
+LOOPS = _names("While StatelessWhile")
+SELECTS = _names("Select SelectV2")
+SOFTMAXES = _names("Softmax LogSoftmax SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits")
+DIVISIONS = _names("RealDiv Div FloorDiv TruncateDiv FloorMod Mod TruncateMod Xdivy")
+FINITE_CHECKS = _names("IsFinite IsNan IsInf")
+VERDICTS = _names("All Any")  # After a finite check, they decide on a whole step.
+READS = _names("ReadVariableOp ResourceGather ResourceGatherNd VariableV2")
+FACTORIZATIONS = _names(
+    "Cholesky MatrixInverse MatrixSolve MatrixTriangularSolve MatrixSolveLs MatrixSquareRoot Lu Qr Svd "
+    "SelfAdjointEigV2 Eig LogMatrixDeterminant TridiagonalSolve"
+)
+_ITERATORS = _names("IteratorGetNext IteratorGetNextSync OptionalGetValue MultiDeviceIteratorGetNextFromShard")
+# Their values come from files, Python or other machines.
+_ENTRIES = re.compile(r"(Eager)?PyFunc|Restore|Decode|Parse|StringToNumber|QueueDequeue|Collective|_?Recv|LookupTable")
+
+# Their results say nothing of their inputs' values, or are no numbers.
+IGNORES_VALUES = FINITE_CHECKS | _names(
+    "Shape ShapeN Size Rank ZerosLike OnesLike VariableShape BroadcastGradientArgs TensorListLength "
+    "TensorListElementShape Less LessEqual Greater GreaterEqual Equal NotEqual ApproximateEqual ArgMax ArgMin "
+    "InTopK InTopKV2 Where StringFormat AsString Assert OptionalHasValue WriteSummary WriteScalarSummary "
+    "WriteHistogramSummary ScalarSummary HistogramSummary VarIsInitializedOp"
+)
+# Each element of the result is an element of an input.
+_COPIES = SELECTS | PLACEHOLDERS | BRANCHES | LOOPS | _names(
+    "Identity IdentityN StopGradient PreventGradient Snapshot EnsureShape CheckNumerics CheckNumericsV2 Reshape "
+    "ExpandDims Squeeze Transpose Tile BroadcastTo Fill Pad PadV2 MirrorPad Slice StridedSlice StridedSliceGrad "
+    "Gather GatherV2 GatherNd ConcatV2 Pack Unpack Split SplitV ReverseV2 Roll OneHot MatrixBandPart "
+    "MatrixDiagV3 MatrixDiagPartV3 MatrixSetDiagV3 TensorScatterUpdate TopKV2 Maximum Minimum Max Min ClipByValue "
+    "Relu MaxPool Switch Merge Enter Exit NextIteration PlaceholderWithDefault OptionalFromValue"
+)
+# They hold values from many iterations.
+_CONTAINERS = re.compile(r"TensorList|TensorArray|Stack(Push|Pop)|Optional")
+# Their Inf is a loss or a statistic, and no longer a mask or a bound.
+_TOTALS = _names("Sum Mean SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits")
+MAY_CONVERT = SOFTMAXES | DIVISIONS | _names("Mul Sub MatMul BatchMatMulV2 Einsum")
+# A Python number among their inputs is a fill value or a bound.
+TAKES_CONSTANTS = SELECTS | _names("Fill PadV2 Maximum Minimum ClipByValue OneHot MatrixDiagV3 BroadcastTo")
+# A finite result proves that every input was finite.
+PASSES_EVERYTHING = _names(
+    "Add AddV2 AddN Sub Mul Neg Abs Square SquaredDifference Sqrt Log Sum Mean MatMul BatchMatMulV2 BiasAdd Cast "
+    "Reshape ExpandDims Squeeze Transpose ConcatV2 Pack"
+)
+
+# Ordinary finite inputs are enough for these to make NaN, or Inf. Others would need huge ones.
+_MAKES_NAN = DIVISIONS | FACTORIZATIONS | _names(
+    "Log Log1p Sqrt Rsqrt Pow Acos Asin Acosh Atanh Erfinv Ndtri Digamma Polygamma Igamma Igammac Betainc Zeta "
+    "Xlogy Xlog1py SqrtGrad RsqrtGrad"
+)
+_MAKES_INF = DIVISIONS | FACTORIZATIONS | _names(
+    "Log Log1p Rsqrt Reciprocal Inv Pow Exp Expm1 Sinh Cosh Atanh Erfinv Ndtri Lgamma Digamma Xlogy Xlog1py "
+    "SqrtGrad RsqrtGrad Prod Cumprod"
+)
+RISKY = _MAKES_NAN | _MAKES_INF
+# Never integers, so if one has no health, a filter or a complex dtype is the reason.
+ALWAYS_FLOAT = _names("Log Log1p Exp Sqrt Rsqrt RealDiv Softmax LogSoftmax Sigmoid Tanh Softplus")
+
+_FIRST_ONLY = _names(
+    "Reshape ExpandDims Transpose Tile BroadcastTo Pad MirrorPad Slice StridedSlice Gather GatherV2 GatherNd "
+    "SplitV ReverseV2 Roll MatrixBandPart MatrixDiagPartV3 TopKV2 Sum Mean Prod Max Min Cumsum Cumprod "
+    "EuclideanNorm SegmentSum SegmentMean UnsortedSegmentSum UnsortedSegmentMax UnsortedSegmentMin Switch "
+    "SparseSoftmaxCrossEntropyWithLogits TensorListGetItem TensorListStack TensorListPopBack TensorListFromTensor "
+    "TensorListGather TensorListConcatV2 ResizeBilinear"
+)
+_VALUE_INPUTS = {
+    **dict.fromkeys(SELECTS, (1, 2)),
+    **dict.fromkeys(("Fill", "Split", "ScatterNd"), (1,)),
+    **dict.fromkeys(("PadV2", "TensorListSetItem", "TensorScatterUpdate", "TensorScatterAdd"), (0, 2)),
+    "OneHot": (2, 3),
+    "StridedSliceGrad": (4,),
+    "Conv2DBackpropInput": (1, 2),
+    "Conv2DBackpropFilter": (0, 2),
+}
+_NO_VALUE_INPUTS = re.compile(r"(Stateless)?(Random|Truncated)|EmptyTensorList|TensorListReserve|Range|.*Iterator")
+
+_WRITES = re.compile(
+    r"Assign(Add|Sub)?(VariableOp)?$|(Resource)?(Sparse)?Apply|(Resource)?Scatter(Nd)?(Update|Add|Sub|Mul|Div|Min|Max)$"
+    r"|ResourceStridedSliceAssign$"
+)
+# How many leading inputs of a fused optimizer op are variables: the weights and their state.
+_VARIABLES_WRITTEN = (
+    ("CenteredRMSProp|Amsgrad", 4),
+    ("Adam|AdaMax|Adadelta|RMSProp|Ftrl|AdagradDA", 3),
+    ("Adagrad|Momentum|Sign", 2),
+)
+
+
+@functools.cache
+def variables_written(op_type: str) -> int:
+    if not _WRITES.match(op_type):
+        return 0
+    return next((count for pattern, count in _VARIABLES_WRITTEN if re.search(pattern, op_type)), 1)
+
+
+def only_stores(op_type: str) -> bool:
+    """A write that computes nothing."""
+    return op_type.endswith(("Assign", "AssignVariableOp", "Update"))
+
+
+@functools.cache
+def value_inputs(op_type: str, count: int) -> Sequence[int]:
+    """The inputs whose elements go into the result, as opposed to shapes, indices and conditions."""
+    if op_type in IGNORES_VALUES or op_type in READS or _NO_VALUE_INPUTS.match(op_type):
+        return ()
+    if written := variables_written(op_type):
+        return range(max(written, count - 1) if "Scatter" in op_type or "Slice" in op_type else written, count)
+    if op_type in _FIRST_ONLY:
+        return range(min(count, 1))
+    if op_type == "ConcatV2":
+        return range(count - 1)
+    return tuple(position for position in _VALUE_INPUTS.get(op_type, range(count)) if position < count)
+
+
+def reads_dataset(op_type: str) -> bool:
+    return op_type in _ITERATORS or "Dataset" in op_type
+
+
+def is_entry(op_type: str) -> bool:
+    return reads_dataset(op_type) or bool(_ENTRIES.match(op_type))
+
+
+def is_container(op_type: str) -> bool:
+    return bool(_CONTAINERS.match(op_type))
+
+
+@functools.cache
+def only_copies(op_type: str) -> bool:
+    return op_type in _COPIES or is_container(op_type)
+
+
+def could_make(op_type: str, flags: int) -> bool:
+    """Whether ordinary finite inputs could give this result."""
+    if "Apply" in op_type:
+        return True
+    if flags & NAN_OR_INF:
+        return op_type in RISKY
+    return op_type in (_MAKES_NAN if flags & NAN else _MAKES_INF)
+
+
+def needs_finite_input(op_type: str, flags: int) -> bool:
+    """Whether no NaN or Inf in an input could give this result, as with the -Inf of a Log."""
+    if op_type in ("Log", "Log1p"):
+        return flags & (NAN | INF) == NEG_INF
+    return op_type in ("Rsqrt", "Reciprocal", "Inv") and not flags & (NAN | NAN_OR_INF)
+
+
+def explains(op_type: str, position: int, input_flags: int, flags: int) -> bool:
+    """Whether this input's NaN or Inf can be what is in the result."""
+    if (input_flags | flags) & NAN_OR_INF or input_flags & flags & NAN:
+        return True
+    if only_copies(op_type):
+        return bool(input_flags & flags & INF)
+    if op_type in ("Exp", "Expm1"):
+        return bool(input_flags & INF & ~NEG_INF)
+    if op_type in DIVISIONS and position == 1:
+        return bool(input_flags & INF and flags & NAN)
+    return bool(input_flags & INF)
+
+
+def converts(op_type: str, input_flags: int, flags: int) -> bool:
+    """Whether an op has turned Inf into something that nobody means to have."""
+    if op_type in _TOTALS or op_type in SOFTMAXES:
+        return True
+    if flags & NAN_OR_INF:
+        return op_type in MAY_CONVERT
+    return bool(flags & NAN and not input_flags & NAN)

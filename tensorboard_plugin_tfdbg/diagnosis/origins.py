@@ -1,0 +1,198 @@
+"""Places one birth in the user's program: its op, line, phase and step, and the evidence for its cause."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+
+from ..formats.health import BAD, Health, flags_of
+from ..store.calls import NO_EXECUTION
+from ..store.refs import ExecutionRef, OpRef, Ref, TraceRef
+from ..store.sources import Frame
+from . import op_kinds
+from .endings import Fate
+from .evidence import Evidence
+from .gradients import forward_of
+from .ledger import Doubt, Origin, Outcome, Segment, Tally
+from .names import short_place, variable_name
+from .navigator import Navigator, Value
+from .paths import values_on
+from .results import Phase
+
+_ANCESTORS_SEARCHED = 64
+_DATASET_REPEATS = 16  # How far a parallel map may reorder its elements' traces.
+
+
+class PlacedOrigin:
+    def __init__(self, navigator: Navigator, tally: Tally, outcome: Outcome) -> None:
+        self._navigator, self.tally, self.outcome = navigator, tally, outcome
+        self.birth = outcome.taint.birth
+        born = self.birth.value.ref
+        self.born_in_gradient = navigator.is_backward(born) and self.birth.origin not in (Origin.OUTSIDE, Origin.CONSTANT)
+        self.forward = forward_of(navigator, born) if self.born_in_gradient else None
+        self.backward = self.born_in_gradient or self._harms_only_through_gradient()
+        self.ref = self.forward or born  # The event whose line is shown.
+        call = navigator.call(born)
+        if self.birth.parameter is not None and call is not None:  # Data is the caller's doing, not its consumer's.
+            execution = int(navigator.recording.calls.execution[call])
+            self.ref = navigator.beside(born, self.birth.parameter) if execution == NO_EXECUTION else ExecutionRef(execution)
+
+    @functools.cached_property
+    def values(self) -> list[Value]:
+        return values_on(self._navigator, self.outcome)
+
+    @property
+    def op_type(self) -> str | None:
+        if self.birth.parameter:
+            return self.birth.parameter.type
+        return None if self._is_unseen_input else self._navigator.op_type(self.ref)
+
+    @property
+    def op_name(self) -> str | None:
+        return self.birth.parameter.name if self.birth.parameter else self._navigator.op_name(self.ref)
+
+    @property
+    def _is_unseen_input(self) -> bool:
+        return self.birth.origin == Origin.OUTSIDE and self.birth.doubt == Doubt.INFERRED_INPUT
+
+    @property
+    def frame(self) -> Frame | None:
+        stack = self._navigator.stack(self.ref)
+        if self.born_in_gradient and self.forward is None:
+            # Only a custom gradient has a line of the user's that is worth showing.
+            custom = stack.user_depths and stack.user_depths[-1] > (stack.gradient_depth or len(stack.frames))
+            return stack.user_frame if custom else None
+        return stack.user_frame
+
+    @property
+    def in_dataset(self) -> bool:
+        op = self._navigator.op(self.birth.value.ref)
+        return op is not None and op.graph.in_dataset
+
+    @functools.cached_property
+    def phase(self) -> Phase:
+        born = self.birth.value.ref
+        if self.birth.origin == Origin.OUTSIDE or self.in_dataset:
+            return "input"
+        if self.backward:
+            return "backward"
+        writes = op_kinds.variables_written(self._navigator.op_type(born) or "")
+        if self.birth.origin == Origin.COMPUTED and (writes or self._navigator.stack(born).in_optimizer):
+            return "update"
+        # A hand-written optimizer: the op works on a gradient, and no gradient is taken of it.
+        outcomes = self.tally.outcomes
+        is_applied = (Fate.VARIABLE, False) in outcomes and not any(backward for _, backward in outcomes)
+        return "update" if is_applied and any(map(self._navigator.is_backward, self._ancestors(born))) else "forward"
+
+    def step_of(self, outcome: Outcome) -> int | None:
+        """Data and set-up code have no step of their own, so theirs is that of the call that they go into."""
+        navigator, born = self._navigator, outcome.taint.birth.value.ref
+        if navigator.call(born) is not None or (isinstance(born, ExecutionRef) and navigator.recording.has_eager_steps):
+            return navigator.step(born)
+        hops = outcome.taint.trail.hops() if outcome.taint.trail else []
+        for hop in hops:
+            call = hop.call if isinstance(hop, Segment) else navigator.call(hop.ref)
+            if call is not None:
+                step = int(navigator.recording.calls.step[call])
+                return step if step >= 0 else None
+        eager = [hop.ref for hop in hops if isinstance(hop, Value)]
+        return navigator.step(eager[0] if self.in_dataset and eager else born)
+
+    def evidence(self, skipped_steps: int) -> Evidence:
+        navigator, birth = self._navigator, self.birth
+        subject = Value(self.forward) if self.forward else birth.value
+        inputs = navigator.inputs(subject.ref)
+        healths = [self._input_health(subject.ref, value) for value in inputs]
+        output, born = navigator.health(subject), navigator.health(birth.value)
+        dtypes = [health.dtype for health in (born, *healths[::-1]) if health and health.dtype]
+        place = short_place(navigator, birth.converted.value.ref) if birth.converted else None
+        own_flags = flags_of(output) & BAD
+        return Evidence(
+            origin=birth.origin,
+            op=navigator.op_type(subject.ref) or navigator.op_name(subject.ref) or "An unknown op",
+            inputs=healths,
+            output=output,
+            flags=birth.flags,
+            dtype=dtypes[0] if dtypes else None,
+            backward=self.backward,
+            forward_flags=own_flags if self.forward or not self.born_in_gradient else 0,
+            discarded_by=self._discarded_by(subject.ref) if self.backward and own_flags else None,
+            squashed_by=self._squashed_by(subject.ref),
+            in_optimizer=self.phase == "update",
+            opaque=isinstance(subject.ref, ExecutionRef) and navigator.call(subject.ref) is not None,
+            skipped_steps=skipped_steps,
+            entry=self._entry(born),
+            variable=None if birth.variable is None else variable_name(navigator, birth.variable, birth.value.ref),
+            constant_place=f" from {place}" if place else "",
+        )
+
+    def _harms_only_through_gradient(self) -> bool:
+        """A forward value that never reached the loss, because an op discarded it."""
+        outcomes = self.tally.outcomes
+        if self.outcome.fate < Fate.SKIPPED or not self.outcome.taint.backward or self.birth.origin != Origin.COMPUTED:
+            return False
+        direct = (outcomes.get((fate, False)) for fate in (Fate.UNUSED, Fate.RESULT, Fate.VARIABLE))
+        return (Fate.ABSORBED, False) in outcomes and not any(other and other.taint.birth is self.birth for other in direct)
+
+    def _discarded_by(self, forward: Ref) -> str | None:
+        """The first op after a bad forward result whose own result is finite."""
+        pending = [forward]
+        for ref in pending:
+            for consumer in self._navigator.consumers(ref)[:_ANCESTORS_SEARCHED]:
+                health = self._navigator.health(Value(consumer))
+                op_type = self._navigator.op_type(consumer) or ""
+                if self._navigator.is_backward(consumer) or op_type in op_kinds.IGNORES_VALUES:
+                    continue
+                if health and health.finite:
+                    return op_type
+                if consumer not in pending and len(pending) < _ANCESTORS_SEARCHED:
+                    pending.append(consumer)
+        return None
+
+    def _squashed_by(self, ref: Ref) -> str | None:
+        for ancestor in self._ancestors(ref, through=lambda op_type: op_type in ("Sub", "Cast") or op_kinds.only_copies(op_type)):
+            if self._navigator.op_type(ancestor) in ("Softmax", "Sigmoid"):
+                return self._navigator.op_type(ancestor)
+        return None
+
+    def _ancestors(self, ref: Ref, through: object = None) -> Iterator[Ref]:
+        pending = [ref]
+        for current in pending:
+            for value in filter(None, self._navigator.inputs(current)):
+                if value.ref not in pending and len(pending) < _ANCESTORS_SEARCHED:
+                    yield value.ref
+                    if not callable(through) or through(self._navigator.op_type(value.ref) or ""):
+                        pending.append(value.ref)
+            if through is None and self._navigator.op_type(current) in op_kinds.READS:
+                pending += [write for write in self._navigator.writes_before(current) if write not in pending]
+
+    def _input_health(self, consumer: Ref, value: Value | None) -> Health | None:
+        """In `tf.data` a neighbouring element's trace may be the right one, so take the most telling."""
+        health = self._navigator.health(value)
+        if not self.in_dataset or value is None or not isinstance(value.ref, TraceRef) or health is None or health.zero:
+            return health
+        assert isinstance(consumer, TraceRef | OpRef)
+        traces = self._navigator.recording.traces
+        repeats = (traces.site == traces.site[value.ref.index]).nonzero()[0]
+        middle = int(repeats.searchsorted(value.ref.index))
+        near = repeats[max(0, middle - _DATASET_REPEATS) : middle + _DATASET_REPEATS].tolist()
+        others = (self._navigator.health(Value(TraceRef(index))) for index in near)
+        return next((other for other in others if other and other.finite and (other.zero or other.size == 0)), health)
+
+    def _entry(self, health: Health | None) -> str:
+        navigator, birth = self._navigator, self.birth
+        op_type = navigator.op_type(birth.value.ref) or ""
+        seen = navigator.op(birth.value.ref) is birth.parameter or (birth.parameter is None and not self._is_unseen_input)
+        bad = sum(filter(None, (health.nan, health.neg_inf, health.pos_inf))) if health and seen else 0
+        amount = f"{bad:,} of the {health.size:,} values of " if bad and health and health.size and health.size > 1 else ""
+        if self._is_unseen_input and birth.parameter is None:
+            return f"a tensor passed to {op_type}"
+        if birth.variable is not None:
+            return f"the value given to {variable_name(navigator, birth.variable, birth.value.ref)}"
+        if self.in_dataset or op_kinds.reads_dataset(op_type):
+            return f"{amount}the data of a tf.data pipeline" if self.in_dataset else f"{amount}a batch from the dataset"
+        if birth.parameter is not None:
+            if birth.parameter.graph.is_session_graph:
+                return f"{amount}the feed for {birth.parameter.name}"
+            return f"{amount}the argument {birth.parameter.name} of {birth.parameter.graph.name}"
+        return f"{amount}a constant" if op_type == "Const" else f"{amount}the result of {op_type}"

@@ -1,0 +1,119 @@
+"""Follows bad values into variables, and from a bad read back to what wrote it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..formats.health import NAN
+from ..store.calls import NO_EXECUTION
+from ..store.graphs import Op
+from ..store.refs import ExecutionRef, OpRef, Ref, TraceRef
+from . import op_kinds
+from .endings import Fate
+from .leaves import writes_that_ran
+from .ledger import Birth, Doubt, Ledger, Origin, Taints, VariableKey, faults
+from .navigator import Navigator, Value
+
+_CALLS_SEARCHED = 200  # For the write behind a bad read.
+
+
+class Variables:
+    def __init__(self, navigator: Navigator, ledger: Ledger, held: dict[VariableKey, Taints], lossy: bool) -> None:
+        """`lossy`: records are missing, so a bad value that nothing wrote need not be an initial one."""
+        self._navigator, self._ledger, self._held, self._lossy = navigator, ledger, held, lossy
+
+    def key(self, call: int, op: Op, position: int = 0) -> VariableKey:
+        handle = self._navigator.wiring.variable(op, position) or op
+        tensor_id = self._navigator.argument_id(call, handle)
+        return handle if tensor_id is None else tensor_id
+
+    def spoiled(self, key: VariableKey) -> Taints | None:
+        held = self._held.get(key)
+        return held if held and any(faults(held)) else None
+
+    def write(self, key: VariableKey, taints: Taints, at: Ref) -> None:
+        if taints:
+            self._ledger.end(taints.values(), Fate.VARIABLE, at, key)
+            if not self.spoiled(key):
+                self._held[key] = {}
+                self._ledger.carry(self._held[key], taints, None)
+
+    def read(self, key: VariableKey, read: Value, flags: int, time: float) -> Taints:
+        held = self._held.get(key)
+        if held and (not flags & NAN or any(faults(held))):
+            return held
+        # Inside a nested function a variable goes by another name, which may be one that we know.
+        for other in self._held:
+            if (_is_unbound(key) or _is_unbound(other)) and (taints := self.spoiled(other)):
+                self._held[key] = taints
+                return taints
+        write = self._last_write(key, read.ref)
+        write_type = self._navigator.op_type(write) if write else None
+        if write and write_type and not op_kinds.only_stores(write_type) and not self._lossy:
+            birth = self._computed_by(write, write_type, key, flags)
+        elif self._lossy and (flags & NAN or write):
+            if taints := self._ledger.earliest_harm():
+                self.write(key, taints, read.ref)
+                return taints
+            birth = Birth(("lost", key), read, Origin.LOST, flags, time, Doubt.MISSING, variable=key)
+        else:
+            origin = Origin.OUTSIDE if flags & NAN else Origin.CONSTANT
+            birth = Birth(("initial", key), Value(write) if write else read, origin, flags, time, variable=key)
+        taints = self._ledger.born(birth)
+        self.write(key, taints, write or read.ref)
+        return taints
+
+    def _computed_by(self, write: Ref, op_type: str, key: VariableKey, flags: int) -> Birth:
+        """A write has no output, so what it made shows only in the next read."""
+        inputs = self._navigator.inputs(write)
+        unrecorded = any(inputs[position] is None for position in op_kinds.value_inputs(op_type, len(inputs)))
+        origin, doubt = Origin.COMPUTED, Doubt.ARGUMENT if unrecorded else None
+        if unrecorded and flags & NAN and not op_kinds.could_make(op_type, flags):
+            origin, doubt = Origin.OUTSIDE, Doubt.INFERRED_INPUT
+        place = self._navigator.op(write) or (op_type, self._navigator.stack(write).frame_ids)
+        return Birth(place, Value(write), origin, flags, self._navigator.time(write), doubt, variable=key)
+
+    def _last_write(self, key: VariableKey, read: Ref) -> Ref | None:
+        navigator, recording = self._navigator, self._navigator.recording
+        call, read_op = navigator.call(read), navigator.op(read)
+        if call is not None and read_op is not None:
+            earlier = [op for op in self._writes_in(call, key) if op.number < read_op.number]
+            if earlier:
+                return self.place(call, earlier[-1])
+        if isinstance(key, Op):
+            users: list[ExecutionRef | int] = list(range(max(0, (call or 0) - _CALLS_SEARCHED), call or 0))
+        else:
+            indices = recording.executions.consumers(key)
+            indices = indices[recording.executions.time[indices] < navigator.time(read)]
+            users = [ExecutionRef(index) for index in indices[-_CALLS_SEARCHED:].tolist()]
+        for user in reversed(users):
+            earlier_call = user if isinstance(user, int) else navigator.call(user)
+            if earlier_call is not None:
+                if writes := list(self._writes_in(earlier_call, key)):
+                    return self.place(earlier_call, writes[-1])
+            elif isinstance(user, ExecutionRef) and key in self.written_by(user.index):
+                return user
+        return None
+
+    def written_by(self, index: int) -> list[int]:
+        executions = self._navigator.recording.executions
+        count = op_kinds.variables_written(executions.type_of(index).op_type)
+        written: list[int] = executions.input_ids[executions.inputs(index)][:count].tolist()
+        return written
+
+    def _writes_in(self, call: int, key: VariableKey) -> Iterator[Op]:
+        navigator = self._navigator
+        ran = writes_that_ran(navigator.window(call), navigator.top_graph(call), navigator.wiring, navigator.leaves)
+        for op in sorted(ran, key=lambda op: op.number):
+            if any(self.key(call, op, position) == key for position in range(op_kinds.variables_written(op.type))):
+                yield op
+
+    def place(self, call: int, op: Op) -> OpRef:
+        calls = self._navigator.recording.calls
+        if calls.execution[call] != NO_EXECUTION:
+            return OpRef(op.number, ExecutionRef(int(calls.execution[call])))
+        return OpRef(op.number, TraceRef(int(self._navigator.window(call).trace.max())))
+
+
+def _is_unbound(key: VariableKey) -> bool:
+    return isinstance(key, Op) and key.type in op_kinds.PLACEHOLDERS

@@ -1,0 +1,208 @@
+"""Goes through a run in time order, visiting only the calls and eager ops that touch NaN or Inf."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..formats.health import BAD
+from ..store.calls import NO_EXECUTION
+from ..store.columns import Array
+from ..store.graphs import Graph
+from ..store.refs import ExecutionRef
+from . import op_kinds
+from .blame import Blame
+from .call_walk import CallWalk
+from .datasets import Pipelines
+from .eager_walk import bad_outputs, settle_output, walk_op
+from .endings import Fate
+from .flow import Flow
+from .ledger import Birth, Doubt, Ledger, Origin, Taints, VariableKey
+from .navigator import Navigator, Value
+from .variables import Variables
+
+_FLOWS_KEPT = 64
+_UNSETTLED_EXECUTIONS = 32  # At the end of a growing file, a value's consumer may be about to arrive.
+
+
+class _Unused(NamedTuple):
+    """A bad eager value that no op has taken, so that the program itself may have."""
+
+    index: int
+    backward: bool
+
+
+@dataclass
+class State:
+    """All that a walk remembers. It is forked to look at the end of a run that may still change."""
+
+    ledger: Ledger = field(default_factory=Ledger)
+    tensors: dict[int, tuple[Taints, int]] = field(default_factory=dict)
+    unused: dict[int, _Unused] = field(default_factory=dict)
+    variables: dict[VariableKey, Taints] = field(default_factory=dict)
+    until: float = -math.inf
+    flows: OrderedDict[tuple[Graph | None, bytes], Flow] = field(default_factory=OrderedDict)
+
+    def fork(self) -> State:
+        return State(self.ledger.fork(), dict(self.tensors), dict(self.unused), dict(self.variables), self.until, self.flows)
+
+
+class Walk:
+    def __init__(self, navigator: Navigator, state: State, lossy: bool) -> None:
+        self.navigator, self.ledger, self.lossy = navigator, state.ledger, lossy
+        self.blame = Blame(navigator, state.ledger)
+        self.variables = Variables(navigator, state.ledger, state.variables, lossy)
+        self._state, self._recording = state, navigator.recording
+
+    def advance(self, until: float) -> None:
+        for is_call, index in self._visits(self._state.until, until):
+            if is_call:
+                self._walk_call(index)
+            else:
+                walk_op(self, index)
+        self._state.until = max(until, self._state.until)
+
+    def conclude(self) -> None:
+        """Judges what is left over: values that nothing took, and what `tf.data` never delivered."""
+        executions, state = self._recording.executions, self._state
+        growing = any(file.ends_mid_record for file in executions.files)
+        for tensor_id, (index, backward) in state.unused.items():
+            if growing and index >= len(executions) - _UNSETTLED_EXECUTIONS and not executions.is_call[index]:
+                fate = Fate.CUT_OFF
+            else:  # A tape also works out gradients that nobody asked for.
+                fate = Fate.UNUSED if backward and self._is_followed_by_update(index) else Fate.RESULT
+            self.ledger.end(state.tensors[tensor_id][0].values(), fate, None)
+        if pipeline := self._pipelines.until(math.inf):
+            if any(junction.op not in self.ledger.tallies for junction in pipeline[1].junctions):
+                CallWalk(self, None, *pipeline, math.inf).run()
+
+    def eager_tensor(self, tensor_id: int | None) -> tuple[Taints, int | None]:
+        """Its taints and its flags, which are None if no recorded op made it."""
+        if tensor_id is None:
+            return {}, None
+        if tensor_id in self._state.tensors:
+            return self._state.tensors[tensor_id]
+        return {}, (None if self._recording.executions.producer(tensor_id) is None else 0)
+
+    def produce(self, index: int, slot: int, flags: int, taints: Taints, backward: bool, is_result: bool = True) -> None:
+        executions = self._recording.executions
+        tensor_id = int(executions.output_ids[executions.outputs(index)][slot])
+        carried: Taints = {}
+        self.ledger.carry(carried, taints, Value(ExecutionRef(index), slot), backward)
+        self._state.tensors[tensor_id] = carried, flags
+        if is_result and not all(taint.birth in self.ledger.harmed for taint in carried.values()):
+            self._state.unused[tensor_id] = _Unused(index, backward)
+
+    def consume(self, tensor_id: int, by_gradient: bool) -> None:
+        """That its gradient is taken does not make a value any less a result."""
+        unused = self._state.unused.get(tensor_id)
+        if unused and unused.backward >= by_gradient:
+            del self._state.unused[tensor_id]
+
+    def from_dataset(self, flags: int, time: float) -> Taints:
+        pipeline = self._pipelines.until(time)
+        if pipeline is None:
+            return {}
+        window, flow = pipeline
+        for sink in flow.returned:
+            if op_kinds.explains("Identity", 0, int(window.flags[sink.nodes[0]]), flags):
+                walk = CallWalk(self, None, window, flow, time)
+                walk.run()
+                return walk.taints(sink)
+        return {}
+
+    @functools.cached_property
+    def _pipelines(self) -> Pipelines:
+        return Pipelines(self.navigator)
+
+    def _visits(self, after: float, until: float) -> list[tuple[bool, int]]:
+        recording = self._recording
+        executions, traces, calls = recording.executions, recording.traces, recording.calls
+        has_health = np.repeat(executions.flags & BAD, np.diff(executions.output_end, prepend=0)) != 0
+        touched = executions.alerts
+        suspects = executions.output_ids[has_health]
+        while len(suspects):  # And on through ops with no health, such as those of a TensorArray.
+            users = np.unique(executions.input_end.searchsorted(np.flatnonzero(np.isin(executions.input_ids, suspects)), "right"))
+            users = np.setdiff1d(users, touched, assume_unique=True)
+            touched = np.union1d(touched, users)
+            blind = [index for index in users[executions.entries[users] == 0].tolist()]
+            suspects = np.concatenate([executions.output_ids[executions.outputs(index)] for index in blind] or [suspects[:0]])
+        eager = touched[~executions.is_call[touched]]
+        alerts = traces.alerts[~recording.site_in_dataset[traces.site[traces.alerts]]]
+        is_touched = np.isin(calls.execution, touched)
+        is_touched[calls.of_traces(alerts)] = True
+        visited_calls = np.flatnonzero(is_touched)
+        times = np.concatenate([calls.time[visited_calls], executions.time[eager]])
+        order = np.argsort(times, kind="stable")
+        order = order[(times[order] > after) & (times[order] <= until)]
+        indices = np.concatenate([visited_calls, eager])[order]
+        return list(zip((order < len(visited_calls)).tolist(), indices.tolist(), strict=True))
+
+    def _walk_call(self, call: int) -> None:
+        navigator, calls, flows = self.navigator, self._recording.calls, self._state.flows
+        window, top = navigator.window(call), navigator.top_graph(call)
+        key = top, window.pattern()
+        if key not in flows:
+            flows[key] = Flow(window, top, navigator.wiring, navigator.leaves)
+            if len(flows) > _FLOWS_KEPT:
+                flows.popitem(last=False)
+        flows.move_to_end(key)
+        walk = CallWalk(self, call, window, flows[key], float(calls.time[call]))
+        results = walk.run()
+        if calls.execution[call] == NO_EXECUTION:
+            for taints in results:
+                self.ledger.end(taints.values(), Fate.RESULT, None)
+        else:
+            self._return_results(int(calls.execution[call]), results)
+        walk.finish()
+
+    def _return_results(self, index: int, results: list[Taints]) -> None:
+        executions, ref = self._recording.executions, ExecutionRef(index)
+        ids = executions.input_ids[executions.inputs(index)].tolist()
+        backward = self.navigator.is_backward(ref)
+        for tensor_id in ids:
+            self.consume(tensor_id, by_gradient=backward)
+        is_matched = executions.entries[index] == len(executions.output_ids[executions.outputs(index)])
+        # After its results, a function called under a tape returns the values that its gradient needs.
+        saves_values = executions.type_of(index).op_type.startswith("__forward_") and results
+        unexplained: Taints = {}
+        for slot, flags in bad_outputs(self, index):
+            taints = results[slot] if slot < len(results) else {}
+            if not taints and ((saves_values and slot >= len(results)) or (not is_matched and any(results))):
+                continue
+            if not taints:
+                taints = unexplained = unexplained or self._explain_result(Value(ref, slot), flags, ids)
+            self.produce(index, slot, flags, taints, backward)
+
+    def _explain_result(self, value: Value, flags: int, ids: list[int]) -> Taints:
+        """A bad result with no bad trace behind it: the function was not traced, or only handed it on."""
+        assert isinstance(value.ref, ExecutionRef)
+        executions, index = self._recording.executions, value.ref.index
+        tainted = {position: tensor_id for position, tensor_id in enumerate(ids) if tensor_id in self._state.tensors}
+        if tainted:
+            return settle_output(self, value, "Call", flags, tainted)
+        for key in ids:
+            if taints := self.variables.spoiled(key):
+                return taints
+        backward = self.navigator.is_backward(value.ref)
+        evicted = self.lossy and not backward and self._recording.called_graph(index) is not None
+        if evicted and (taints := self.ledger.earliest_harm()):
+            return taints
+        origin, doubt = (Origin.LOST, Doubt.MISSING) if evicted else (Origin.COMPUTED, Doubt.OPAQUE)
+        key = int(executions.type[index]), int(executions.stack[index])
+        return self.ledger.born(Birth(key, value, origin, flags, float(executions.time[index]), doubt), backward)
+
+    def _is_followed_by_update(self, index: int) -> bool:
+        following = self._writes[self._writes.searchsorted(index) :][:1]
+        return bool(len(following)) and self._recording.steps[following[0]] <= max(self._recording.steps[index], 0)
+
+    @functools.cached_property
+    def _writes(self) -> Array:
+        executions = self._recording.executions
+        is_write = np.array([op_kinds.variables_written(kind.op_type) > 0 for kind in executions.types], bool)
+        return np.flatnonzero(is_write[executions.type])

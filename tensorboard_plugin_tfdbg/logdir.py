@@ -1,0 +1,71 @@
+"""Reading a logdir from Python."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+
+from .diagnosis.diagnoser import Diagnoser
+from .diagnosis.results import Diagnosis
+from .store.discovery import Found, Root, RunFinder, RunLocation
+from .store.reader import RunReader
+
+
+class Run:
+    """One execution of a program. Nothing but its metadata is read until it is diagnosed."""
+
+    def __init__(self, location: RunLocation) -> None:
+        self._location = location
+        self._reader = RunReader(location)
+        self._diagnoser = Diagnoser()
+
+    @property
+    def name(self) -> str:
+        return self._location.name
+
+    @property
+    def start_time(self) -> float:
+        """In seconds since the epoch."""
+        return self._location.file_sets[0].start_time
+
+    def diagnose(self, *, progress: Callable[[int, int], object] | None = None) -> Diagnosis:
+        """Reads whatever is new in the run's files, and gives the verdict and the findings.
+
+        `progress` is called now and then with the bytes read so far and the bytes in all.
+        """
+        if not self._reader.refresh(self._location):
+            self._reader, self._diagnoser = RunReader(self._location), Diagnoser()
+        for _ in self._reader.read():
+            if progress:
+                progress(self._reader.bytes_done, self._reader.bytes_total)
+        return self._diagnoser.diagnose(self._reader.snapshot())
+
+    def __repr__(self) -> str:
+        return f"<Run {self.name!r}>"
+
+
+class Logdir(Mapping[str, Run]):
+    """The runs below a folder by name, the oldest first."""
+
+    def __init__(self, found: Found) -> None:
+        self._runs = {location.name: Run(location) for location in found.runs}
+        self.notes = tuple(found.notes)  # Folders that could not be searched, and why.
+
+    def __getitem__(self, name: str) -> Run:
+        return self._runs[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._runs)
+
+    def __len__(self) -> int:
+        return len(self._runs)
+
+    def __repr__(self) -> str:
+        return f"<Logdir with runs {list(self)!r}>"
+
+
+def open_logdir(path: str | os.PathLike[str]) -> Logdir:
+    """Finds every run below a folder. Raises `OSError` if the folder itself cannot be listed."""
+    root = Root(os.fspath(path))
+    os.scandir(root.folder()).close()
+    return Logdir(RunFinder([root]).search())
