@@ -40,6 +40,11 @@ class Run:
                 progress(self._reader.bytes_done, self._reader.bytes_total)
         return self._diagnoser.diagnose(self._reader.snapshot())
 
+    @property
+    def _is_unreadable(self) -> bool:
+        """Whether its files hold nothing but damage."""
+        return self._reader.records == 0 and any(losses for _, losses in self._reader.losses())
+
     def __repr__(self) -> str:
         return f"<Run {self.name!r}>"
 

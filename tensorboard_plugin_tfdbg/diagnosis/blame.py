@@ -82,7 +82,9 @@ class Blame:
         proven = seen or not suspect.unrecorded or op_kinds.only_copies(suspect.op_type)
         doubt = None if proven else Doubt.INFERRED_INPUT
         key = parameter or suspect.key
-        return self._ledger.born(Birth(key, suspect.value, Origin.OUTSIDE, suspect.flags, suspect.time, doubt, parameter))
+        return self._ledger.born(
+            Birth(key, suspect.value, Origin.OUTSIDE, suspect.flags, suspect.time, doubt, parameter)
+        )
 
     def _settle_softmax(self, suspect: Suspect) -> Taints:
         """A softmax takes -Inf in its stride, unless a row holds nothing else."""

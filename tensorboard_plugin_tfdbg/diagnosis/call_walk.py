@@ -115,7 +115,9 @@ class CallWalk:
         position = self._window.position
         for sink in list(self._unwritten):
             assert sink.op is not None
-            precedes = sink.op.number < op.number or any(position[node] < position[junction.node] for node in sink.nodes)
+            precedes = sink.op.number < op.number or any(
+                position[node] < position[junction.node] for node in sink.nodes
+            )
             if precedes and key in self._targets(call, sink.op):
                 self._write(sink)
         read = Value(TraceRef(self._traces[junction.node]))

@@ -23,7 +23,14 @@ class Rule(NamedTuple):
 _LOGS = ("Log", "Log1p", "Xlogy", "Xlog1py")
 _RECIPROCALS = ("Reciprocal", "Inv")
 _MEANS = ("Mean", "SegmentMean", "FusedBatchNormV3", "FusedBatchNorm")
-_DOMAINS = {"Acos": "[-1, 1]", "Asin": "[-1, 1]", "Atanh": "(-1, 1)", "Acosh": "[1, Inf)", "Erfinv": "(-1, 1)", "Ndtri": "(0, 1)"}
+_DOMAINS = {
+    "Acos": "[-1, 1]",
+    "Asin": "[-1, 1]",
+    "Atanh": "(-1, 1)",
+    "Acosh": "[1, Inf)",
+    "Erfinv": "(-1, 1)",
+    "Ndtri": "(0, 1)",
+}
 _SAFE_DIVISION = "Use tf.math.divide_no_nan, or add a small epsilon to the divisor."
 
 RULES = (
@@ -56,8 +63,10 @@ RULES = (
     Rule(
         "where_gradient",
         lambda e: e.backward and e.discarded_by in SELECTS,
-        lambda e: f"tf.where kept the {e.made_forward} of {e.op} out of the loss, but not out of the gradient, "
-        "where it is multiplied by 0 and gives NaN.",
+        lambda e: (
+            f"tf.where kept the {e.made_forward} of {e.op} out of the loss, but not out of the gradient, "
+            "where it is multiplied by 0 and gives NaN."
+        ),
         "Make the op's input safe with a second tf.where, as in f(tf.where(ok, x, 1.0)), and keep the outer one.",
     ),
     Rule(
@@ -101,33 +110,47 @@ RULES = (
     Rule(
         "optimizer_state",
         lambda e: "Apply" in e.op or (e.in_optimizer and e.op in DIVISIONS),
-        lambda e: f"The optimizer's {e.op} made {e.made} from a finite gradient"
-        + (f": in {e.dtype}, a small epsilon rounds to 0 and squares underflow." if e.half else ": its state was 0 or out of range."),
+        lambda e: (
+            f"The optimizer's {e.op} made {e.made} from a finite gradient"
+            + (
+                f": in {e.dtype}, a small epsilon rounds to 0 and squares underflow."
+                if e.half
+                else ": its state was 0 or out of range."
+            )
+        ),
         "Keep weights and optimizer state in float32, and use an epsilon that the dtype can hold (1e-4 for float16).",
     ),
     # Ops outside their domain.
     Rule(
         "log_of_negative",
         lambda e: e.op in _LOGS and e.nan,
-        lambda e: f"{e.op} made {e.made}, because {e.share(-1, 'negative', 'were below -1' if '1p' in e.op else 'were negative', 'nan')}.",
+        lambda e: (
+            f"{e.op} made {e.made}, because {e.share(-1, 'negative', 'were below -1' if '1p' in e.op else 'were negative', 'nan')}."
+        ),
         "Keep the input positive, as in tf.math.log(tf.maximum(x, 1e-7)), or produce it with softplus or exp.",
     ),
     Rule(
         "log_of_zero",
         lambda e: e.op in _LOGS and e.squashed_by == "Softmax",
-        lambda e: f"{e.op} made {e.made}, because {e.share(-1, 'zero', 'were 0', 'neg_inf')}. The softmax before it had underflowed.",
+        lambda e: (
+            f"{e.op} made {e.made}, because {e.share(-1, 'zero', 'were 0', 'neg_inf')}. The softmax before it had underflowed."
+        ),
         "Use tf.nn.log_softmax on the logits, or a loss with from_logits=True.",
     ),
     Rule(
         "log_of_zero",
         lambda e: e.op in _LOGS and e.squashed_by == "Sigmoid",
-        lambda e: f"{e.op} made {e.made}, because {e.share(-1, 'zero', 'were 0', 'neg_inf')}. The sigmoid before it had saturated.",
+        lambda e: (
+            f"{e.op} made {e.made}, because {e.share(-1, 'zero', 'were 0', 'neg_inf')}. The sigmoid before it had saturated."
+        ),
         "Use tf.math.log_sigmoid on the logits, or a loss with from_logits=True.",
     ),
     Rule(
         "log_of_zero",
         lambda e: e.op in _LOGS,
-        lambda e: f"{e.op} made {e.made}, because {e.share(-1, 'zero', 'were -1' if '1p' in e.op else 'were 0', 'neg_inf')}.",
+        lambda e: (
+            f"{e.op} made {e.made}, because {e.share(-1, 'zero', 'were -1' if '1p' in e.op else 'were 0', 'neg_inf')}."
+        ),
         "Keep the input above 0, as in tf.math.log(tf.maximum(x, 1e-7)).",
     ),
     Rule(
@@ -157,7 +180,9 @@ RULES = (
     Rule(
         "pow_out_of_domain",
         lambda e: e.op == "Pow" and e.nan,
-        lambda e: f"Pow made NaN from a fractional power of a negative number: {e.share(0, 'negative', 'were negative', noun='base')}.",
+        lambda e: (
+            f"Pow made NaN from a fractional power of a negative number: {e.share(0, 'negative', 'were negative', noun='base')}."
+        ),
         "Keep the base positive, as in tf.pow(tf.maximum(x, 1e-7), y), or use tf.sign(x) * tf.pow(tf.abs(x), y).",
     ),
     Rule(
@@ -181,8 +206,10 @@ RULES = (
     Rule(
         "failed_factorization",
         lambda e: e.op in FACTORIZATIONS,
-        lambda e: f"{e.op} made {e.made}, because its matrix was "
-        + ("not positive definite." if e.op == "Cholesky" else "singular or badly conditioned."),
+        lambda e: (
+            f"{e.op} made {e.made}, because its matrix was "
+            + ("not positive definite." if e.op == "Cholesky" else "singular or badly conditioned.")
+        ),
         "Add jitter to the diagonal, as in matrix + 1e-4 * tf.eye(n), or work in float64.",
     ),
     # Overflow.
@@ -201,7 +228,9 @@ RULES = (
     Rule(
         "overflow",
         lambda e: e.inf and not e.opaque,
-        lambda e: f"{e.subject} made {e.made} from finite inputs, because {e.results} passed the largest {e.dtype or 'float'}.",
+        lambda e: (
+            f"{e.subject} made {e.made} from finite inputs, because {e.results} passed the largest {e.dtype or 'float'}."
+        ),
         "Values have grown too large. Lower the learning rate, clip gradients, or normalize the inputs.",
     ),
     Rule(

@@ -65,6 +65,11 @@ def _settled_until(recording: Recording) -> float:
     unsettled = int(calls.time.searchsorted(last_trace))
     if len(calls) and calls.execution[-1] == NO_EXECUTION and not calls.execution.max() != NO_EXECUTION:
         unsettled, until = max(0, len(calls) - _UNSETTLED_CALLS), math.inf
-    if unsettled < len(calls) and (unsettled < len(calls) - 1 or not recording.complete or calls.execution[-1] == NO_EXECUTION or any(file.ends_mid_record for file in traces.files)):
+    if unsettled < len(calls) and (
+        unsettled < len(calls) - 1
+        or not recording.complete
+        or calls.execution[-1] == NO_EXECUTION
+        or any(file.ends_mid_record for file in traces.files)
+    ):
         until = min(until, math.nextafter(min(float(calls.time[unsettled]), last_trace), -math.inf))
     return until if math.isfinite(until) else -math.inf

@@ -64,7 +64,11 @@ def _users(window: Window, op: Op, slot: int) -> Iterator[Op]:
         if user in seen or not (takes_value or user.type in op_kinds.FINITE_CHECKS):
             continue
         seen.add(user)
-        if op_kinds.only_copies(user.type) and user.type not in op_kinds.BRANCHES | op_kinds.LOOPS and not window.nodes(user, 0):
+        if (
+            op_kinds.only_copies(user.type)
+            and user.type not in op_kinds.BRANCHES | op_kinds.LOOPS
+            and not window.nodes(user, 0)
+        ):
             pending += user.consumers()
         else:
             yield user

@@ -75,7 +75,9 @@ class Evidence:
     @property
     def steep(self) -> bool:
         """Whether the op's gradient has a pole that its input may have met."""
-        has_pole = (self.op in op_kinds.RISKY or self.op in ("EuclideanNorm", "Atan2")) and not self.op.startswith("Exp")
+        has_pole = (self.op in op_kinds.RISKY or self.op in ("EuclideanNorm", "Atan2")) and not self.op.startswith(
+            "Exp"
+        )
         return has_pole and (self.op.startswith("A") or self.count(self.steep_input, "zero") != 0)
 
     @property
@@ -94,7 +96,9 @@ class Evidence:
         count: int | None = getattr(health, field, None)
         return count
 
-    def share(self, position: int, field: str | None, predicate: str, shown_by: str | None = None, noun: str = "input") -> str:
+    def share(
+        self, position: int, field: str | None, predicate: str, shown_by: str | None = None, noun: str = "input"
+    ) -> str:
         """Such as "3 of its 1,000 inputs were 0".
 
         `shown_by` names the count of an elementwise op's result that gives the same number, for inputs

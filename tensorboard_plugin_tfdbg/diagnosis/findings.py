@@ -68,7 +68,9 @@ def write_findings(navigator: Navigator, ledger: Ledger, limits: Limits) -> tupl
         elif finding.harmful == findings[key].harmful:
             findings[key] = _merged(findings[key], finding)
     left_out = max(0, len(harmful) - MAX_FINDINGS) + max(0, len(harmless) - MAX_FINDINGS)
-    notes = [f"{left_out:,} later origins are not listed; the limit is {MAX_FINDINGS} of each kind."] if left_out else []
+    notes = (
+        [f"{left_out:,} later origins are not listed; the limit is {MAX_FINDINGS} of each kind."] if left_out else []
+    )
     return list(findings.values()), notes
 
 
@@ -100,7 +102,9 @@ def _endless_skipping(navigator: Navigator, ledger: Ledger) -> PlacedOrigin | No
     if navigator.last_step_like(skips.last.at) > skips.last_step + 1:
         return None
     key = skips.last.taint.birth.key
-    origin = PlacedOrigin(navigator, ledger.tallies[key], skips.first if skips.first.taint.birth.key == key else skips.last)
+    origin = PlacedOrigin(
+        navigator, ledger.tallies[key], skips.first if skips.first.taint.birth.key == key else skips.last
+    )
     tolerated = _SKIPS_TOLERATED_AT_A_POLE if origin.evidence(0).steep else _SKIPS_TOLERATED
     return origin if skips.last_step - skips.first_step >= tolerated else None
 
@@ -130,7 +134,9 @@ def _finding(navigator: Navigator, origin: PlacedOrigin, limits: Limits, skipped
         code=navigator.recording.sources.code(frame),
         cause=rule.cause,
         explanation=rule.explain(evidence),
-        consequence=_harm_done(navigator, origin, variables, skipped_steps) if harmful else _why_harmless(navigator, origin),
+        consequence=_harm_done(navigator, origin, variables, skipped_steps)
+        if harmful
+        else _why_harmless(navigator, origin),
         suggestion=rule.suggestion if harmful else None,
         doubt=doubt,
         count=tally.harm_count or _occurrences(navigator, origin),

@@ -98,7 +98,9 @@ class Flow:
         self.endings = list(self._endings(bad, wrote=bool(writes)))
         # What the functions below the top one returned, those built last first.
         returned = [(op, node) for node in bad if (op := window.op(node)) and op in self._nested.returned]
-        self.returned = [Sink(op, [node], self._sources[node]) for op, node in sorted(returned, key=lambda r: -r[0].number)]
+        self.returned = [
+            Sink(op, [node], self._sources[node]) for op, node in sorted(returned, key=lambda r: -r[0].number)
+        ]
         del self._window, self._nested  # A flow is kept for long, and must not keep old columns alive.
 
     def _inputs(self, op: Op | None, node: int | None) -> Inputs:
@@ -133,7 +135,9 @@ class Flow:
             if leaf.op.graph is self._top or leaf.op.graph.is_session_graph:
                 found.parameters.append((position, leaf.op))
                 return None
-        parent = self._nested.guess(op, node, position, leaf) if leaf.kind in (Kind.PARAMETER, Kind.CALL_RESULT) else None
+        parent = (
+            self._nested.guess(op, node, position, leaf) if leaf.kind in (Kind.PARAMETER, Kind.CALL_RESULT) else None
+        )
         if parent is None and (found.unknown is None or leaf.kind == Kind.UNTRACED):
             found.unknown = leaf
         if parent is None and leaf.kind == Kind.PARAMETER and self._top:  # It may have been handed straight on.
@@ -142,7 +146,9 @@ class Flow:
 
     def _is_proven_finite(self, parameter: Op) -> bool:
         if parameter not in self._proven_finite:
-            witnesses = (edge.consumer for edge in parameter.consumers() if edge.consumer.type in op_kinds.PASSES_EVERYTHING)
+            witnesses = (
+                edge.consumer for edge in parameter.consumers() if edge.consumer.type in op_kinds.PASSES_EVERYTHING
+            )
             results = [self._window.nodes(op, 0) for op in witnesses]
             self._proven_finite[parameter] = any(
                 nodes and self._flags[nodes[0]] and not len(self._window.bad_among(nodes)) for nodes in results
@@ -238,5 +244,7 @@ def _thinned(sources: Sources) -> Sources:
         repeats.setdefault((source.junction and source.junction.op, *source[1:]), []).append(source)
     if len(repeats) * _MAX_SOURCES_PER_SITE >= len(sources):
         return sources
-    ordered = (sorted(group, key=lambda source: source.junction.node if source.junction else 0) for group in repeats.values())
+    ordered = (
+        sorted(group, key=lambda source: source.junction.node if source.junction else 0) for group in repeats.values()
+    )
     return frozenset(source for group in ordered for source in group[:_MAX_SOURCES_PER_SITE])

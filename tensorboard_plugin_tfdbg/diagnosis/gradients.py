@@ -149,4 +149,6 @@ def _looks_steep(navigator: Navigator, ref: Ref) -> bool:
         return False
     if navigator.op_type(ref) in ("Acos", "Asin", "Acosh"):
         return True
-    return own.finite is False or (bool(own.zero) and navigator.op_type(ref) in ("Sqrt", "Pow", "EuclideanNorm", "Atan2"))
+    return own.finite is False or (
+        bool(own.zero) and navigator.op_type(ref) in ("Sqrt", "Pow", "EuclideanNorm", "Atan2")
+    )

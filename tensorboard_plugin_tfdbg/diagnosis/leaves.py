@@ -92,7 +92,9 @@ class Leaves:
             for branch in self._wiring.bodies(op):
                 yield from self._result(branch, slot, Reach.LATEST)
         elif op.type in op_kinds.LOOPS:
-            results = [result for body in self._wiring.bodies(op)[-1:] for result in self._result(body, slot, Reach.LATEST)]
+            results = [
+                result for body in self._wiring.bodies(op)[-1:] for result in self._result(body, slot, Reach.LATEST)
+            ]
             yield from results or [_Tensor(op.graph, name, Reach.SAME) for name in op.inputs[slot : slot + 1]]
         else:
             if op.type in op_kinds.RISKY:
@@ -114,7 +116,9 @@ class Leaves:
             yield Leaf(Kind.PARAMETER, parameter)
         else:
             if owner.type in op_kinds.LOOPS:
-                yield from self._result(self._wiring.bodies(owner)[-1], self._wiring.position(parameter), Reach.PREVIOUS)
+                yield from self._result(
+                    self._wiring.bodies(owner)[-1], self._wiring.position(parameter), Reach.PREVIOUS
+                )
             if argument := self._wiring.argument(parameter):
                 yield _Tensor(owner.graph, argument, Reach.LATEST)
 

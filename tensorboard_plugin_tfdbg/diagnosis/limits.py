@@ -79,8 +79,12 @@ def _check_files(recording: Recording, limits: Limits) -> None:
             limits.add(loss, lossy=holds_events, doubt=doubt if holds_events else None)
         if file.missing:
             # A program that built no graph had no traces to lose.
-            matters = holds_events and (file.kind == "execution" or bool(recording.graphs.ops) or not len(recording.executions))
-            limits.add(f"{file.name} is missing, so {_LOST_WITH[file.kind]}.", lossy=matters, doubt=doubt if matters else None)
+            matters = holds_events and (
+                file.kind == "execution" or bool(recording.graphs.ops) or not len(recording.executions)
+            )
+            limits.add(
+                f"{file.name} is missing, so {_LOST_WITH[file.kind]}.", lossy=matters, doubt=doubt if matters else None
+            )
     unrecorded = sum(op is None for op in recording.site_ops)
     if unrecorded and recording.complete:
         limits.add(f"{unrecorded:,} traced tensors belong to ops whose records are not in the dump, or not yet.")
@@ -91,11 +95,15 @@ def _check_buffer(recording: Recording, limits: Limits) -> None:
     tensors = Counter(op.graph.id for op, _ in recording.sites_by_tensor)
     expected = np.array([tensors[kind.graph_id] for kind in recording.executions.types], np.int64)
     recorded = calls.execution != NO_EXECUTION
-    short = (expected[recording.executions.type[calls.execution[recorded]]] - np.diff(calls.end, prepend=0)[recorded]).clip(0)
+    short = (
+        expected[recording.executions.type[calls.execution[recorded]]] - np.diff(calls.end, prepend=0)[recorded]
+    ).clip(0)
     if len(traces.files) > 1 or limits.lossy:  # Hosts' clocks differ, and damage has been told already.
         short[:] = 0
     at_end = calls.end[recorded] == len(traces)
-    sessions_lost = bool(len(calls)) and calls.step[0] < 0 and any(op and op.graph.is_session_graph for op in recording.site_ops)
+    sessions_lost = (
+        bool(len(calls)) and calls.step[0] < 0 and any(op and op.graph.is_session_graph for op in recording.site_ops)
+    )
     if recording.executions_dropped or len(traces) == DEFAULT_BUFFER_SIZE or short[~at_end].any() or sessions_lost:
         limits.add(
             f"TensorFlow's circular buffer keeps only the last events ({DEFAULT_BUFFER_SIZE:,} by default) and has "
@@ -105,7 +113,9 @@ def _check_buffer(recording: Recording, limits: Limits) -> None:
             "Record with circular_buffer_size=-1 to be sure.",
         )
     elif short[at_end].sum() > _UNFLUSHED_TRACES:
-        limits.add("The traces of the last calls are not in the dump: it was cut short, or is still being written.", lossy=True)
+        limits.add(
+            "The traces of the last calls are not in the dump: it was cut short, or is still being written.", lossy=True
+        )
 
 
 def _check_coverage(recording: Recording, limits: Limits) -> None:

@@ -10,7 +10,9 @@ from ..store.refs import Ref
 from .ledger import VariableKey
 from .navigator import Navigator
 
-_CREATION = re.compile(r"(?:self\.)?_?([A-Za-z][\w.]*)\s*(?::[^=]+)?=.*\b(?:Variable|add_weight|add_variable|get_variable)\(")
+_CREATION = re.compile(
+    r"(?:self\.)?_?([A-Za-z][\w.]*)\s*(?::[^=]+)?=.*\b(?:Variable|add_weight|add_variable|get_variable)\("
+)
 
 
 def short_place(navigator: Navigator, ref: Ref) -> str | None:

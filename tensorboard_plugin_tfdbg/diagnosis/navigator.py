@@ -80,14 +80,18 @@ class Navigator:
     def time(self, ref: Ref) -> float:
         if isinstance(ref, OpRef):
             return self.time(ref.near)
-        return float((self.recording.traces if isinstance(ref, TraceRef) else self.recording.executions).time[ref.index])
+        return float(
+            (self.recording.traces if isinstance(ref, TraceRef) else self.recording.executions).time[ref.index]
+        )
 
     def call(self, ref: Ref) -> int | None:
         """The call that an event is, or is part of."""
         if isinstance(ref, OpRef):
             return self.call(ref.near)
         if isinstance(ref, ExecutionRef):
-            return self.recording.calls.of_execution(ref.index) if self.recording.executions.is_call[ref.index] else None
+            return (
+                self.recording.calls.of_execution(ref.index) if self.recording.executions.is_call[ref.index] else None
+            )
         if self.recording.site_in_dataset[self.recording.traces.site[ref.index]]:
             return None
         return int(self.recording.calls.of_traces(ref.index))
@@ -110,7 +114,9 @@ class Navigator:
         execution = int(self.recording.calls.execution[call])
         if execution != NO_EXECUTION:
             return self.recording.called_graph(execution)
-        functions = [graph.nesting()[1] for graph in self.window(call).graphs if graph.outer and not graph.nesting()[0].ops]
+        functions = [
+            graph.nesting()[1] for graph in self.window(call).graphs if graph.outer and not graph.nesting()[0].ops
+        ]
         # A caller's graph is finished after those of its callees.
         return max(functions, key=lambda graph: graph.ops[-1].number if graph.ops else -1, default=None)
 
@@ -130,13 +136,18 @@ class Navigator:
         found = None if tensor_id is None else self.recording.executions.producer(tensor_id)
         return Value(ExecutionRef(found[0]), found[1]) if found else None
 
-    def inputs(self, ref: Ref) -> list[Value | None]:
+    def inputs(self, ref: Ref, limit: int | None = None) -> list[Value | None]:
         """The recorded value behind each input, from the same call and iteration."""
         if isinstance(ref, ExecutionRef):
             executions = self.recording.executions
-            return [self.eager_value(tensor_id) for tensor_id in executions.input_ids[executions.inputs(ref.index)].tolist()]
+            return [
+                self.eager_value(tensor_id)
+                for tensor_id in executions.input_ids[executions.inputs(ref.index)][:limit].tolist()
+            ]
         op = self.op(ref)
-        return [self.value_behind(ref, self.leaves.of_tensor(op.graph, name)) for name in op.inputs] if op else []
+        return (
+            [self.value_behind(ref, self.leaves.of_tensor(op.graph, name)) for name in op.inputs[:limit]] if op else []
+        )
 
     def consumers(self, ref: Ref, limit: int = 100) -> list[Ref]:
         if isinstance(ref, ExecutionRef):
@@ -165,9 +176,13 @@ class Navigator:
             return [self.beside(read, write) for write in writes if self.wiring.variable(write, 0) is variable][-1:]
         if not isinstance(read, ExecutionRef):
             return []
-        users = [executions.consumers(handle) for handle in executions.input_ids[executions.inputs(read.index)][:1].tolist()]
+        users = [
+            executions.consumers(handle) for handle in executions.input_ids[executions.inputs(read.index)][:1].tolist()
+        ]
         earlier = [index for found in users for index in found[found < read.index][-8:].tolist()]
-        return [ExecutionRef(index) for index in earlier if op_kinds.variables_written(executions.type_of(index).op_type)][-1:]
+        return [
+            ExecutionRef(index) for index in earlier if op_kinds.variables_written(executions.type_of(index).op_type)
+        ][-1:]
 
     def last_step_like(self, ref: Ref) -> int:
         """The last step of the function, or the eager loop, that an event belongs to."""

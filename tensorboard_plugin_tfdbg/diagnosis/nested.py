@@ -72,8 +72,13 @@ class NestedCalls:
         backward = self._wiring.is_backward(op)
         users = [edge.consumer for edge in op.consumers() if edge.consumer.type not in op_kinds.IGNORES_VALUES]
         users = [user for user in users if self._wiring.is_backward(user) <= backward]
-        return op.graph is not self._top and op in self.returned or all(
-            user.type == "Identity" and not user.consumers() and user not in self._wiring.results(op.graph) for user in users
+        return (
+            op.graph is not self._top
+            and op in self.returned
+            or all(
+                user.type == "Identity" and not user.consumers() and user not in self._wiring.results(op.graph)
+                for user in users
+            )
         )
 
     @functools.cached_property

@@ -38,12 +38,18 @@ IGNORES_VALUES = FINITE_CHECKS | _names(
     "WriteHistogramSummary ScalarSummary HistogramSummary VarIsInitializedOp"
 )
 # Each element of the result is an element of an input.
-_COPIES = SELECTS | PLACEHOLDERS | BRANCHES | LOOPS | _names(
-    "Identity IdentityN StopGradient PreventGradient Snapshot EnsureShape CheckNumerics CheckNumericsV2 Reshape "
-    "ExpandDims Squeeze Transpose Tile BroadcastTo Fill Pad PadV2 MirrorPad Slice StridedSlice StridedSliceGrad "
-    "Gather GatherV2 GatherNd ConcatV2 Pack Unpack Split SplitV ReverseV2 Roll OneHot MatrixBandPart "
-    "MatrixDiagV3 MatrixDiagPartV3 MatrixSetDiagV3 TensorScatterUpdate TopKV2 Maximum Minimum Max Min ClipByValue "
-    "Relu MaxPool Switch Merge Enter Exit NextIteration PlaceholderWithDefault OptionalFromValue"
+_COPIES = (
+    SELECTS
+    | PLACEHOLDERS
+    | BRANCHES
+    | LOOPS
+    | _names(
+        "Identity IdentityN StopGradient PreventGradient Snapshot EnsureShape CheckNumerics CheckNumericsV2 Reshape "
+        "ExpandDims Squeeze Transpose Tile BroadcastTo Fill Pad PadV2 MirrorPad Slice StridedSlice StridedSliceGrad "
+        "Gather GatherV2 GatherNd ConcatV2 Pack Unpack Split SplitV ReverseV2 Roll OneHot MatrixBandPart "
+        "MatrixDiagV3 MatrixDiagPartV3 MatrixSetDiagV3 TensorScatterUpdate TopKV2 Maximum Minimum Max Min ClipByValue "
+        "Relu MaxPool Switch Merge Enter Exit NextIteration PlaceholderWithDefault OptionalFromValue"
+    )
 )
 # They hold values from many iterations.
 _CONTAINERS = re.compile(r"TensorList|TensorArray|Stack(Push|Pop)|Optional")
@@ -59,13 +65,21 @@ PASSES_EVERYTHING = _names(
 )
 
 # Ordinary finite inputs are enough for these to make NaN, or Inf. Others would need huge ones.
-_MAKES_NAN = DIVISIONS | FACTORIZATIONS | _names(
-    "Log Log1p Sqrt Rsqrt Pow Acos Asin Acosh Atanh Erfinv Ndtri Digamma Polygamma Igamma Igammac Betainc Zeta "
-    "Xlogy Xlog1py SqrtGrad RsqrtGrad"
+_MAKES_NAN = (
+    DIVISIONS
+    | FACTORIZATIONS
+    | _names(
+        "Log Log1p Sqrt Rsqrt Pow Acos Asin Acosh Atanh Erfinv Ndtri Digamma Polygamma Igamma Igammac Betainc Zeta "
+        "Xlogy Xlog1py SqrtGrad RsqrtGrad"
+    )
 )
-_MAKES_INF = DIVISIONS | FACTORIZATIONS | _names(
-    "Log Log1p Rsqrt Reciprocal Inv Pow Exp Expm1 Sinh Cosh Atanh Erfinv Ndtri Lgamma Digamma Xlogy Xlog1py "
-    "SqrtGrad RsqrtGrad Prod Cumprod"
+_MAKES_INF = (
+    DIVISIONS
+    | FACTORIZATIONS
+    | _names(
+        "Log Log1p Rsqrt Reciprocal Inv Pow Exp Expm1 Sinh Cosh Atanh Erfinv Ndtri Lgamma Digamma Xlogy Xlog1py "
+        "SqrtGrad RsqrtGrad Prod Cumprod"
+    )
 )
 RISKY = _MAKES_NAN | _MAKES_INF
 # Never integers, so if one has no health, a filter or a complex dtype is the reason.

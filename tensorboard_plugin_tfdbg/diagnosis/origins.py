@@ -28,14 +28,19 @@ class PlacedOrigin:
         self._navigator, self.tally, self.outcome = navigator, tally, outcome
         self.birth = outcome.taint.birth
         born = self.birth.value.ref
-        self.born_in_gradient = navigator.is_backward(born) and self.birth.origin not in (Origin.OUTSIDE, Origin.CONSTANT)
+        self.born_in_gradient = navigator.is_backward(born) and self.birth.origin not in (
+            Origin.OUTSIDE,
+            Origin.CONSTANT,
+        )
         self.forward = forward_of(navigator, born) if self.born_in_gradient else None
         self.backward = self.born_in_gradient or self._harms_only_through_gradient()
         self.ref = self.forward or born  # The event whose line is shown.
         call = navigator.call(born)
         if self.birth.parameter is not None and call is not None:  # Data is the caller's doing, not its consumer's.
             execution = int(navigator.recording.calls.execution[call])
-            self.ref = navigator.beside(born, self.birth.parameter) if execution == NO_EXECUTION else ExecutionRef(execution)
+            self.ref = (
+                navigator.beside(born, self.birth.parameter) if execution == NO_EXECUTION else ExecutionRef(execution)
+            )
 
     @functools.cached_property
     def values(self) -> list[Value]:
@@ -132,7 +137,9 @@ class PlacedOrigin:
         if self.outcome.fate < Fate.SKIPPED or not self.outcome.taint.backward or self.birth.origin != Origin.COMPUTED:
             return False
         direct = (outcomes.get((fate, False)) for fate in (Fate.UNUSED, Fate.RESULT, Fate.VARIABLE))
-        return (Fate.ABSORBED, False) in outcomes and not any(other and other.taint.birth is self.birth for other in direct)
+        return (Fate.ABSORBED, False) in outcomes and not any(
+            other and other.taint.birth is self.birth for other in direct
+        )
 
     def _discarded_by(self, forward: Ref) -> str | None:
         """The first op after a bad forward result whose own result is finite."""
@@ -150,7 +157,9 @@ class PlacedOrigin:
         return None
 
     def _squashed_by(self, ref: Ref) -> str | None:
-        for ancestor in self._ancestors(ref, through=lambda op_type: op_type in ("Sub", "Cast") or op_kinds.only_copies(op_type)):
+        for ancestor in self._ancestors(
+            ref, through=lambda op_type: op_type in ("Sub", "Cast") or op_kinds.only_copies(op_type)
+        ):
             if self._navigator.op_type(ancestor) in ("Softmax", "Sigmoid"):
                 return self._navigator.op_type(ancestor)
         return None
@@ -182,9 +191,13 @@ class PlacedOrigin:
     def _entry(self, health: Health | None) -> str:
         navigator, birth = self._navigator, self.birth
         op_type = navigator.op_type(birth.value.ref) or ""
-        seen = navigator.op(birth.value.ref) is birth.parameter or (birth.parameter is None and not self._is_unseen_input)
+        seen = navigator.op(birth.value.ref) is birth.parameter or (
+            birth.parameter is None and not self._is_unseen_input
+        )
         bad = sum(filter(None, (health.nan, health.neg_inf, health.pos_inf))) if health and seen else 0
-        amount = f"{bad:,} of the {health.size:,} values of " if bad and health and health.size and health.size > 1 else ""
+        amount = (
+            f"{bad:,} of the {health.size:,} values of " if bad and health and health.size and health.size > 1 else ""
+        )
         if self._is_unseen_input and birth.parameter is None:
             return f"a tensor passed to {op_type}"
         if birth.variable is not None:

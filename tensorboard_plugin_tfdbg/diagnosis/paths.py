@@ -26,7 +26,9 @@ def values_on(navigator: Navigator, outcome: Outcome) -> list[Value]:
     return list({value.ref: value for value in reversed(values)}.values())[::-1] if len(values) > 1 else values
 
 
-def describe_path(navigator: Navigator, values: list[Value], outcome: Outcome, forward: Ref | None) -> tuple[PathStep, ...]:
+def describe_path(
+    navigator: Navigator, values: list[Value], outcome: Outcome, forward: Ref | None
+) -> tuple[PathStep, ...]:
     birth = outcome.taint.birth
     first = {Origin.OUTSIDE: "first seen here", Origin.LOST: "first seen here", Origin.CONSTANT: "constant"}
     steps: list[tuple[Value, str | None]] = [(value, None) for value in values]

@@ -49,7 +49,9 @@ class State:
     flows: OrderedDict[tuple[Graph | None, bytes], Flow] = field(default_factory=OrderedDict)
 
     def fork(self) -> State:
-        return State(self.ledger.fork(), dict(self.tensors), dict(self.unused), dict(self.variables), self.until, self.flows)
+        return State(
+            self.ledger.fork(), dict(self.tensors), dict(self.unused), dict(self.variables), self.until, self.flows
+        )
 
 
 class Walk:
@@ -89,7 +91,9 @@ class Walk:
             return self._state.tensors[tensor_id]
         return {}, (None if self._recording.executions.producer(tensor_id) is None else 0)
 
-    def produce(self, index: int, slot: int, flags: int, taints: Taints, backward: bool, is_result: bool = True) -> None:
+    def produce(
+        self, index: int, slot: int, flags: int, taints: Taints, backward: bool, is_result: bool = True
+    ) -> None:
         executions = self._recording.executions
         tensor_id = int(executions.output_ids[executions.outputs(index)][slot])
         carried: Taints = {}
@@ -127,11 +131,15 @@ class Walk:
         touched = executions.alerts
         suspects = executions.output_ids[has_health]
         while len(suspects):  # And on through ops with no health, such as those of a TensorArray.
-            users = np.unique(executions.input_end.searchsorted(np.flatnonzero(np.isin(executions.input_ids, suspects)), "right"))
+            users = np.unique(
+                executions.input_end.searchsorted(np.flatnonzero(np.isin(executions.input_ids, suspects)), "right")
+            )
             users = np.setdiff1d(users, touched, assume_unique=True)
             touched = np.union1d(touched, users)
             blind = [index for index in users[executions.entries[users] == 0].tolist()]
-            suspects = np.concatenate([executions.output_ids[executions.outputs(index)] for index in blind] or [suspects[:0]])
+            suspects = np.concatenate(
+                [executions.output_ids[executions.outputs(index)] for index in blind] or [suspects[:0]]
+            )
         eager = touched[~executions.is_call[touched]]
         alerts = traces.alerts[~recording.site_in_dataset[traces.site[traces.alerts]]]
         is_touched = np.isin(calls.execution, touched)

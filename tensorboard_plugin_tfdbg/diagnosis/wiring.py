@@ -149,11 +149,19 @@ class Wiring:
     def _find_callees(self, graph: Graph) -> dict[str, Graph]:
         """Calls are numbered as they are made. If each traced one function, the two orders agree."""
         functions = [inner for inner in graph.inner if not self.owner(inner) and not inner.in_dataset]
-        functions += [inner for function in functions for inner in function.inner if self.forward_graph(inner) is function]
+        functions += [
+            inner for function in functions for inner in function.inner if self.forward_graph(inner) is function
+        ]
         functions = sorted((function for function in functions if function.ops), key=lambda g: g.ops[0].number)
-        calls = [match for name in list(graph.consumers) if name not in graph.by_name and (match := _CALL.fullmatch(name))]
+        calls = [
+            match for name in list(graph.consumers) if name not in graph.by_name and (match := _CALL.fullmatch(name))
+        ]
         numbers = [int(call[2] or 0) for call in calls]
-        if len({call[1] for call in calls}) != 1 or len(set(numbers)) < len(calls) or max(numbers) + 1 != len(functions):
+        if (
+            len({call[1] for call in calls}) != 1
+            or len(set(numbers)) < len(calls)
+            or max(numbers) + 1 != len(functions)
+        ):
             return {}
         return {call[0]: functions[number] for call, number in zip(calls, numbers, strict=True)}
 

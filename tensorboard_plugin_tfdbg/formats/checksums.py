@@ -52,7 +52,9 @@ def all_checksums_match(data: bytes, checksum_offsets: Offsets) -> bool:
 @functools.cache
 def _length_tables() -> npt.NDArray[np.uint32]:
     """What each of a length's four low bytes adds to the CRC of a length of 0."""
-    crcs = [[google_crc32c.value((byte << 8 * place).to_bytes(8, "little")) for byte in range(256)] for place in range(4)]
+    crcs = [
+        [google_crc32c.value((byte << 8 * place).to_bytes(8, "little")) for byte in range(256)] for place in range(4)
+    ]
     return np.array(crcs, np.uint32) ^ np.uint32(crcs[0][0])
 
 

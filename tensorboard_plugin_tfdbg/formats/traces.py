@@ -148,6 +148,11 @@ def _summary_bytes(event: Message) -> int | None:
     tensor, length = trace.tensor_proto, SUMMARY_LENGTH.get(trace.tensor_debug_mode)
     if trace.tensor_debug_mode == Mode.NO_TENSOR:
         return None if tensor.tensor_content else 0
-    if length and tensor.dtype == FLOAT64 and shape_of(tensor) == (length,) and len(tensor.tensor_content) == 8 * length:
+    if (
+        length
+        and tensor.dtype == FLOAT64
+        and shape_of(tensor) == (length,)
+        and len(tensor.tensor_content) == 8 * length
+    ):
         return 8 * length
     return None

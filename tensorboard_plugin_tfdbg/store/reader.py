@@ -37,6 +37,7 @@ class RunReader:
         self._traces = TracesBuilder()
         self._splitter = CallSplitter()
         self._context_times: list[float] = []
+        self.records = 0
         self.refresh(location)
 
     def refresh(self, location: RunLocation) -> bool:
@@ -76,6 +77,7 @@ class RunReader:
             for file_set in self._location.file_sets:
                 file = self._files[file_set, kind]
                 for batch in file.new_batches():
+                    self.records += len(batch.begins)
                     if kind == "execution":
                         self._executions.add(file, batch)
                     elif kind == "graph_execution_traces":

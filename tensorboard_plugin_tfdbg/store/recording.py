@@ -87,6 +87,13 @@ class Recording:
     def alerts(self) -> Alerts:
         return Alerts(self.executions, self.traces)
 
+    def prepare_queries(self) -> None:
+        """Builds the indexes now, so that no request has to wait for one."""
+        len(self.alerts)
+        self.executions.producer(0)
+        self.executions.consumers(0)
+        self.calls.of_traces(np.arange(min(len(self.traces), 1)))
+
     def execution_stack(self, index: int) -> Stack:
         return self.stacks[int(self.executions.stack[index])]
 

@@ -101,7 +101,9 @@ class Stack:
         return found[-1] if found else None
 
     def _framework_frames(self) -> list[tuple[int, Frame]]:
-        return [(depth, frame) for depth, frame in enumerate(self.frames) if frame and owner_of(frame) == Owner.FRAMEWORK]
+        return [
+            (depth, frame) for depth, frame in enumerate(self.frames) if frame and owner_of(frame) == Owner.FRAMEWORK
+        ]
 
 
 class Stacks:

@@ -1,0 +1,42 @@
+"""The `tfdbg` command."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from . import demo, diagnose
+from .terminal import EXIT_WRONG_CALL, CommandError, complain
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="tfdbg", description="Find the op, line and step where TensorFlow made a NaN."
+    )
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in (diagnose, demo):
+        command.add_parser(commands)
+    options = parser.parse_args(arguments)
+    try:
+        status: int = options.run(options)
+        sys.stdout.flush()
+    except CommandError as error:
+        complain(str(error))
+        return EXIT_WRONG_CALL
+    except BrokenPipeError:  # As under `| head`. Python would report it again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+class _PrintVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:  # type: ignore[override]
+        from importlib import metadata  # Slow to import, so not at every start.
+
+        print(f"tfdbg {metadata.version('tensorboard_plugin_tfdbg')}")
+        parser.exit()

@@ -1,0 +1,172 @@
+"""Describes events for the page: as rows of a list, and one at a time with neighbours and stack."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..diagnosis import op_kinds
+from ..diagnosis.gradients import forward_of
+from ..diagnosis.navigator import Navigator, Value
+from ..diagnosis.wiring import is_call
+from ..formats.health import BAD, Health
+from ..store.calls import NO_EXECUTION
+from ..store.recording import entry_healths, trace_health
+from ..store.refs import ExecutionRef, OpRef, Ref, TraceRef
+from ..store.stacks import Stack
+from .replies import EventDetail, EventRow, Link, Output, StackFrame
+
+_OUTPUTS_IN_LIST = 8
+_MAX_LINKS = 100
+
+
+def event_rows(
+    navigator: Navigator, kind: str, indices: Sequence[int], outputs: int = _OUTPUTS_IN_LIST
+) -> list[EventRow]:
+    recording = navigator.recording
+    if kind == "trace":
+        healths = map(trace_health, recording.traces.read(indices))
+        return [_trace_row(navigator, index, health) for index, health in zip(indices, healths, strict=True)]
+    entries = map(entry_healths, recording.executions.read(indices))
+    return [_execution_row(navigator, index, found, outputs) for index, found in zip(indices, entries, strict=True)]
+
+
+def _row(navigator: Navigator, ref: Ref, *, alert: bool, outputs: list[Output], output_count: int) -> EventRow:
+    op, is_execution = navigator.op(ref), isinstance(ref, ExecutionRef)
+    return EventRow(
+        ref=str(ref),
+        kind="execution" if is_execution else "trace" if isinstance(ref, TraceRef) else "op",
+        index=None if isinstance(ref, OpRef) else ref.index,
+        wall_time=None if isinstance(ref, OpRef) else navigator.time(ref),
+        step=navigator.step(ref),
+        op_type=navigator.op_type(ref),
+        op_name=navigator.op_name(ref),
+        graph_name=op.graph.name if op else None,
+        is_call=is_execution and navigator.call(ref) is not None,
+        alert=alert,
+        outputs=outputs,
+        output_count=output_count,
+    )
+
+
+def _trace_row(navigator: Navigator, index: int, health: Health | None) -> EventRow:
+    traces = navigator.recording.traces
+    output = Output(slot=traces.sites[traces.site[index]].slot, health=health)
+    return _row(navigator, TraceRef(index), alert=bool(traces.flags[index] & BAD), outputs=[output], output_count=1)
+
+
+def _execution_row(navigator: Navigator, index: int, entries: list[Health | None], limit: int) -> EventRow:
+    executions = navigator.recording.executions
+    count = len(executions.output_ids[executions.outputs(index)])
+    healths = entries or [None] * count
+    bad_first = sorted(range(len(healths)), key=lambda slot: getattr(healths[slot], "finite", None) is not False)
+    outputs = [
+        Output(slot=slot if len(healths) == count else None, health=healths[slot]) for slot in sorted(bad_first[:limit])
+    ]
+    return _row(
+        navigator, ExecutionRef(index), alert=bool(executions.flags[index] & BAD), outputs=outputs, output_count=count
+    )
+
+
+def event_detail(navigator: Navigator, ref: Ref) -> EventDetail:
+    recording = navigator.recording
+    if isinstance(ref, OpRef):
+        row = _row(navigator, ref, alert=False, outputs=[], output_count=recording.graphs.ops[ref.number].output_count)
+    else:
+        (row,) = event_rows(navigator, "trace" if isinstance(ref, TraceRef) else "execution", [ref.index], _MAX_LINKS)
+    inputs, input_count = _inputs(navigator, ref)
+    stack, forward = navigator.stack(ref), forward_of(navigator, ref)
+    previous, position, following = recording.alerts.around(
+        None if isinstance(ref, OpRef) else ref, navigator.time(ref)
+    )
+    neighbours = [recording.alerts.at(previous), recording.alerts.at(following)]
+    execution_index, trace_index = _indices(navigator, ref)
+    return EventDetail(
+        event=row,
+        device=_device(navigator, ref),
+        inputs=inputs,
+        input_count=input_count,
+        consumers=[_link(navigator, Value(consumer)) for consumer in navigator.consumers(ref, _MAX_LINKS)],
+        consumer_count=navigator.consumer_count(ref),
+        forward=_link(navigator, Value(forward)) if forward else None,
+        stack=_frames(navigator, stack),
+        focus_frame=len(stack.frames) - 1 - stack.user_depths[-1] if stack.user_depths else 0 if stack.frames else None,
+        execution_index=execution_index,
+        trace_index=trace_index,
+        alert_position=position,
+        previous_alert=str(neighbours[0]) if neighbours[0] else None,
+        next_alert=str(neighbours[1]) if neighbours[1] else None,
+    )
+
+
+def _link(navigator: Navigator, value: Value, shown: Value | None = None) -> Link:
+    """`shown` is the recorded value behind an op that only hands one on."""
+    health = navigator.health(shown or value)
+    writes = op_kinds.variables_written(navigator.op_type(value.ref) or "")
+    return Link(
+        ref=str(value.ref),
+        op_type=navigator.op_type(value.ref),
+        op_name=navigator.op_name(value.ref),
+        health=health,
+        remark=None if health else "writes a variable" if writes else "no values recorded",
+    )
+
+
+def _absent(remark: str, op_name: str | None = None) -> Link:
+    return Link(ref=None, op_type=None, op_name=op_name, health=None, remark=remark)
+
+
+def _inputs(navigator: Navigator, ref: Ref) -> tuple[list[Link], int]:
+    values, op = navigator.inputs(ref, _MAX_LINKS), navigator.op(ref)
+    if isinstance(ref, ExecutionRef):
+        inputs = navigator.recording.executions.inputs(ref.index)
+        links = [_link(navigator, value) if value else _absent("from Python, not recorded") for value in values]
+        return links, inputs.stop - inputs.start
+    links = []
+    for position, value in enumerate(values):
+        assert op is not None
+        producer, (name, slot) = op.producer(position), op.inputs[position]
+        if producer is None and value is not None:  # The result of a nested function.
+            links.append(_link(navigator, value))
+        elif producer is None:
+            links.append(_absent("result of a nested call" if is_call(name) else "not in the dump", name))
+        else:
+            passes_on = op_kinds.only_copies(producer.type) and not op_kinds.is_container(producer.type)
+            direct = Value(navigator.beside(ref, producer, slot), slot)
+            links.append(_link(navigator, direct, value if passes_on and isinstance(direct.ref, OpRef) else None))
+    return links, len(op.inputs) if op else 0
+
+
+def _frames(navigator: Navigator, stack: Stack) -> list[StackFrame]:
+    frames = []
+    for depth, frame in reversed(list(enumerate(stack.frames))):
+        source, is_user = frame.source if frame else None, depth in stack.user_depths
+        frames.append(
+            StackFrame(
+                file=source.path if source else None,
+                line=frame.line if frame else None,
+                function=frame.function if frame else None,
+                file_index=source.index if source else None,
+                user=is_user,
+                code=navigator.recording.sources.code(frame) if is_user else None,
+            )
+        )
+    return frames
+
+
+def _device(navigator: Navigator, ref: Ref) -> str | None:
+    recording = navigator.recording
+    if isinstance(ref, TraceRef):
+        return recording.traces.sites[recording.traces.site[ref.index]].device or None
+    event = next(recording.executions.read([ref.index])) if isinstance(ref, ExecutionRef) else None
+    ids = event.execution.output_tensor_device_ids if event else []
+    return recording.graphs.devices.get(ids[0]) if ids else None
+
+
+def _indices(navigator: Navigator, ref: Ref) -> tuple[int | None, int | None]:
+    recording, call = navigator.recording, navigator.call(ref)
+    near = ref.near if isinstance(ref, OpRef) else ref
+    if isinstance(near, TraceRef):
+        execution = NO_EXECUTION if call is None else int(recording.calls.execution[call])
+        return None if execution == NO_EXECUTION else execution, near.index
+    traces = recording.calls.traces(call) if call is not None else []
+    return near.index, int(traces[(recording.traces.flags[traces] & BAD != 0).argmax()]) if len(traces) else None

@@ -1,0 +1,111 @@
+"""The routes that the page uses. They answer at once from what has been read so far."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+
+from ..store.refs import parse_ref
+from .event_details import event_detail, event_rows
+from .live_run import LiveRun, View
+from .query import Query, Refusal, quoted
+from .replies import AlertAt, EventDetail, Events, Overview, RunDiagnosis, RunSummary, Timeline
+
+MAX_ROWS = 500
+MAX_BUCKETS = 4096
+_GROWING_SECONDS = 10.0
+_KINDS = ("execution", "trace")
+
+
+def _summary(run: LiveRun, view: View) -> RunSummary:
+    recording = view.navigator.recording if view.navigator else None
+    return RunSummary(
+        name=run.location.name,
+        start_time=run.location.file_sets[0].start_time,
+        state="failed" if view.error else "reading" if view.reading else "ready",
+        error=view.error,
+        progress=view.progress,
+        growing=abs(time.time() - view.modified) < _GROWING_SECONDS,
+        revision=view.revision,
+        verdict=view.diagnosis.verdict if view.diagnosis else None,
+        modes=[mode.name for mode in recording.modes] if recording else [],
+        executions=len(recording.executions) if recording else 0,
+        traces=len(recording.traces) if recording else 0,
+        alerts=len(recording.alerts) if recording else 0,
+    )
+
+
+def overview(query: Query) -> Overview:
+    library = query.library
+    library.attend(search=bool(query.integer("refresh", 0)))
+    searching, runs = not library.has_searched, list(library.runs.values())
+    summaries = [_summary(run, run.view) for run in runs]
+    # A folder's latest run supersedes its earlier ones, so a fault that was fixed is not shown first.
+    folders = (os.path.dirname(run.location.file_sets[0].prefix) for run in runs)
+    latest = sorted(dict(zip(folders, summaries, strict=True)).values(), key=lambda summary: summary.start_time)
+    default = [summary for summary in latest if summary.verdict == "harmful"] or latest
+    return Overview(
+        logdir=library.description,
+        searching=searching,
+        notes=library.notes,
+        runs=summaries[::-1],
+        default_run=default[-1].name if default else None,
+    )
+
+
+def diagnosis(query: Query) -> RunDiagnosis:
+    run = query.run()
+    view = run.view
+    return RunDiagnosis(run=_summary(run, view), diagnosis=view.diagnosis)
+
+
+def _span(query: Query, total: int) -> range:
+    begin = query.integer("begin", 0, least=0)
+    end = query.integer("end", max(begin, total), least=begin)
+    return range(min(begin, total), min(end, total))
+
+
+def timeline(query: Query) -> Timeline:
+    overviews, kind = query.run().view.overviews, query.choice("kind", _KINDS, "execution")
+    buckets = query.integer("buckets", least=1, most=MAX_BUCKETS)
+    span = _span(query, overviews.by_kind[kind].total if overviews else 0)
+    if overviews is None:
+        return Timeline(total=0, edges=[0], calls=[], alerts=[], nan=[], neg_inf=[], pos_inf=[], first_alert=[])
+    return overviews.by_kind[kind].timeline(span.start, span.stop, buckets)
+
+
+def events(query: Query) -> Events:
+    navigator, kind = query.run().view.navigator, query.choice("kind", _KINDS)
+    recording = navigator.recording if navigator else None
+    total = len(recording.executions if kind == "execution" else recording.traces) if recording else 0
+    span = _span(query, total)[:MAX_ROWS]
+    return Events(total=total, begin=span.start, rows=event_rows(navigator, kind, span) if navigator else [])
+
+
+def event(query: Query) -> EventDetail:
+    navigator, text = query.run().view.navigator, query.text("ref")
+    ref = parse_ref(text)
+    if ref is None:
+        raise Refusal(f"The ref parameter is not a reference to an event: {quoted(text)}.")
+    if navigator is None or not navigator.exists(ref):
+        raise Refusal(f"The ref parameter names no event that has been read: {quoted(text)}.", 404)
+    return event_detail(navigator, ref)
+
+
+def alert(query: Query) -> AlertAt:
+    navigator, position = query.run().view.navigator, query.integer("position", least=0)
+    ref = navigator.recording.alerts.at(position) if navigator else None
+    if ref is None:
+        raise Refusal(f"The position parameter lies past the last alert: {position}.", 404)
+    return AlertAt(ref=str(ref))
+
+
+ROUTES: dict[str, Callable[[Query], object]] = {
+    "/overview": overview,
+    "/diagnosis": diagnosis,
+    "/timeline": timeline,
+    "/events": events,
+    "/event": event,
+    "/alert": alert,
+}

@@ -1,0 +1,67 @@
+"""The TensorBoard plugin: its tab, its static files and its routes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from importlib import resources
+from typing import Any
+
+import msgspec
+from tensorboard.backend import http_util
+from tensorboard.plugins import base_plugin
+from werkzeug.wrappers import Request, Response
+
+from ..store.discovery import Root, parse_logdir_spec
+from ..store.files import printable
+from . import debugger_v2_routes, page_routes
+from .library import Library
+from .query import Query, Refusal
+from .replies import Failure
+
+_CONTENT_TYPES = {"js": "text/javascript", "css": "text/css", "txt": "text/plain"}
+
+
+class Plugin(base_plugin.TBPlugin):  # type: ignore[misc]
+    plugin_name = "tfdbg"
+
+    def __init__(self, context: base_plugin.TBContext) -> None:
+        spec = getattr(context.flags, "logdir_spec", None) or ""
+        roots = [Root(context.logdir)] if context.logdir else parse_logdir_spec(spec)
+        self._library = Library(roots, printable(context.logdir or spec))
+
+    def is_active(self) -> bool:
+        return self._library.has_runs()
+
+    def frontend_metadata(self) -> base_plugin.FrontendMetadata:
+        return base_plugin.FrontendMetadata(es_module_path="/static/index.js", tab_name="NaN Debugger")
+
+    def get_plugin_apps(self) -> dict[str, Any]:
+        routes = {**debugger_v2_routes.ROUTES, **page_routes.ROUTES}
+        return {"/static/*": _serve_static, **{path: self._json_app(route) for path, route in routes.items()}}
+
+    def _json_app(self, route: Callable[[Query], object]) -> Any:
+        @Request.application
+        def app(request: Request) -> Response:
+            try:
+                return _respond(request, route(Query(request.args, self._library)))
+            except Refusal as refusal:
+                return _respond(request, Failure(error=refusal.message), refusal.status)
+
+        return app
+
+
+def _respond(request: Request, reply: object, status: int = 200) -> Response:
+    response: Response = http_util.Respond(request, msgspec.json.encode(reply), "application/json", code=status)
+    return response
+
+
+@Request.application
+def _serve_static(request: Request) -> Response:
+    name = request.path.rpartition("/static/")[2]
+    folder = resources.files("tensorboard_plugin_tfdbg") / "static"
+    file = next((file for file in folder.iterdir() if file.name == name and file.is_file()), None)
+    if file is None:
+        return _respond(request, Failure(error=f"There is no static file named {name!r}."), 404)
+    content_type = _CONTENT_TYPES.get(name.rpartition(".")[2], "application/octet-stream")
+    response: Response = http_util.Respond(request, file.read_bytes(), content_type)
+    return response

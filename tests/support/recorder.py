@@ -1,0 +1,56 @@
+"""Real dumps for tests."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+CASES = Path(__file__).parent.parent / "cases"
+
+
+class Recorder:
+    def __init__(self, folders):
+        self._folders = folders
+        self._dumps = {}
+        self._server = None
+
+    def case(self, name, mode="FULL_HEALTH", buffer=-1, **filters):
+        """The dump of tests/cases/NAME.py. It is shared between tests, so copy it before changing it."""
+        return self.program((CASES / f"{name}.py").read_text(), mode, buffer, **filters)
+
+    def program(self, source, mode="FULL_HEALTH", buffer=-1, *, file_name="train.py", **filters):
+        """The dump of this source text. With `mode=None` the program starts dumping itself, into sys.argv[1]."""
+        settings = mode and {"tensor_debug_mode": mode, "circular_buffer_size": buffer, **filters}
+        key = json.dumps([source, settings, file_name])
+        if key not in self._dumps:
+            folder = self._folders.mktemp("dump")
+            (folder / file_name).write_text(textwrap.dedent(source), encoding="utf-8")
+            self._run(
+                {"program": str(folder / file_name), "logdir": str(folder / "logs"), "settings": settings}, folder
+            )
+            self._dumps[key] = folder / "logs"
+        return self._dumps[key]
+
+    def _run(self, job, folder):
+        if self._server is None:
+            self._server = subprocess.Popen(
+                [sys.executable, Path(__file__).with_name("recording_server.py")],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                text=True,
+                env={
+                    **os.environ,
+                    "TF_CPP_MIN_LOG_LEVEL": "3",
+                    "CUDA_VISIBLE_DEVICES": "",
+                    "PYTHONDONTWRITEBYTECODE": "1",
+                },
+            )
+        print(json.dumps({**job, "log": str(folder / "output.txt")}), file=self._server.stdin, flush=True)
+        status = self._server.stdout.readline().strip()
+        assert status == "0", f"Recording ended with status {status!r}:\n{(folder / 'output.txt').read_text()}"
+
+    def close(self):
+        if self._server:
+            self._server.communicate()

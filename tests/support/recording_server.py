@@ -1,0 +1,39 @@
+"""Records programs with TensorFlow's own recorder: one JSON job in per line, one exit status out.
+
+TensorFlow takes seconds to import, so it is imported once and each job runs in a fork.
+"""
+
+import atexit
+import json
+import os
+import runpy
+import sys
+import traceback
+
+import keras  # noqa: F401
+import tensorflow as tf
+
+
+def run(job):
+    log = os.open(job["log"], os.O_WRONLY | os.O_CREAT)
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    status = 0
+    try:
+        sys.argv = [job["program"], job["logdir"]]
+        if job["settings"] is not None:
+            tf.debugging.experimental.enable_dump_debug_info(job["logdir"], **job["settings"])
+        runpy.run_path(job["program"], run_name="__main__")
+        atexit._run_exitfuncs()
+    except BaseException:
+        traceback.print_exc()
+        status = 1
+    sys.stdout.flush()
+    os._exit(status)
+
+
+for line in sys.stdin:
+    child = os.fork()
+    if child == 0:
+        run(json.loads(line))
+    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
