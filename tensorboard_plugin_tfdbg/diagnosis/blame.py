@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..formats.health import BAD, NAN, NAN_OR_INF, NEG_INF
+from ..formats.health import BAD, INF, NAN, NAN_OR_INF, NEG_INF
 from ..store.graphs import Op
 from ..store.refs import ExecutionRef
 from . import op_kinds
@@ -54,12 +54,16 @@ class Blame:
             return suspect.taints
         if self.bad_input(suspect):
             return self.from_outside(suspect)
+        if suspect.unrecorded and self._is_mask_product(suspect):
+            return self._born(suspect, Origin.CONVERTED)
         return self._converted(suspect) if suspect.taints else self._without_bad_inputs(suspect)
 
     def bad_input(self, suspect: Suspect) -> Unrecorded | None:
         """The unrecorded input that more likely held the value than the op made it."""
         op_type, flags = suspect.op_type, suspect.flags
-        if not suspect.unrecorded or (suspect.taints and op_type in op_kinds.MAY_CONVERT):
+        if not suspect.unrecorded or op_type == "Const" or self._is_mask_product(suspect):
+            return None
+        if suspect.taints and op_type in op_kinds.MAY_CONVERT:
             return None
         first = suspect.unrecorded[0]
         if op_type in op_kinds.DIVISIONS and [position for position, _ in suspect.unrecorded] == [0]:
@@ -72,6 +76,13 @@ class Blame:
             if health is not None and health.dtype in _HALF:  # It takes little to overflow those.
                 return None
         return first
+
+    def _is_mask_product(self, suspect: Suspect) -> bool:
+        """As in `mask * float("-inf")`: nothing finite is left, only Inf, and NaN where the mask was 0."""
+        if suspect.op_type != "Mul" or not (suspect.flags & NAN and suspect.flags & INF):
+            return False
+        health = self._navigator.health(suspect.value)
+        return health is not None and health.size == sum(filter(None, (health.nan, health.neg_inf, health.pos_inf)))
 
     def from_outside(self, suspect: Suspect) -> Taints:
         parameter = suspect.unrecorded[0].parameter if suspect.unrecorded else None

@@ -53,19 +53,20 @@ class CallWalk:
         found: Taints = {}
         merged: set[tuple[int, bool]] = set()
         for source in sorted(sources, key=lambda source: source.junction.order if source.junction else -1):
-            taints = self._argument(source.parameter)[0] if source.parameter else self._settled.get(source.junction)  # type: ignore[arg-type]
+            taints = self._settled.get(source.junction) if source.junction else self._argument(source.parameter)[0]
             if taints and (id(taints), source.backward) not in merged:
                 merged.add((id(taints), source.backward))
                 segment = Segment(self._call, self._flow, source, ends, self._traces if self._call is None else None)
                 self._ledger.carry(found, taints, segment, source.backward)
         return found
 
-    def _argument(self, parameter: Op) -> tuple[Taints, int | None]:
+    def _argument(self, parameter: Op | None) -> tuple[Taints, int | None]:
         """Its taints and its flags, which are None if it came straight from Python."""
         if parameter in self._from_outside:
             return self._from_outside[parameter]
-        tensor_id = None if self._call is None else self._navigator.argument_id(self._call, parameter)
-        return self._walk.eager_tensor(tensor_id)
+        if self._call is None or parameter is None:
+            return {}, None
+        return self._walk.eager_tensor(self._navigator.argument_id(self._call, parameter))
 
     def _find_bad_arguments(self) -> None:
         """One consumer that cannot have made its NaN speaks for the argument's other consumers too."""
@@ -92,9 +93,9 @@ class CallWalk:
             elif flags & BAD and op_kinds.explains(op_type, position, flags, junction.flags):
                 self._ledger.carry(suspect.taints, taints, None, backward)
                 suspect.input_flags |= flags
-        if op and op.type in op_kinds.PLACEHOLDERS and self._call is None and inputs.unknown:
-            if inputs.unknown.kind == Kind.PARAMETER:  # No earlier stage made it, so it is in the data.
-                suspect.unrecorded.append(Unrecorded(0, op))
+        is_first_stage = self._call is None and inputs.unknown and inputs.unknown.kind == Kind.PARAMETER
+        if is_first_stage and op_type in op_kinds.PLACEHOLDERS:  # No earlier stage made it, so it is in the data.
+            suspect.unrecorded.append(Unrecorded(0, op))
         return suspect
 
     def _settle(self, junction: Junction) -> Taints:
@@ -102,10 +103,8 @@ class CallWalk:
         if op and junction.is_read and self._call is not None:
             return self._read(self._call, op, junction)
         suspect = self._suspect(junction)
-        if not suspect.taints and self._call is not None and op_kinds.reads_dataset(suspect.op_type):
-            if taints := self._walk.from_dataset(suspect.flags, self._time):
-                return taints
-        return self._walk.blame.settle(suspect)
+        is_batch = not suspect.taints and self._call is not None and op_kinds.reads_dataset(suspect.op_type)
+        return (is_batch and self._walk.from_dataset(suspect.flags, self._time)) or self._walk.blame.settle(suspect)
 
     def _read(self, call: int, op: Op, junction: Junction) -> Taints:
         variables = self._walk.variables

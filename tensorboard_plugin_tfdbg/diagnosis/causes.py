@@ -42,6 +42,12 @@ RULES = (
         None,
     ),
     Rule(
+        "deliberate_infinity",
+        lambda e: e.origin == Origin.OUTSIDE and e.absorbed and e.made == "-Inf",
+        lambda e: f"-Inf came in, as a mask does, in {e.entry}.",
+        None,
+    ),
+    Rule(
         "origin_not_recorded",
         lambda e: e.origin == Origin.LOST,
         lambda e: f"{e.subject} is the first recorded value to hold {e.made}; the op that made it is not in the dump.",
@@ -124,33 +130,25 @@ RULES = (
     Rule(
         "log_of_negative",
         lambda e: e.op in _LOGS and e.nan,
-        lambda e: (
-            f"{e.op} made {e.made}, because {e.share(-1, 'negative', 'were below -1' if '1p' in e.op else 'were negative', 'nan')}."
-        ),
+        lambda e: e.because(-1, "negative", "were below -1" if "1p" in e.op else "were negative", "nan"),
         "Keep the input positive, as in tf.math.log(tf.maximum(x, 1e-7)), or produce it with softplus or exp.",
     ),
     Rule(
         "log_of_zero",
         lambda e: e.op in _LOGS and e.squashed_by == "Softmax",
-        lambda e: (
-            f"{e.op} made {e.made}, because {e.share(-1, 'zero', 'were 0', 'neg_inf')}. The softmax before it had underflowed."
-        ),
+        lambda e: e.because(-1, "zero", "were 0", "neg_inf") + " The softmax before it had underflowed.",
         "Use tf.nn.log_softmax on the logits, or a loss with from_logits=True.",
     ),
     Rule(
         "log_of_zero",
         lambda e: e.op in _LOGS and e.squashed_by == "Sigmoid",
-        lambda e: (
-            f"{e.op} made {e.made}, because {e.share(-1, 'zero', 'were 0', 'neg_inf')}. The sigmoid before it had saturated."
-        ),
+        lambda e: e.because(-1, "zero", "were 0", "neg_inf") + " The sigmoid before it had saturated.",
         "Use tf.math.log_sigmoid on the logits, or a loss with from_logits=True.",
     ),
     Rule(
         "log_of_zero",
         lambda e: e.op in _LOGS,
-        lambda e: (
-            f"{e.op} made {e.made}, because {e.share(-1, 'zero', 'were -1' if '1p' in e.op else 'were 0', 'neg_inf')}."
-        ),
+        lambda e: e.because(-1, "zero", "were -1" if "1p" in e.op else "were 0", "neg_inf"),
         "Keep the input above 0, as in tf.math.log(tf.maximum(x, 1e-7)).",
     ),
     Rule(
@@ -162,27 +160,25 @@ RULES = (
     Rule(
         "division_by_zero",
         lambda e: (e.op in DIVISIONS or e.op in _RECIPROCALS) and e.count(-1, "zero") != 0,
-        lambda e: f"{e.op} made {e.made}, because {e.share(-1, 'zero', 'were 0', noun='divisor')}.",
+        lambda e: e.because(-1, "zero", "were 0", noun="divisor"),
         _SAFE_DIVISION,
     ),
     Rule(
         "sqrt_of_negative",
         lambda e: e.op == "Sqrt" or (e.op == "Rsqrt" and e.nan),
-        lambda e: f"{e.op} made {e.made}, because {e.share(0, 'negative', 'were negative', 'nan')}.",
+        lambda e: e.because(0, "negative", "were negative", "nan"),
         "Rounding can push a variance or a squared distance below 0. Use tf.maximum(x, 1e-12) first.",
     ),
     Rule(
         "rsqrt_of_zero",
         lambda e: e.op == "Rsqrt",
-        lambda e: f"Rsqrt made {e.made}, because {e.share(0, 'zero', 'were 0', 'pos_inf')}.",
+        lambda e: e.because(0, "zero", "were 0", "pos_inf"),
         "Add a small epsilon, as in tf.math.rsqrt(x + 1e-6).",
     ),
     Rule(
         "pow_out_of_domain",
         lambda e: e.op == "Pow" and e.nan,
-        lambda e: (
-            f"Pow made NaN from a fractional power of a negative number: {e.share(0, 'negative', 'were negative', noun='base')}."
-        ),
+        lambda e: e.because(0, "negative", "were negative", noun="base") + " A fractional power of those is not real.",
         "Keep the base positive, as in tf.pow(tf.maximum(x, 1e-7), y), or use tf.sign(x) * tf.pow(tf.abs(x), y).",
     ),
     Rule(
@@ -194,7 +190,7 @@ RULES = (
     Rule(
         "out_of_domain",
         lambda e: e.op in _DOMAINS,
-        lambda e: f"{e.op} made {e.made}, because {e.share(0, None, f'lay outside {_DOMAINS[e.op]}', 'bad')}.",
+        lambda e: e.because(0, None, f"lay outside {_DOMAINS[e.op]}", "bad"),
         "Rounding can push a cosine past 1. Clip the input, as in tf.clip_by_value(x, -1 + 1e-6, 1 - 1e-6).",
     ),
     Rule(
@@ -216,7 +212,7 @@ RULES = (
     Rule(
         "exp_overflow",
         lambda e: e.op in ("Exp", "Expm1", "Sinh", "Cosh") and not (e.backward and not e.made_forward),
-        lambda e: f"{e.op} made {e.made}, because {e.share(0, None, f'were {e.exp_limit}', 'bad')}.",
+        lambda e: e.because(0, None, f"were {e.exp_limit}", "bad"),
         "Subtract the maximum first (tf.nn.softmax, tf.reduce_logsumexp and tf.nn.softplus do), or clip the input.",
     ),
     Rule(
@@ -228,9 +224,7 @@ RULES = (
     Rule(
         "overflow",
         lambda e: e.inf and not e.opaque,
-        lambda e: (
-            f"{e.subject} made {e.made} from finite inputs, because {e.results} passed the largest {e.dtype or 'float'}."
-        ),
+        lambda e: f"{e.subject} made {e.made}, because {e.results} passed the largest {e.dtype or 'float'}.",
         "Values have grown too large. Lower the learning rate, clip gradients, or normalize the inputs.",
     ),
     Rule(

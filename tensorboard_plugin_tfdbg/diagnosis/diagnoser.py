@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 
-from ..store.calls import NO_EXECUTION
 from ..store.recording import Recording
 from .findings import write_findings
 from .limits import find_limits
@@ -60,16 +59,9 @@ class Diagnoser:
 def _settled_until(recording: Recording) -> float:
     """The time up to which, most likely, every record has been read."""
     calls, executions, traces = recording.calls, recording.executions, recording.traces
-    until = float(executions.time[-1]) if len(executions) else math.inf
+    if not len(executions):
+        return float(calls.time[-_UNSETTLED_CALLS - 1]) if len(calls) > _UNSETTLED_CALLS else -math.inf
+    # A call that ended after the last trace that we have may have more to come.
     last_trace = float(traces.time[-1]) if len(traces) else -math.inf
-    unsettled = int(calls.time.searchsorted(last_trace))
-    if len(calls) and calls.execution[-1] == NO_EXECUTION and not calls.execution.max() != NO_EXECUTION:
-        unsettled, until = max(0, len(calls) - _UNSETTLED_CALLS), math.inf
-    if unsettled < len(calls) and (
-        unsettled < len(calls) - 1
-        or not recording.complete
-        or calls.execution[-1] == NO_EXECUTION
-        or any(file.ends_mid_record for file in traces.files)
-    ):
-        until = min(until, math.nextafter(min(float(calls.time[unsettled]), last_trace), -math.inf))
-    return until if math.isfinite(until) else -math.inf
+    unsettled = calls.time[calls.time.searchsorted(last_trace) :]
+    return min(float(executions.time[-1]), math.nextafter(float(unsettled.min(initial=math.inf)), -math.inf))

@@ -75,7 +75,7 @@ def settle_output(walk: Walk, value: Value, op_type: str, flags: int, inputs: di
     for position, tensor_id in inputs.items():
         taints, input_flags = walk.eager_tensor(tensor_id)
         if input_flags is None and not op_kinds.could_make(op_type, flags):
-            taints, input_flags = _copied_from(walk, tensor_id)
+            taints, input_flags = _unrecorded_source(walk, tensor_id, flags)
         if input_flags is None and walk.lossy and tensor_id < executions.output_ids[:1].sum():
             suspect.unknown = Leaf(Kind.MISSING, None)
         elif input_flags is None:
@@ -87,17 +87,17 @@ def settle_output(walk: Walk, value: Value, op_type: str, flags: int, inputs: di
         suspect.unrecorded.clear()
     if not suspect.taints and op_kinds.reads_dataset(op_type) and (taints := walk.from_dataset(flags, time)):
         return taints
-    if backward and op_kinds.converts(op_type, suspect.input_flags, flags) | (not suspect.taints):
+    if backward and (not suspect.taints or op_kinds.converts(op_type, suspect.input_flags, flags)):
         # All gradients of one op type share their stack, so the forward op tells repeats from others.
         forward = forward_of(navigator, value.ref)
         suspect.key = key, forward and (navigator.op(forward) or navigator.stack(forward).frame_ids)
-        if not op_kinds.only_copies(op_type):  # A gradient function's own constants are finite.
-            suspect.unrecorded = suspect.unrecorded if not op_kinds.could_make(op_type, flags) else []
+        if op_kinds.could_make(op_type, flags):  # A gradient function's own constants are finite.
+            suspect.unrecorded.clear()
     return walk.blame.settle(suspect)
 
 
-def _copied_from(walk: Walk, tensor_id: int) -> tuple[Taints, int | None]:
-    """`tf.identity` and `read_value` give a tensor a new id and leave no record."""
+def _unrecorded_source(walk: Walk, tensor_id: int, seen: int) -> tuple[Taints, int | None]:
+    """`tf.identity` gives a tensor a new id, and a variable passed straight to an op is read, with no record."""
     for original in range(tensor_id - 1, tensor_id - _COPY_ID_GAP - 1, -1):
         taints, flags = walk.eager_tensor(original)
         value = walk.navigator.eager_value(original) if taints else None
@@ -106,7 +106,8 @@ def _copied_from(walk: Walk, tensor_id: int) -> tuple[Taints, int | None]:
         if value and (walk.navigator.op_type(value.ref) in op_kinds.READS or (health and health.size != 1)):
             walk.consume(original, by_gradient=False)
             return taints, flags
-    return {}, None
+    taints = walk.variables.any_spoiled()
+    return taints, (seen if taints else None)
 
 
 def _note_check(walk: Walk, index: int, checked: list[int]) -> None:

@@ -32,6 +32,7 @@ class Evidence:
     in_optimizer: bool = False
     opaque: bool = False  # `op` is a function whose inside is not recorded.
     skipped_steps: int = 0
+    absorbed: bool = False
     entry: str = ""  # Where a value from outside came in.
     variable: str | None = None
     constant_place: str = ""
@@ -113,6 +114,11 @@ class Evidence:
         if size == 1:
             return f"its {noun} {singular}"
         return f"{count:,} of its {size:,} {noun}s {singular if count == 1 else predicate}"
+
+    def because(
+        self, position: int, field: str | None, predicate: str, shown_by: str | None = None, noun: str = "input"
+    ) -> str:
+        return f"{self.op} made {self.made}, because {self.share(position, field, predicate, shown_by, noun)}."
 
     def _output_count(self, field: str) -> int | None:
         if self.output is None or self.output.nan is None:

@@ -15,9 +15,9 @@ from .endings import Fate
 from .ledger import Doubt, Ledger, Origin, Outcome, Taint, Tally
 from .limits import Limits
 from .names import short_place, variable_names
-from .navigator import Navigator, Value
+from .navigator import Navigator
 from .origins import PlacedOrigin
-from .paths import describe_path, first_nan
+from .paths import describe_path
 from .results import Finding
 
 MAX_FINDINGS = 100  # Of the harmful ones, and again of the harmless ones.
@@ -53,6 +53,7 @@ def write_findings(navigator: Navigator, ledger: Ledger, limits: Limits) -> tupl
     placed += [PlacedOrigin(navigator, tally, _ending(tally)) for tally in harmless[:MAX_FINDINGS]]
 
     findings: dict[Hashable, Finding] = {}
+    origins: dict[Hashable, PlacedOrigin] = {}
     blamed: dict[Hashable, Hashable] = {}  # The harmful finding of each op.
     for origin in placed:
         skipped = ledger.skips.last_step - ledger.skips.first_step + 1 if origin is endless and ledger.skips else 0
@@ -64,9 +65,9 @@ def write_findings(navigator: Navigator, ledger: Ledger, limits: Limits) -> tupl
         if finding.harmful:
             blamed[op] = key
         if key not in findings:
-            findings[key] = finding
+            findings[key], origins[key] = finding, origin
         elif finding.harmful == findings[key].harmful:
-            findings[key] = _merged(findings[key], finding)
+            findings[key] = _merged(findings[key], finding, origins[key])
     left_out = max(0, len(harmful) - MAX_FINDINGS) + max(0, len(harmless) - MAX_FINDINGS)
     notes = (
         [f"{left_out:,} later origins are not listed; the limit is {MAX_FINDINGS} of each kind."] if left_out else []
@@ -134,9 +135,7 @@ def _finding(navigator: Navigator, origin: PlacedOrigin, limits: Limits, skipped
         code=navigator.recording.sources.code(frame),
         cause=rule.cause,
         explanation=rule.explain(evidence),
-        consequence=_harm_done(navigator, origin, variables, skipped_steps)
-        if harmful
-        else _why_harmless(navigator, origin),
+        consequence=_harm_done(origin, variables, skipped_steps) if harmful else _why_harmless(navigator, origin),
         suggestion=rule.suggestion if harmful else None,
         doubt=doubt,
         count=tally.harm_count or _occurrences(navigator, origin),
@@ -154,28 +153,29 @@ def _occurrences(navigator: Navigator, origin: PlacedOrigin) -> int:
     return origin.tally.count
 
 
-def _merged(first: Finding, other: Finding) -> Finding:
+def _merged(first: Finding, other: Finding, origin: PlacedOrigin) -> Finding:
     """`other` is a repeat of `first`, or the gradient of an op that had already failed going forward."""
     repeats = other.phase == first.phase
     last_steps = [step for step in (first.last_step, other.last_step if repeats else None) if step is not None]
+    variables = tuple(dict.fromkeys(first.variables + other.variables))
     return msgspec.structs.replace(
         first,
         count=first.count + other.count * repeats,
         last_step=max(last_steps, default=None),
-        variables=tuple(dict.fromkeys(first.variables + other.variables)),
+        variables=variables,
+        consequence=_harm_done(origin, variables) if variables != first.variables else first.consequence,
     )
 
 
-def _harm_done(navigator: Navigator, origin: PlacedOrigin, variables: tuple[str, ...], skipped_steps: int) -> str:
+def _harm_done(origin: PlacedOrigin, variables: tuple[str, ...], skipped_steps: int = 0) -> str:
     if skipped_steps:
         return f"The last {skipped_steps:,} updates were all skipped because of it, so the model has stopped learning."
     reached = ["the step's result"] * any(fate == Fate.RESULT for fate, _ in origin.tally.outcomes)
     if variables:
-        reached.append(variables[0] if len(variables) == 1 else f"{len(variables):,} variables")
+        reached.append(f"the variable {variables[0]}" if len(variables) == 1 else f"{len(variables):,} variables")
     if not reached:
         return "The records end before it can be seen where the value went."
-    converter: Value | None = first_nan(navigator, origin.values, origin.birth.flags)
-    became = f"became NaN in {navigator.op_type(converter.ref)}, then " if converter else ""
+    became = f"became NaN in {origin.becomes_nan_in}, then " if origin.becomes_nan_in else ""
     return f"It {became}reached {' and '.join(reached)}."
 
 
@@ -188,7 +188,7 @@ def _why_harmless(navigator: Navigator, origin: PlacedOrigin) -> str:
         subject = ("tf.where" if op_type in op_kinds.SELECTS else op_type) + (f" at {place}" if place else "")
         return f"{subject} {'discards it' if op_kinds.only_copies(op_type) else 'turns it into a finite value'}."
     if origin.birth.origin == Origin.CONSTANT:
-        return "It never turns into NaN." if origin.tally.outcomes else "It is no harm in itself."
+        return "That is no harm in itself."
     if origin.in_dataset:
         return "No step received it."
     return "It reaches neither a result nor a variable."

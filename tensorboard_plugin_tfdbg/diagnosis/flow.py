@@ -96,12 +96,10 @@ class Flow:
         self.writes = [sink for sink in map(self._sink, writes) if sink.sources]
         self.results = [self._sink(op) for op in wiring.results(top)] if top else []
         self.endings = list(self._endings(bad, wrote=bool(writes)))
-        # What the functions below the top one returned, those built last first.
-        returned = [(op, node) for node in bad if (op := window.op(node)) and op in self._nested.returned]
-        self.returned = [
-            Sink(op, [node], self._sources[node]) for op, node in sorted(returned, key=lambda r: -r[0].number)
-        ]
         del self._window, self._nested  # A flow is kept for long, and must not keep old columns alive.
+
+    def sink_at(self, node: int) -> Sink:
+        return Sink(None, [node], self._sources[node])
 
     def _inputs(self, op: Op | None, node: int | None) -> Inputs:
         found = Inputs()
@@ -134,6 +132,8 @@ class Flow:
                 return None
             if leaf.op.graph is self._top or leaf.op.graph.is_session_graph:
                 found.parameters.append((position, leaf.op))
+                return None
+            if op.type == "Const":
                 return None
         parent = (
             self._nested.guess(op, node, position, leaf) if leaf.kind in (Kind.PARAMETER, Kind.CALL_RESULT) else None

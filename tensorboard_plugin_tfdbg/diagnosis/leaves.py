@@ -57,7 +57,7 @@ class Leaves:
 
     def _of_inputs(self, op: Op, slot: int = 0) -> list[tuple[int, tuple[Leaf, ...]]]:
         """For each input that goes into this output, its position and its leaves."""
-        if op.type in op_kinds.PLACEHOLDERS or op.type in op_kinds.BRANCHES or op.type in op_kinds.LOOPS:
+        if self._wiring.is_parameter(op) or op.type in op_kinds.BRANCHES or op.type in op_kinds.LOOPS:
             return [(0, self._search(list(self._feeds(op, slot))))]
         reach = Reach.ANY if op_kinds.is_container(op.type) else Reach.SAME
         positions = op_kinds.value_inputs(op.type, len(op.inputs))
@@ -86,7 +86,7 @@ class Leaves:
         return tuple(leaves)
 
     def _feeds(self, op: Op, slot: int) -> Iterator[_Tensor | Leaf]:
-        if op.type in op_kinds.PLACEHOLDERS:
+        if op.type in op_kinds.PLACEHOLDERS or (self._wiring.is_parameter(op) and (op, slot) in self._traced):
             yield from self._parameter_feeds(op)
         elif op.type in op_kinds.BRANCHES:
             for branch in self._wiring.bodies(op):
@@ -156,7 +156,7 @@ def received(window: Window, leaf: Leaf, node: int | None) -> int | None:
         return theirs[rank] if rank < len(theirs) else None
     op = window.op(node)
     inside = op is not None and op.graph in leaf.op.graph.nesting()[:-1]
-    if inside and len(own) == 1 and leaf.op.graph.outer and not _is_function(leaf.op.graph):
+    if inside and len(own) == 1 and "body" in (leaf.op.graph.name or ""):
         return theirs[-1]  # A loop's result, whose trace may come after that of its consumer.
     latest = theirs[max(0, bisect.bisect(theirs, window.position[node], key=window.position.__getitem__) - 1)]
     stale = inside and rank > 0 and window.position[latest] < window.position[node - 1]
@@ -172,7 +172,3 @@ def writes_that_ran(window: Window, top: Graph | None, wiring: Wiring, leaves: L
 
     graphs = dict.fromkeys([*([top] if top else []), *window.graphs])
     return [op for graph in graphs for op in wiring.writes(graph) if not graph.is_session_graph or ran_in_session(op)]
-
-
-def _is_function(graph: Graph) -> bool:
-    return "body" not in (graph.name or "")

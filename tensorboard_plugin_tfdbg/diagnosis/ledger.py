@@ -76,6 +76,7 @@ class Taint(NamedTuple):
     birth: Birth
     backward: bool  # It has passed through a gradient op.
     trail: Trail | None
+    stored: bool = False  # It has been in a variable, so its harm is on record already.
 
 
 Taints = dict[tuple[Hashable, bool], Taint]
@@ -134,17 +135,17 @@ class Ledger:
         for taint in taints.values():
             birth, key = taint.birth, (taint.birth.key, taint.backward or backward)
             present = into.get(key)
-            if present is None or (present.birth in self.harmed and birth not in self.harmed):
+            if present is None or (present.stored, present.birth in self.harmed) > (taint.stored, birth in self.harmed):
                 # Once the harm is known its path is too, and need not grow for the rest of the run.
                 trail = taint.trail if hop is None or birth in self.harmed else Trail(taint.trail, hop)
-                into[key] = Taint(birth, key[1], trail)
+                into[key] = Taint(birth, key[1], trail, taint.stored)
 
     def end(self, taints: Iterable[Taint], fate: Fate, at: Ref | None, variable: VariableKey | None = None) -> None:
         for taint in taints:
             birth, tally = taint.birth, self.tallies[taint.birth.key]
             outcome = Outcome(fate, taint, at, variable)
             known = tally.outcomes.get((fate, taint.backward))
-            if known is None or birth.time < known.taint.birth.time:
+            if not taint.stored and (known is None or birth.time < known.taint.birth.time):
                 tally.outcomes[fate, taint.backward] = outcome
             if fate < Fate.CUT_OFF or birth.origin == Origin.CONSTANT:
                 continue

@@ -136,10 +136,10 @@ def _check_coverage(recording: Recording, limits: Limits) -> None:
     traced = {op for op, _ in recording.sites_by_tensor}
     for graph in ran if not limits.lossy else ():
         for op in graph.ops:
-            if op not in traced and op.type in op_kinds.ALWAYS_FLOAT:
-                # A session leaves out what was not fetched, so there only a traced consumer shows a hole.
-                if not graph.is_session_graph or any(edge.consumer in traced for edge in op.consumers()):
-                    unchecked.add(op.type)
+            # A session leaves out what was not fetched, so there only a traced consumer shows a hole.
+            was_needed = not graph.is_session_graph or any(edge.consumer in traced for edge in op.consumers())
+            if op not in traced and op.type in op_kinds.ALWAYS_FLOAT and was_needed:
+                unchecked.add(op.type)
     unfinished = len(recording.calls) == 1 and recording.calls.execution[0] == NO_EXECUTION
     if unchecked and not unfinished:
         limits.add(

@@ -40,7 +40,7 @@ def variable_name(navigator: Navigator, key: VariableKey, user: Ref | None) -> s
         return re.sub(r"(/ReadVariableOp(_\d+)?)?/resource$", "", key.name)
     created = navigator.eager_value(key)
     if created is None:
-        return "an unnamed variable"
+        return "(unnamed)"
     stack = navigator.stack(created.ref)
     first = stack.user_depths[-1] if stack.user_depths else 0
     for depth, frame in enumerate(stack.frames[first:], first):
@@ -50,7 +50,7 @@ def variable_name(navigator: Navigator, key: VariableKey, user: Ref | None) -> s
             return match[1] if depth == first else _layer_scope(navigator, user) + match[1]
     if stack.in_optimizer:
         return "optimizer state"
-    return f"the variable from {short_place(navigator, created.ref) or 'an unknown line'}"
+    return f"(made at {short_place(navigator, created.ref) or 'an unknown line'})"
 
 
 def _layer_scope(navigator: Navigator, user: Ref | None) -> str:

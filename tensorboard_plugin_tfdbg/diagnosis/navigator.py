@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +51,7 @@ class Navigator:
 
     def op(self, ref: Ref) -> Op | None:
         if isinstance(ref, TraceRef):
-            return self.recording.site_ops[self.recording.traces.site[ref.index]]
+            return self.recording.site_ops[int(self.recording.traces.site[ref.index])]
         return self.recording.graphs.ops[ref.number] if isinstance(ref, OpRef) else None
 
     def op_type(self, ref: Ref) -> str | None:
@@ -63,7 +64,7 @@ class Navigator:
 
     def op_name(self, ref: Ref) -> str | None:
         if isinstance(ref, TraceRef):
-            return self.recording.traces.sites[self.recording.traces.site[ref.index]].op_name
+            return self.recording.traces.site_of(ref.index).op_name
         op = self.op(ref)
         return op.name if op else None
 
@@ -164,10 +165,10 @@ class Navigator:
 
     def _graph_consumers(self, ref: TraceRef | OpRef) -> list[Op]:
         op, traces = self.op(ref), self.recording.traces
-        slot = traces.sites[traces.site[ref.index]].slot if isinstance(ref, TraceRef) else None
+        slot = traces.site_of(ref.index).slot if isinstance(ref, TraceRef) else None
         return list(dict.fromkeys(edge.consumer for edge in op.consumers() if slot in (None, edge.slot))) if op else []
 
-    def writes_before(self, read: Ref) -> list[Ref]:
+    def writes_before(self, read: Ref) -> Sequence[Ref]:
         """The last write, if any, to the variable that an op reads: in the same graph, or by an eager op."""
         op, executions = self.op(read), self.recording.executions
         if op is not None:
@@ -217,9 +218,9 @@ class Navigator:
     def _place(self, ref: Ref) -> tuple[Window, int | None]:
         near = ref.near if isinstance(ref, OpRef) else ref
         call = self.call(near)
-        window = self._dataset_window if call is None else self.window(call)
+        window = self.dataset_window if call is None else self.window(call)
         return window, window.node_of(near.index) if isinstance(near, TraceRef) else None
 
     @functools.cached_property
-    def _dataset_window(self) -> Window:
+    def dataset_window(self) -> Window:
         return Window(self.recording, np.flatnonzero(self.recording.site_in_dataset[self.recording.traces.site]))

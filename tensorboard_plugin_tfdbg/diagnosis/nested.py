@@ -50,7 +50,7 @@ class NestedCalls:
         found = []
         for candidate in self._before(self._bad_by_time, node):
             op = self._window.op(candidate)
-            if op is None or (callee in op.graph.nesting() and op not in self.returned):
+            if op is None or (callee in op.graph.nesting() and op not in self._returned):
                 continue
             # A trace can be written after its consumer's, but then its op was at least built earlier.
             earlier = node is None or self._window.position[candidate] < self._window.position[node]
@@ -72,14 +72,10 @@ class NestedCalls:
         backward = self._wiring.is_backward(op)
         users = [edge.consumer for edge in op.consumers() if edge.consumer.type not in op_kinds.IGNORES_VALUES]
         users = [user for user in users if self._wiring.is_backward(user) <= backward]
-        return (
-            op.graph is not self._top
-            and op in self.returned
-            or all(
-                user.type == "Identity" and not user.consumers() and user not in self._wiring.results(op.graph)
-                for user in users
-            )
-        )
+        if op in self._returned:
+            return True
+        results = self._wiring.results(op.graph)
+        return all(user.type == "Identity" and not user.consumers() and user not in results for user in users)
 
     @functools.cached_property
     def _bad_by_time(self) -> list[int]:
@@ -91,7 +87,7 @@ class NestedCalls:
         return [graph for graph in graphs if graph is not self._top and not self._wiring.owner(graph)]
 
     @functools.cached_property
-    def returned(self) -> set[Op | None]:
+    def _returned(self) -> set[Op | None]:
         results = [result for graph in self._functions for result in self._wiring.results(graph)]
         return {leaf.op for result in results for leaf in self._traced_leaves(result)}
 

@@ -7,20 +7,20 @@ from collections.abc import Iterator
 
 from ..formats.health import BAD, Health, flags_of
 from ..store.calls import NO_EXECUTION
-from ..store.refs import ExecutionRef, OpRef, Ref, TraceRef
+from ..store.refs import ExecutionRef, Ref, TraceRef
 from ..store.sources import Frame
 from . import op_kinds
+from .datasets import REORDERING
 from .endings import Fate
 from .evidence import Evidence
 from .gradients import forward_of
 from .ledger import Doubt, Origin, Outcome, Segment, Tally
 from .names import short_place, variable_name
 from .navigator import Navigator, Value
-from .paths import values_on
+from .paths import first_nan, values_on
 from .results import Phase
 
 _ANCESTORS_SEARCHED = 64
-_DATASET_REPEATS = 16  # How far a parallel map may reorder its elements' traces.
 
 
 class PlacedOrigin:
@@ -45,6 +45,11 @@ class PlacedOrigin:
     @functools.cached_property
     def values(self) -> list[Value]:
         return values_on(self._navigator, self.outcome)
+
+    @functools.cached_property
+    def becomes_nan_in(self) -> str | None:
+        converter = first_nan(self._navigator, self.values, self.birth.flags)
+        return self._navigator.op_type(converter.ref) if converter else None
 
     @property
     def op_type(self) -> str | None:
@@ -107,7 +112,7 @@ class PlacedOrigin:
         navigator, birth = self._navigator, self.birth
         subject = Value(self.forward) if self.forward else birth.value
         inputs = navigator.inputs(subject.ref)
-        healths = [self._input_health(subject.ref, value) for value in inputs]
+        healths = [self._input_health(value) for value in inputs]
         output, born = navigator.health(subject), navigator.health(birth.value)
         dtypes = [health.dtype for health in (born, *healths[::-1]) if health and health.dtype]
         place = short_place(navigator, birth.converted.value.ref) if birth.converted else None
@@ -126,6 +131,7 @@ class PlacedOrigin:
             in_optimizer=self.phase == "update",
             opaque=isinstance(subject.ref, ExecutionRef) and navigator.call(subject.ref) is not None,
             skipped_steps=skipped_steps,
+            absorbed=self.outcome.fate == Fate.ABSORBED,
             entry=self._entry(born),
             variable=None if birth.variable is None else variable_name(navigator, birth.variable, birth.value.ref),
             constant_place=f" from {place}" if place else "",
@@ -157,34 +163,32 @@ class PlacedOrigin:
         return None
 
     def _squashed_by(self, ref: Ref) -> str | None:
-        for ancestor in self._ancestors(
-            ref, through=lambda op_type: op_type in ("Sub", "Cast") or op_kinds.only_copies(op_type)
-        ):
-            if self._navigator.op_type(ancestor) in ("Softmax", "Sigmoid"):
-                return self._navigator.op_type(ancestor)
-        return None
+        types = map(self._navigator.op_type, self._ancestors(ref, only_nearby=True))
+        return next((op_type for op_type in types if op_type in ("Softmax", "Sigmoid")), None)
 
-    def _ancestors(self, ref: Ref, through: object = None) -> Iterator[Ref]:
-        pending = [ref]
+    def _ancestors(self, ref: Ref, only_nearby: bool = False) -> Iterator[Ref]:
+        """`only_nearby` looks just through the ops that keep a probability one, such as `1 - p`."""
+        navigator, pending = self._navigator, [ref]
         for current in pending:
-            for value in filter(None, self._navigator.inputs(current)):
-                if value.ref not in pending and len(pending) < _ANCESTORS_SEARCHED:
-                    yield value.ref
-                    if not callable(through) or through(self._navigator.op_type(value.ref) or ""):
-                        pending.append(value.ref)
-            if through is None and self._navigator.op_type(current) in op_kinds.READS:
-                pending += [write for write in self._navigator.writes_before(current) if write not in pending]
+            op_type = navigator.op_type(current) or ""
+            if only_nearby and current != ref and not (op_type in ("Sub", "Cast") or op_kinds.only_copies(op_type)):
+                continue
+            parents = [value.ref for value in navigator.inputs(current) if value]
+            for parent in [*parents, *(navigator.writes_before(current) if op_type in op_kinds.READS else ())]:
+                if parent not in pending and len(pending) < _ANCESTORS_SEARCHED:
+                    pending.append(parent)
+                    yield parent
 
-    def _input_health(self, consumer: Ref, value: Value | None) -> Health | None:
+    def _input_health(self, value: Value | None) -> Health | None:
         """In `tf.data` a neighbouring element's trace may be the right one, so take the most telling."""
         health = self._navigator.health(value)
         if not self.in_dataset or value is None or not isinstance(value.ref, TraceRef) or health is None or health.zero:
             return health
-        assert isinstance(consumer, TraceRef | OpRef)
+
         traces = self._navigator.recording.traces
         repeats = (traces.site == traces.site[value.ref.index]).nonzero()[0]
         middle = int(repeats.searchsorted(value.ref.index))
-        near = repeats[max(0, middle - _DATASET_REPEATS) : middle + _DATASET_REPEATS].tolist()
+        near = repeats[max(0, middle - REORDERING) : middle + REORDERING + 1].tolist()
         others = (self._navigator.health(Value(TraceRef(index))) for index in near)
         return next((other for other in others if other and other.finite and (other.zero or other.size == 0)), health)
 

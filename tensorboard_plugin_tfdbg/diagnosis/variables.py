@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..formats.health import NAN
 from ..store.calls import NO_EXECUTION
@@ -31,22 +31,26 @@ class Variables:
         held = self._held.get(key)
         return held if held and any(faults(held)) else None
 
+    def any_spoiled(self, among: Iterable[VariableKey] | None = None) -> Taints:
+        return next(filter(None, map(self.spoiled, self._held if among is None else among)), {})
+
     def write(self, key: VariableKey, taints: Taints, at: Ref) -> None:
         if taints:
             self._ledger.end(taints.values(), Fate.VARIABLE, at, key)
             if not self.spoiled(key):
-                self._held[key] = {}
-                self._ledger.carry(self._held[key], taints, None)
+                harmful = {taint.birth for taint in faults(taints)}
+                self._held[key] = {
+                    name: taint._replace(stored=taint.birth in harmful) for name, taint in taints.items()
+                }
 
     def read(self, key: VariableKey, read: Value, flags: int, time: float) -> Taints:
         held = self._held.get(key)
         if held and (not flags & NAN or any(faults(held))):
             return held
         # Inside a nested function a variable goes by another name, which may be one that we know.
-        for other in self._held:
-            if (_is_unbound(key) or _is_unbound(other)) and (taints := self.spoiled(other)):
-                self._held[key] = taints
-                return taints
+        if taints := self.any_spoiled(other for other in self._held if _is_unbound(key) or _is_unbound(other)):
+            self._held[key] = taints
+            return taints
         write = self._last_write(key, read.ref)
         write_type = self._navigator.op_type(write) if write else None
         if write and write_type and not op_kinds.only_stores(write_type) and not self._lossy:
@@ -61,7 +65,7 @@ class Variables:
             birth = Birth(("initial", key), Value(write) if write else read, origin, flags, time, variable=key)
         taints = self._ledger.born(birth)
         self.write(key, taints, write or read.ref)
-        return taints
+        return self._held[key]
 
     def _computed_by(self, write: Ref, op_type: str, key: VariableKey, flags: int) -> Birth:
         """A write has no output, so what it made shows only in the next read."""

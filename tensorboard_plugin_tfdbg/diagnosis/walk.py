@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..formats.health import BAD
 from ..store.calls import NO_EXECUTION
 from ..store.columns import Array
 from ..store.graphs import Graph
@@ -33,7 +32,7 @@ _UNSETTLED_EXECUTIONS = 32  # At the end of a growing file, a value's consumer m
 class _Unused(NamedTuple):
     """A bad eager value that no op has taken, so that the program itself may have."""
 
-    index: int
+    execution: int
     backward: bool
 
 
@@ -79,9 +78,11 @@ class Walk:
             else:  # A tape also works out gradients that nobody asked for.
                 fate = Fate.UNUSED if backward and self._is_followed_by_update(index) else Fate.RESULT
             self.ledger.end(state.tensors[tensor_id][0].values(), fate, None)
-        if pipeline := self._pipelines.until(math.inf):
-            if any(junction.op not in self.ledger.tallies for junction in pipeline[1].junctions):
-                CallWalk(self, None, *pipeline, math.inf).run()
+        for anchor in self._pipelines.firsts:
+            window, flow = self._pipelines.around(anchor)
+            sources = flow.sink_at(window.node_of(anchor)).sources
+            if any(source.junction and source.junction.op not in self.ledger.tallies for source in sources):
+                CallWalk(self, None, window, flow, math.inf).run()
 
     def eager_tensor(self, tensor_id: int | None) -> tuple[Taints, int | None]:
         """Its taints and its flags, which are None if no recorded op made it."""
@@ -109,37 +110,35 @@ class Walk:
             del self._state.unused[tensor_id]
 
     def from_dataset(self, flags: int, time: float) -> Taints:
-        pipeline = self._pipelines.until(time)
-        if pipeline is None:
+        anchor = self._pipelines.delivered(flags, time)
+        if anchor is None:
             return {}
-        window, flow = pipeline
-        for sink in flow.returned:
-            if op_kinds.explains("Identity", 0, int(window.flags[sink.nodes[0]]), flags):
-                walk = CallWalk(self, None, window, flow, time)
-                walk.run()
-                return walk.taints(sink)
-        return {}
+        window, flow = self._pipelines.around(anchor)
+        walk = CallWalk(self, None, window, flow, time)
+        walk.run()
+        return walk.taints(flow.sink_at(window.node_of(anchor)))
 
     @functools.cached_property
     def _pipelines(self) -> Pipelines:
         return Pipelines(self.navigator)
 
+    def _touched_executions(self) -> Array:
+        """Those with a bad output or input, and on through ops with no health, such as a TensorArray's."""
+        executions = self._recording.executions
+        touched = carriers = executions.alerts
+        while len(carriers):
+            is_carrier = np.zeros(len(executions), bool)
+            is_carrier[carriers] = True
+            ids = executions.output_ids[np.repeat(is_carrier, np.diff(executions.output_end, prepend=0))]
+            users = executions.input_end.searchsorted(np.flatnonzero(np.isin(executions.input_ids, ids)), "right")
+            users = np.setdiff1d(users, touched)
+            touched, carriers = np.union1d(touched, users), users[executions.entries[users] == 0]
+        return touched
+
     def _visits(self, after: float, until: float) -> list[tuple[bool, int]]:
         recording = self._recording
         executions, traces, calls = recording.executions, recording.traces, recording.calls
-        has_health = np.repeat(executions.flags & BAD, np.diff(executions.output_end, prepend=0)) != 0
-        touched = executions.alerts
-        suspects = executions.output_ids[has_health]
-        while len(suspects):  # And on through ops with no health, such as those of a TensorArray.
-            users = np.unique(
-                executions.input_end.searchsorted(np.flatnonzero(np.isin(executions.input_ids, suspects)), "right")
-            )
-            users = np.setdiff1d(users, touched, assume_unique=True)
-            touched = np.union1d(touched, users)
-            blind = [index for index in users[executions.entries[users] == 0].tolist()]
-            suspects = np.concatenate(
-                [executions.output_ids[executions.outputs(index)] for index in blind] or [suspects[:0]]
-            )
+        touched = self._touched_executions()
         eager = touched[~executions.is_call[touched]]
         alerts = traces.alerts[~recording.site_in_dataset[traces.site[traces.alerts]]]
         is_touched = np.isin(calls.execution, touched)
@@ -194,9 +193,8 @@ class Walk:
         tainted = {position: tensor_id for position, tensor_id in enumerate(ids) if tensor_id in self._state.tensors}
         if tainted:
             return settle_output(self, value, "Call", flags, tainted)
-        for key in ids:
-            if taints := self.variables.spoiled(key):
-                return taints
+        if taints := self.variables.any_spoiled(ids):
+            return taints
         backward = self.navigator.is_backward(value.ref)
         evicted = self.lossy and not backward and self._recording.called_graph(index) is not None
         if evicted and (taints := self.ledger.earliest_harm()):

@@ -36,6 +36,9 @@ class Wiring:
         self._callees = functools.cache(self._find_callees)
         self._positions = functools.cache(lambda graph: {op: i for i, op in enumerate(self.parameters(graph))})
 
+    def is_parameter(self, op: Op) -> bool:
+        return op in self._positions(op.graph)
+
     def position(self, parameter: Op) -> int:
         return self._positions(parameter.graph)[parameter]
 
@@ -103,17 +106,20 @@ class Wiring:
             pending += pending.pop().inner
 
     def _parameters(self, graph: Graph) -> list[Op]:
-        """Arguments, then captures, in the order of a call's inputs."""
-        return [op for op in graph.ops if op.type in op_kinds.PLACEHOLDERS]
+        """Arguments, then captures, in the order of a call's inputs. A small captured tensor becomes a Const."""
+        return [op for op in graph.ops if op.type in op_kinds.PLACEHOLDERS or self._is_captured_constant(op)]
+
+    def _is_captured_constant(self, op: Op) -> bool:
+        return op.type == "Const" and self._stacks[op.stack].passes_through("_capture_as_const")
 
     def _results(self, graph: Graph) -> list[Op]:
         """The Identity ops that TensorFlow puts around what a function returns."""
         return [op for op in graph.ops if op.type == "Identity" and self._is_result(op)]
 
     def _is_result(self, op: Op) -> bool:
-        frames = self._stacks[op.stack].frames
-        if all(frames) and frames:
-            return any(frame and frame.function == "mark_as_return" for frame in frames)
+        stack = self._stacks[op.stack]
+        if stack.frames and all(stack.frames):
+            return stack.passes_through("mark_as_return")
         return not op.consumers() and bool(_RESULT_NAME.fullmatch(op.name))
 
     def _writes(self, graph: Graph) -> list[Op]:
@@ -172,7 +178,7 @@ def is_call(op_name: str) -> bool:
 
 def _is_capture(parameter: Op) -> bool:
     """A branch also gets an unused stand-in for each capture of the others."""
-    return not re.search(r"^[^/]*(/[^/]*)?Placeholder(_\d+)?$", parameter.name) or bool(parameter.consumers())
+    return bool(parameter.consumers()) or not re.search(r"(^|/)Placeholder(_\d+)?$", parameter.name)
 
 
 def _endings(name: str) -> Iterator[str]:

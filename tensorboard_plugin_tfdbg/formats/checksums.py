@@ -22,7 +22,7 @@ def masked_crc(data: bytes) -> int:
 
 def _unmask(masked: npt.NDArray[np.uint32]) -> npt.NDArray[np.uint32]:
     rotated = masked - np.uint32(_MASK_DELTA)
-    return rotated >> np.uint32(17) | rotated << np.uint32(15)
+    return (rotated >> np.uint32(17)) + (rotated << np.uint32(15))
 
 
 def _word_that_resets() -> int:

@@ -158,7 +158,7 @@ def execution_data(query: Query) -> Json:
 
 def _trace_digest(recording: Recording, index: int) -> Json:
     traces = recording.traces
-    site, op = traces.sites[traces.site[index]], recording.site_ops[traces.site[index]]
+    site, op = traces.site_of(index), recording.site_ops[traces.site[index]]
     return {
         "wall_time": float(traces.time[index]),
         "op_type": op and op.type,
@@ -180,7 +180,7 @@ def graph_execution_data(query: Query) -> Json:
     traces, listed = recording.traces, []
     span = _span(query, len(traces))
     for index, event in zip(span, traces.read(span), strict=True):
-        site = traces.sites[traces.site[index]]
+        site = traces.site_of(index)
         graph = recording.graphs.by_id.get(site.graph_id)
         has_summary = event is not None and site.mode != Mode.FULL_TENSOR
         listed.append(

@@ -50,7 +50,7 @@ def _row(navigator: Navigator, ref: Ref, *, alert: bool, outputs: list[Output], 
 
 def _trace_row(navigator: Navigator, index: int, health: Health | None) -> EventRow:
     traces = navigator.recording.traces
-    output = Output(slot=traces.sites[traces.site[index]].slot, health=health)
+    output = Output(slot=traces.site_of(index).slot, health=health)
     return _row(navigator, TraceRef(index), alert=bool(traces.flags[index] & BAD), outputs=[output], output_count=1)
 
 
@@ -156,7 +156,7 @@ def _frames(navigator: Navigator, stack: Stack) -> list[StackFrame]:
 def _device(navigator: Navigator, ref: Ref) -> str | None:
     recording = navigator.recording
     if isinstance(ref, TraceRef):
-        return recording.traces.sites[recording.traces.site[ref.index]].device or None
+        return recording.traces.site_of(ref.index).device or None
     event = next(recording.executions.read([ref.index])) if isinstance(ref, ExecutionRef) else None
     ids = event.execution.output_tensor_device_ids if event else []
     return recording.graphs.devices.get(ids[0]) if ids else None
@@ -168,5 +168,5 @@ def _indices(navigator: Navigator, ref: Ref) -> tuple[int | None, int | None]:
     if isinstance(near, TraceRef):
         execution = NO_EXECUTION if call is None else int(recording.calls.execution[call])
         return None if execution == NO_EXECUTION else execution, near.index
-    traces = recording.calls.traces(call) if call is not None else []
+    traces = recording.calls.traces(call) if call is not None else recording.traces.alerts[:0]
     return near.index, int(traces[(recording.traces.flags[traces] & BAD != 0).argmax()]) if len(traces) else None

@@ -55,6 +55,9 @@ class Traces(Events):
     sites: Sequence[Site]
     site: Array
 
+    def site_of(self, index: int) -> Site:
+        return self.sites[int(self.site[index])]
+
 
 class ExecutionType(NamedTuple):
     op_type: str

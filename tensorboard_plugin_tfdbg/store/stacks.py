@@ -100,6 +100,9 @@ class Stack:
         found = [frame.function for _, frame in self._framework_frames() if frame.function in methods]
         return found[-1] if found else None
 
+    def passes_through(self, function: str) -> bool:
+        return any(frame and frame.function == function for frame in self.frames)
+
     def _framework_frames(self) -> list[tuple[int, Frame]]:
         return [
             (depth, frame) for depth, frame in enumerate(self.frames) if frame and owner_of(frame) == Owner.FRAMEWORK

@@ -37,10 +37,10 @@ class Window:
         return self.site.tobytes() + self.flags.tobytes()
 
     def op(self, node: int) -> Op | None:
-        return self._recording.site_ops[self.site[node]]
+        return self._recording.site_ops[int(self.site[node])]
 
     def slot(self, node: int) -> int:
-        return self._recording.traces.sites[self.site[node]].slot
+        return self._recording.traces.sites[int(self.site[node])].slot
 
     def node_of(self, trace: int) -> int:
         repeats = self._ranges[int(self._recording.traces.site[trace])]
