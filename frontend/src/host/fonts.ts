@@ -1,12 +1,11 @@
 /** Declares TensorBoard's Roboto faces in this frame too, so the page matches its host without shipping a font. */
 export function borrowFonts(): void {
+  // TensorBoard gives its fonts absolute paths, which miss under --path_prefix. This is its root in any case.
+  const root = new URL('../../../', document.baseURI).href;
   const borrowed = new CSSStyleSheet();
-  for (const sheet of parent.document.styleSheets) {
-    const base = sheet.href ?? parent.document.baseURI;
-    if (!base.startsWith(`${location.origin}/`)) continue; // Reading another origin's rules would throw.
-    for (const { cssText } of sheet.cssRules) {
-      if (!cssText.startsWith('@font-face')) continue;
-      borrowed.insertRule(cssText.replace(/url\("(.*?)"\)/g, (_, url: string) => `url("${new URL(url, base).href}")`));
+  for (const { sheet } of parent.document.querySelectorAll('style')) {
+    for (const { cssText } of sheet?.cssRules ?? []) {
+      if (cssText.startsWith('@font-face')) borrowed.insertRule(cssText.replaceAll('url("/', `url("${root}`));
     }
   }
   document.adoptedStyleSheets.push(borrowed);

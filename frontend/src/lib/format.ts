@@ -56,10 +56,20 @@ export function opTitle({ op_type }: { op_type: string | null }): string {
   return op_type ?? 'Unknown op';
 }
 
+/** An op's name, unless it only repeats its type, as TensorFlow's default names do. */
+export function opName({ op_type, op_name }: { op_type: string | null; op_name: string | null }): string {
+  return op_name?.toLowerCase() === op_type?.toLowerCase() ? '' : (op_name ?? '');
+}
+
+/** Data that an eager program was given has no op at all. */
+export function findingTitle(finding: Finding): string {
+  return finding.op_type === null && finding.phase === 'input' ? 'Input' : opTitle(finding);
+}
+
 /** What to write after an event's title: a graph op has a name, and the others say what they are. */
 export function eventSubtitle(event: EventRow): string {
   if (event.is_call) return 'function call';
-  return event.op_name ?? (event.kind === 'execution' ? 'eager op' : '');
+  return event.kind === 'execution' ? 'eager op' : opName(event);
 }
 
 export function eventCount(run: RunSummary, kind: ListKind): number {

@@ -2,13 +2,15 @@ import { mdiChevronRight } from '@mdi/js';
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { Finding } from '../api/types';
-import { countOf, formatCount, formatLocation, formatSteps, opTitle, soFar } from '../lib/format';
+import { countOf, findingTitle, formatCount, formatLocation, formatSteps, soFar } from '../lib/format';
 import type { Store } from '../state/store';
 import { StoreElement } from '../state/store-element';
 import { baseStyles, paneStyles, rowStyles } from '../styles/shared';
 import { arrowKeys } from '../widgets/arrow-keys';
 import { icon } from '../widgets/icon';
 import { prose, tail } from '../widgets/text';
+
+const UNFOLDED_VARIABLES = 12;
 
 /** The notes of an unknown verdict are its whole story, so the banner tells them instead. */
 function sideNotes({ diagnosis, finding, overview }: Store): string[] {
@@ -55,11 +57,12 @@ export class FindingsList extends StoreElement {
         ${
           notes.length
             ? html`<section aria-labelledby="notes">
-                <h3 id="notes" class="label">Notes</h3>
+                <h3 id="notes" class="muted">Notes</h3>
                 ${notes.map((note) => html`<p>${prose(note)}</p>`)}
               </section>`
             : nothing
         }
+        ${finding?.variables.length ? renderVariables(finding) : nothing}
       </div>
     `;
   }
@@ -74,7 +77,7 @@ export class FindingsList extends StoreElement {
         @click=${() => this.store.selectFinding(finding)}
       >
         <span class="line">
-          <strong class="clip">${opTitle(finding)}</strong>
+          <strong class="clip">${findingTitle(finding)}</strong>
           ${finding.certain ? nothing : html`<span class="tag">not certain</span>`}
           <span class="count muted" title="It happened ${countOf(finding.count, 'time')}"
             >×${formatCount(finding.count)}</span
@@ -127,8 +130,29 @@ export class FindingsList extends StoreElement {
       summary.row {
         min-height: 34px;
       }
+      section summary.row {
+        min-height: 28px;
+        padding: 0;
+      }
+      h3 {
+        font-weight: 500;
+      }
+      .variables {
+        display: flex;
+        flex-wrap: wrap;
+        gap: 4px;
+      }
+      .variables li {
+        display: flex;
+        max-width: 100%;
+        padding: 1px 6px;
+        border: 0;
+        border-radius: 4px;
+        background: var(--inset);
+      }
       section {
         display: grid;
+        grid-template-columns: minmax(0, 1fr);
         gap: 6px;
         padding: 12px;
         font-size: 12px;
@@ -136,4 +160,25 @@ export class FindingsList extends StoreElement {
       }
     `,
   ];
+}
+
+function renderVariables(finding: Finding) {
+  const names = finding.variables;
+  const list = (some: string[]) =>
+    html`<ul class="variables">
+      ${some.map((name) => html`<li>${tail(name, 'mono')}</li>`)}
+    </ul>`;
+  const rest = names.slice(UNFOLDED_VARIABLES);
+  return html`<section aria-label="Spoiled variables">
+    <h3 class="muted">${findingTitle(finding)} spoiled ${countOf(names.length, 'variable')}</h3>
+    ${list(names.slice(0, UNFOLDED_VARIABLES))}
+    ${
+      rest.length
+        ? html`<details>
+            <summary class="row">${icon(mdiChevronRight)} ${formatCount(rest.length)} more</summary>
+            ${list(rest)}
+          </details>`
+        : nothing
+    }
+  </section>`;
 }

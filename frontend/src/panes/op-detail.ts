@@ -2,7 +2,7 @@ import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { keyed } from 'lit/directives/keyed.js';
 import type { EventDetail, EventRow, Link } from '../api/types';
-import { eventSubtitle, formatCount, opTitle } from '../lib/format';
+import { eventSubtitle, formatCount, opName, opTitle } from '../lib/format';
 import { StoreElement } from '../state/store-element';
 import { baseStyles, paneStyles, rowStyles } from '../styles/shared';
 import { arrowKeys } from '../widgets/arrow-keys';
@@ -77,7 +77,7 @@ export class OpDetail extends StoreElement {
     const { ref, op_type, op_name, health, remark } = link;
     const content = html`
       ${op_type ? html`<strong class="clip">${op_type}</strong>` : nothing}
-      ${op_name && op_name !== op_type ? tail(op_name, 'name muted') : html`<span class="name"></span>`}
+      ${op_type || op_name ? tail(opName(link), 'name muted') : nothing}
       ${
         health || !remark
           ? html`<tfdbg-health-pill .health=${health}></tfdbg-health-pill>`

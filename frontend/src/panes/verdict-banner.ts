@@ -2,11 +2,11 @@ import { mdiHelpCircleOutline } from '@mdi/js';
 import { css, html, nothing, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { Diagnosis, Finding, RunSummary } from '../api/types';
-import { countOf, formatCount, formatLocation, formatProgress, opTitle } from '../lib/format';
+import { countOf, findingTitle, formatCount, formatLocation, formatProgress, opName } from '../lib/format';
 import { StoreElement } from '../state/store-element';
 import { baseStyles } from '../styles/shared';
 import { icon } from '../widgets/icon';
-import '../widgets/recording-snippet';
+
 import { prose, tail } from '../widgets/text';
 import { STATUS_LOOK, type Status } from '../widgets/verdict-badge';
 
@@ -90,8 +90,8 @@ export class VerdictBanner extends StoreElement {
                 </button>`
               : nothing
           }
-          <strong>${opTitle(finding)}</strong>
-          ${finding.op_name && finding.op_name !== finding.op_type ? tail(finding.op_name) : nothing}
+          <strong>${findingTitle(finding)}</strong>
+          ${opName(finding) ? tail(opName(finding)) : nothing}
           <span class="tag">${PHASE_LABEL[finding.phase]}</span>
         </p>
         ${
@@ -103,7 +103,7 @@ export class VerdictBanner extends StoreElement {
         }
       `,
       aside: suggestion
-        ? html`<div class="aside fix">
+        ? html`<div class="fix">
             <h2 class="label">What to change</h2>
             <p>${prose(suggestion)}</p>
           </div>`
@@ -127,11 +127,7 @@ export class VerdictBanner extends StoreElement {
     return {
       status: verdict,
       headline: `This recording cannot tell whether ${run.alerts ? 'its NaN or Inf did harm' : 'the run went NaN'}.`,
-      body: notes.map((note) => html`<p>${prose(note)}</p>`),
-      aside: html`<div class="aside">
-        <h2 class="label">Record it again with</h2>
-        <tfdbg-recording-snippet></tfdbg-recording-snippet>
-      </div>`,
+      body: notes.map((note) => html`<p class="note">${prose(note)}</p>`),
     };
   }
 
@@ -156,7 +152,7 @@ export class VerdictBanner extends StoreElement {
       }
       .story {
         display: grid;
-        flex: 3;
+        flex: 7;
         grid-template-columns: minmax(0, 1fr);
         gap: 4px;
         min-width: 0;
@@ -202,22 +198,22 @@ export class VerdictBanner extends StoreElement {
       .doubt :is(.icon, strong) {
         color: var(--caution);
       }
-      .aside {
+      .fix {
         display: grid;
-        flex: 2;
+        flex: 4;
         align-content: start;
         gap: 3px;
         max-width: 760px;
         margin-left: 12px;
-      }
-      .fix {
+
         align-self: stretch;
         padding: 8px 14px 10px;
         border-radius: 6px;
         background: var(--inset);
       }
-      tfdbg-recording-snippet {
-        font-size: 12px;
+      .note {
+        font-size: 14px;
+        line-height: 22px;
       }
       .progress {
         display: flex;

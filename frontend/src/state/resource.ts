@@ -47,6 +47,11 @@ export class Resource<Params extends { run: string }, Value> {
     return this.answered?.key === this.wanted?.key ? this.failure : undefined;
   }
 
+  /** Whether the server refuses these parameters, at this very revision. */
+  get isRefused(): boolean {
+    return this.error instanceof RefusedError && this.answered?.revision === this.wanted?.revision;
+  }
+
   /** Cheap to call on every render: it asks the server only if something has changed. */
   want(params: Params | undefined, freshness: Freshness): void {
     if (params?.run !== this.wanted?.params.run) {

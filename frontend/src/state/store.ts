@@ -1,4 +1,4 @@
-import { api, RefusedError, type ListKind } from '../api/client';
+import { api, type ListKind } from '../api/client';
 import type { Diagnosis, EventDetail, Finding, Overview, RunSummary, StackFrame } from '../api/types';
 import { samePlace, type Place, type View } from './place';
 import { Resource, type Freshness } from './resource';
@@ -226,8 +226,7 @@ export class Store {
 
     const ref = this.selectedRef;
     this.detailReply.want(run && ref !== undefined ? { run: run.name, ref } : undefined, freshness);
-    const refIsUnknown = this.detailError instanceof RefusedError && this.diagnosedRun?.state === 'ready';
-    if (refIsUnknown && this.place.ref !== undefined) {
+    if (this.detailReply.isRefused && run?.state === 'ready' && this.place.ref !== undefined) {
       // An old link to a run that has since been recorded again.
       this.choose({ ref: undefined });
       return;

@@ -115,7 +115,7 @@ export class HealthPill extends LitElement {
       :host([detailed]) .type {
         max-width: 100%;
       }
-      :host([detailed]) .type:empty {
+      :host([detailed]) :is(.type:empty, .bar:not(:has(span))) {
         display: none;
       }
       :host([detailed]) .bar {

@@ -13,10 +13,12 @@ export class RecordingSnippet extends LitElement {
   @state() private copied = false;
 
   private get code(): string {
+    // A --logdir_spec, such as "a:/x,b:/y", is no folder to write to.
+    const isFolder = this.logdir !== '' && !/,|^[^/:]{2,}:(?!\/\/)/.test(this.logdir);
     return [
       'tf.debugging.experimental.enable_dump_debug_info(',
       // A JSON string is also a Python string.
-      `    ${this.logdir ? JSON.stringify(this.logdir) : 'logdir'},`,
+      `    ${isFolder ? JSON.stringify(this.logdir) : 'logdir'},`,
       '    tensor_debug_mode="FULL_HEALTH",',
       '    circular_buffer_size=-1,',
       ')',

@@ -221,10 +221,10 @@ export class EventList extends StoreElement {
 
 function renderEvent(row: EventRow) {
   const output = row.outputs.find(({ health }) => health?.finite === false) ?? row.outputs[0];
-  const subtitle = eventSubtitle(row);
+
   return html`
     <strong class="clip">${opTitle(row)}</strong>
-    ${tail(subtitle === row.op_type ? '' : subtitle, 'name muted')}
+    ${tail(eventSubtitle(row), 'name muted')}
     ${row.alert && output?.health?.finite !== false ? html`<span class="tag" style="color: var(--bad)">NaN or Inf inside</span>` : nothing}
     ${row.output_count > 1 && row.kind === 'execution' ? html`<span class="tag">${formatCount(row.output_count)} outputs</span>` : nothing}
     <span class="step muted">${row.step === null ? nothing : `step ${formatCount(row.step)}`}</span>

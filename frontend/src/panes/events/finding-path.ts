@@ -1,7 +1,7 @@
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { PathStep } from '../../api/types';
-import { countOf, formatLocation, opTitle } from '../../lib/format';
+import { formatLocation, opName, opTitle } from '../../lib/format';
 import { isBad, sharesOf } from '../../lib/health';
 import { StoreElement } from '../../state/store-element';
 import { baseStyles, rowStyles } from '../../styles/shared';
@@ -17,26 +17,15 @@ export class FindingPath extends StoreElement {
   override render() {
     const { finding } = this.store;
     if (!finding) return nothing;
-    const { path, variables } = finding;
     return html`
       <ol aria-label="Path of the finding" @keydown=${arrowKeys({ activate: true })}>
-        ${path.map((step) => this.renderStep(step))}
+        ${finding.path.map((step) => this.renderStep(step))}
       </ol>
-      ${
-        variables.length
-          ? html`<section aria-label="Spoiled variables">
-              <h3 class="label">Spoiled ${countOf(variables.length, 'variable')}</h3>
-              <ul>
-                ${variables.map((name) => html`<li>${tail(name, 'mono')}</li>`)}
-              </ul>
-            </section>`
-          : nothing
-      }
     `;
   }
 
   private renderStep(step: PathStep) {
-    const { ref, op_type, op_name, health, remark } = step;
+    const { ref, health, remark } = step;
     const worst = health && sharesOf(health).find(isBad);
     const location = formatLocation(step);
     return html`<li>
@@ -48,8 +37,7 @@ export class FindingPath extends StoreElement {
             ${remark ? html`<span class="tag clip" title=${remark}>${remark}</span>` : nothing}
           </span>
           <span class="line where muted">
-            ${location ? tail(location, 'location mono') : nothing}
-            ${op_name && op_name !== op_type ? tail(op_name, 'name') : nothing}
+            ${location ? tail(location, 'location mono') : nothing} ${tail(opName(step), 'name')}
           </span>
         </span>
         <tfdbg-health-pill .health=${health}></tfdbg-health-pill>
@@ -127,23 +115,6 @@ export class FindingPath extends StoreElement {
       }
       .name {
         flex: 1 1 0;
-      }
-      section {
-        padding: 8px 12px 12px;
-        border-top: 1px solid var(--border);
-      }
-      ul {
-        display: flex;
-        flex-wrap: wrap;
-        gap: 4px;
-        margin-top: 4px;
-      }
-      ul li {
-        display: flex;
-        max-width: 100%;
-        padding: 1px 6px;
-        border-radius: 4px;
-        background: var(--inset);
       }
     `,
   ];

@@ -27,8 +27,15 @@ const theme = EditorView.theme({
     scrollbarWidth: 'thin',
     scrollbarColor: 'var(--finite) transparent',
   },
-  // A hanging indent keeps the rest of a wrapped line from looking like a statement of its own.
-  '.cm-line': { paddingLeft: 'calc(12ch + 4px)', textIndent: '-12ch' },
+  // Only the marked line wraps: it must be readable in full, and wrapped Python is hard to read.
+  '.cm-content': { flex: '1 1 0', minWidth: '0' },
+  '.cm-line': { paddingLeft: '4px' },
+  '.cm-line.current-line': {
+    paddingLeft: 'calc(var(--hanging-indent) + 4px)',
+    textIndent: 'calc(-1 * var(--hanging-indent))',
+    whiteSpace: 'pre-wrap',
+    overflowWrap: 'anywhere',
+  },
   '.cm-gutters': { border: 'none', background: 'var(--surface)', color: 'var(--muted)' },
   '.cm-lineNumbers .cm-gutterElement': { padding: '0 10px 0 12px' },
   '.current-line': { background: 'var(--selected)' },
@@ -50,7 +57,7 @@ const readOnlyPython: Extension = [
   EditorState.readOnly.of(true),
   EditorView.editable.of(false),
   EditorView.contentAttributes.of({ 'aria-label': 'Source code', tabindex: '0' }),
-  EditorView.lineWrapping,
+
   centreWithinPane,
   lineNumbers(),
   LRLanguage.define({ parser }),
@@ -58,7 +65,14 @@ const readOnlyPython: Extension = [
   theme,
 ];
 
-const lineMark = Decoration.line({ class: 'current-line', attributes: { 'aria-current': 'location' } });
+const MAX_HANGING_CH = 24;
+
+/** The wrapped rest of the line hangs deeper than its start, so that it does not read as another statement. */
+function lineMark(text: string): Decoration {
+  const style = `--hanging-indent: ${Math.min(text.search(/\S|$/) + 2, MAX_HANGING_CH)}ch`;
+  return Decoration.line({ class: 'current-line', attributes: { 'aria-current': 'location', style } });
+}
+
 const gutterMark = new (class extends GutterMarker {
   override elementClass = 'current-line';
 })();
@@ -98,7 +112,7 @@ export class SourceEditor extends LitElement {
     view.dispatch({
       effects: [
         this.marks.reconfigure([
-          EditorView.decorations.of(Decoration.set(lineMark.range(start))),
+          EditorView.decorations.of(Decoration.set(lineMark(view.state.doc.lineAt(start).text).range(start))),
           gutterLineClass.of(RangeSet.of(gutterMark.range(start))),
         ]),
         EditorView.scrollIntoView(start, { y: 'center' }),

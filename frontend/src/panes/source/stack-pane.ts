@@ -12,6 +12,8 @@ import { tail } from '../../widgets/text';
 /** The stack that made the selected op, with the user's own frames first. */
 @customElement('tfdbg-stack-pane')
 export class StackPane extends StoreElement {
+  private shownRef?: string;
+
   override render() {
     const { detail } = this.store;
     const frames = [...(detail?.stack.entries() ?? [])];
@@ -44,6 +46,12 @@ export class StackPane extends StoreElement {
           : html`<p class="message">${detail ? 'The recording holds no stack for this op.' : nothing}</p>`
       }
     `;
+  }
+
+  override updated(): void {
+    const ref = this.store.detail?.event.ref;
+    if (ref !== this.shownRef) this.renderRoot.querySelector('.body')?.scrollTo(0, 0);
+    this.shownRef = ref;
   }
 
   private renderFrame(frame: StackFrame, position: number) {

@@ -4,7 +4,7 @@ import { formatCount } from '../../lib/format';
 import { CLASS_LABEL } from '../../lib/health';
 import { spanOf, type Bucket, type Viewport } from './viewport';
 
-export type AlertLane = 'nan' | 'neg_inf' | 'pos_inf' | 'bad';
+type AlertLane = 'nan' | 'neg_inf' | 'pos_inf' | 'bad';
 
 export interface Scene {
   width: number;
@@ -21,16 +21,23 @@ export interface Scene {
 export const HEIGHT_PX = 78;
 export const GUTTER_PX = 52;
 export const RIGHT_MARGIN_PX = 12;
-export const MIN_NAMED_CELL_PX = 36;
+export const MIN_NAMED_CELL_PX = 48;
 const EVENTS_TOP_PX = 4;
 const EVENTS_HEIGHT_PX = 18;
 const LANES_TOP_PX = 24;
 const AXIS_TOP_PX = 60;
 const MIN_MARK_PX = 3;
+const MARK_HEIGHT_PX = 8;
 const TICK_SPACING_PX = 110;
 
 export function plotWidth(width: number): number {
   return Math.max(1, width - GUTTER_PX - RIGHT_MARGIN_PX);
+}
+
+/** A lane for each kind of alert that these recording modes can tell apart. An empty lane would say "none". */
+export function lanesFor(modes: string[]): AlertLane[] {
+  if (modes.every((mode) => mode === 'NO_TENSOR' || mode === 'SHAPE')) return [];
+  return modes.includes('CURT_HEALTH') ? ['bad'] : ['nan', 'neg_inf', 'pos_inf'];
 }
 
 export function paintTimeline(context: CanvasRenderingContext2D, scene: Scene): void {
@@ -40,7 +47,7 @@ export function paintTimeline(context: CanvasRenderingContext2D, scene: Scene): 
   painter.paintLaneLabels();
   painter.paintAxis();
   context.beginPath();
-  context.rect(GUTTER_PX - 1, 0, plotWidth(scene.width) + 2, HEIGHT_PX);
+  context.rect(GUTTER_PX - 4, 0, plotWidth(scene.width) + 8, HEIGHT_PX);
   context.clip();
   painter.paintEvents();
   painter.paintAlerts();
@@ -105,6 +112,15 @@ class Painter {
   /** A mark has full strength however few alerts it stands for: the single one matters most. */
   paintAlerts(): void {
     const { context, scene } = this;
+    if (!scene.lanes.length) {
+      context.fillStyle = scene.theme('muted');
+      context.textAlign = 'center';
+      context.fillText(
+        'No values were recorded, so NaN and Inf cannot be marked.',
+        scene.width / 2,
+        (LANES_TOP_PX + AXIS_TOP_PX) / 2,
+      );
+    }
     scene.lanes.forEach((lane, i) => {
       const top = LANES_TOP_PX + i * this.lanePx;
       context.fillStyle = scene.theme('inset');
@@ -113,7 +129,7 @@ class Painter {
       for (const bucket of scene.buckets) {
         if (!(lane === 'bad' ? bucket.alerts : bucket[lane])) continue;
         const [x, width] = this.extentOf(bucket, MIN_MARK_PX);
-        context.fillRect(x, top + 1, width, this.lanePx - 4);
+        context.fillRect(x, top + (this.lanePx - 2 - MARK_HEIGHT_PX) / 2, width, MARK_HEIGHT_PX);
       }
     });
   }
@@ -121,11 +137,12 @@ class Painter {
   paintSelection(): void {
     const { context, scene } = this;
     if (scene.selected === undefined) return;
-    const [x, width] = this.extentOf({ begin: scene.selected, end: scene.selected + 1 }, 2 * MIN_MARK_PX);
+    const [x, width] = this.extentOf({ begin: scene.selected, end: scene.selected + 1 }, MIN_MARK_PX + 2);
     context.strokeStyle = scene.theme('accent');
     context.lineWidth = 2;
     context.beginPath();
-    context.roundRect(x, EVENTS_TOP_PX - 2, width, AXIS_TOP_PX - EVENTS_TOP_PX + 1, 3);
+    // The outline stays outside the event, so that it does not cover a thin alert.
+    context.roundRect(x - 1, EVENTS_TOP_PX - 2, width + 2, AXIS_TOP_PX - EVENTS_TOP_PX + 1, 3);
     context.stroke();
   }
 

@@ -7,7 +7,7 @@ import { SizeController } from '../../lib/size-controller';
 import { Resource } from '../../state/resource';
 import { StoreElement } from '../../state/store-element';
 import { baseStyles } from '../../styles/shared';
-import { GUTTER_PX, HEIGHT_PX, MIN_NAMED_CELL_PX, paintTimeline, plotWidth, type AlertLane } from './painter';
+import { GUTTER_PX, HEIGHT_PX, lanesFor, MIN_NAMED_CELL_PX, paintTimeline, plotWidth } from './painter';
 import {
   bucketAt,
   bucketRange,
@@ -132,16 +132,11 @@ export class TimelineCanvas extends StoreElement {
       width: this.size.width,
       view: this.view,
       buckets: this.buckets,
-      lanes: this.lanes(),
+      lanes: lanesFor(this.store.run?.modes ?? []),
       names: this.names(),
       selected: this.selected,
       theme: (name) => style.getPropertyValue(`--${name}`),
     });
-  }
-
-  /** CURT_HEALTH says only that a tensor is bad, so a run that uses it gets one lane for all alerts. */
-  private lanes(): AlertLane[] {
-    return this.store.run?.modes.includes('CURT_HEALTH') ? ['bad'] : ['nan', 'neg_inf', 'pos_inf'];
   }
 
   private names(): Map<number, string> {

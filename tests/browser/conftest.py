@@ -1,0 +1,113 @@
+import os
+import shutil
+import sys
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from ..support.tensorboard_process import TensorBoard
+from .debugger_tab import DebuggerTab
+
+# Only a failing test waits this long.
+PATIENCE_MS = 60_000
+# Viewing needs no TensorFlow, and TensorBoard starts several times faster when it cannot import it.
+WITHOUT_TENSORFLOW = (
+    sys.executable,
+    "-c",
+    "import sys; sys.modules['tensorflow'] = None; from tensorboard.main import run_main; run_main()",
+)
+
+
+def find_chromium():
+    """None leaves the choice to Playwright."""
+    on_path = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    return os.environ.get("TFDBG_CHROMIUM") or next(filter(None, on_path), None)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium())
+        yield browser
+        browser.close()
+
+
+@pytest.fixture(scope="package")
+def record_program(record):
+    source = Path(__file__).with_name("program.py").read_text(encoding="utf-8")
+    return lambda mode="FULL_HEALTH": record.program(source, mode, file_name="program.py")
+
+
+@pytest.fixture(scope="package")
+def odd_name():
+    return "<b>lr=1 & é+#2 100%"
+
+
+@pytest.fixture(scope="package")
+def server(record, record_program, odd_name, tmp_path_factory):
+    """One TensorBoard for all the tests that only look. It is behind a prefix, so no absolute URL can work."""
+    logdir = tmp_path_factory.mktemp("logdir")
+    dumps = {mode: record_program(mode) for mode in ("FULL_HEALTH", "CURT_HEALTH", "NO_TENSOR")}
+    dumps[odd_name] = record_program()
+    dumps["tf1"] = record.case("v1_nan_feed")
+    dumps["harmless"] = record.case("padding_mask")
+    dumps["clean"] = record.program("import tensorflow as tf\ntf.math.log(tf.constant(2.0))\n")
+    dumps["no_source"] = record.program(
+        """
+        import tensorflow as tf
+        exec(compile("tf.math.log(tf.constant(0.0))", "/nowhere/cell.py", "exec"))
+        """
+    )
+    for name, dump in dumps.items():
+        shutil.copytree(dump, logdir / name)
+    server = TensorBoard("--logdir", logdir, "--path_prefix", "/some/prefix", command=WITHOUT_TENSORFLOW)
+    server.wait_until_read()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def start_viewer(start_tensorboard):
+    return partial(start_tensorboard, command=WITHOUT_TENSORFLOW)
+
+
+@pytest.fixture(scope="package")
+def context(browser):
+    """Shared, so that TensorBoard's own large script stays in the browser's cache."""
+    context = browser.new_context(viewport={"width": 1440, "height": 900}, color_scheme="light", locale="en-US")
+    context.set_default_timeout(PATIENCE_MS)
+    yield context
+    context.close()
+
+
+@pytest.fixture
+def page(context):
+    page = context.new_page()
+    yield page
+    page.evaluate("localStorage.clear()")  # TensorBoard keeps its theme there.
+    page.close()
+
+
+@pytest.fixture
+def open_tab(page):
+    """Opens TensorBoard, and fails the test if the page logs an error or breaks the content policy."""
+    tab = DebuggerTab(page)
+
+    def open_at(server, run=None):
+        page.goto(server.url if run is None else f"{server.url}#tfdbg&p.tfdbg.run={quote(run, safe='')}")
+        return tab
+
+    yield open_at
+    assert not tab.errors
+
+
+@pytest.fixture
+def tab(open_tab, server):
+    """The page on program.py, once it shows the fault."""
+    tab = open_tab(server, run="FULL_HEALTH")
+    expect(tab.op_title).to_have_text("Log")
+    return tab

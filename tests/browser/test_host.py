@@ -1,0 +1,82 @@
+"""Living inside TensorBoard: its theme, its reload button, its other tabs, and its absence."""
+
+import re
+import shutil
+
+from playwright.sync_api import expect
+
+from ..support.tensorboard_process import wait_until
+
+
+def test_follows_dark_mode(tab):
+    def brightness():
+        color = tab.frame.locator("body").evaluate("body => getComputedStyle(body).backgroundColor")
+        return int(re.search(r"\d+", color)[0])
+
+    assert brightness() > 200
+    tab.page.get_by_role("button", name="Menu for changing light or dark theme").click()
+    tab.page.get_by_role("menuitem", name="Dark").click()
+    wait_until(lambda: brightness() < 60)
+
+
+def test_the_selection_survives_a_visit_to_another_tab(tab):
+    tab.path.get_by_role("button", name=re.compile(r"^Sum")).click()
+    expect(tab.page).to_have_url(re.compile(r"p\.tfdbg\.ref="))
+
+    tab.open_inactive_plugin("Scalars")
+    expect(tab.verdict).to_be_hidden()
+    with tab.page.expect_request("**/tfdbg/overview?*"):
+        tab.page.get_by_role("tab", name="NaN Debugger").click()
+    expect(tab.op_title).to_have_text("Sum")
+
+
+def test_from_an_empty_logdir_to_a_new_run_and_a_lost_server(open_tab, start_viewer, record_program, tmp_path):
+    server = start_viewer("--logdir", tmp_path)
+    tab = open_tab(server)
+    tab.open_inactive_plugin("NaN Debugger")
+    empty = tab.frame.get_by_role("status")
+    expect(empty).to_contain_text("No debug dump yet")
+    expect(empty).to_contain_text(f'enable_dump_debug_info( "{tmp_path}", tensor_debug_mode="FULL_HEALTH",')
+
+    shutil.copytree(record_program(), tmp_path / "new")
+    with tab.page.expect_request("**/tfdbg/overview?refresh=1"):
+        tab.page.locator("app-header-reload button").click()
+    expect(tab.source_line).to_contain_text("tf.math.log(probs)")
+
+    server.stop()
+    expect(tab.frame.get_by_role("alert")).to_contain_text("TensorBoard does not answer")
+    expect(tab.verdict).to_contain_text("Step 30")
+    tab.path.get_by_role("button", name=re.compile(r"^Sum")).click()
+    expect(tab.op).to_contain_text("TensorBoard does not answer")
+
+    start_viewer("--logdir", tmp_path, port=server.port)
+    expect(tab.frame.get_by_role("alert")).to_be_hidden()
+    expect(tab.op_title).to_have_text("Sum")
+    tab.errors[:] = [error for error in tab.errors if "Failed to load resource" not in error]
+
+
+def test_a_growing_run_leaves_the_selection_and_the_scroll_alone(open_tab, start_viewer, record_program, tmp_path):
+    shutil.copytree(record_program(), tmp_path / "live")
+    unwritten = {}
+    for file in [*tmp_path.glob("live/*.execution"), *tmp_path.glob("live/*.graph_execution_traces")]:
+        data = file.read_bytes()
+        file.write_bytes(data[: len(data) // 2])
+        unwritten[file] = data[len(data) // 2 :]
+    tab = open_tab(start_viewer("--logdir", tmp_path))
+    expect(tab.selected_row).to_be_visible()
+    expect(tab.verdict).not_to_contain_text("Step 30")
+
+    tab.events.press("Home")
+    expect(tab.selected_row).to_have_attribute("aria-posinset", "1")
+    selected_op = tab.selected_row.locator("strong").inner_text()
+    tab.events.evaluate("list => list.scrollTop = 3000")
+    expect(tab.selected_row).to_be_hidden()
+    top_row = tab.events.get_by_role("option").first
+    position = top_row.get_attribute("aria-posinset")
+
+    for file, data in unwritten.items():
+        with file.open("ab") as stream:
+            stream.write(data)
+    expect(tab.verdict).to_contain_text("Step 30")
+    expect(top_row).to_have_attribute("aria-posinset", position)
+    expect(tab.op_title).to_have_text(selected_op)
