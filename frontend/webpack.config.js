@@ -20,6 +20,8 @@ export default {
   module: { rules: [{ test: /\.ts$/, loader: 'ts-loader', options: { transpileOnly: true } }] },
   optimization: {
     chunkIds: 'named',
+    // The licence plugin overlooks packages that webpack merges into another module.
+    concatenateModules: false,
     // The bundle is committed. Libraries get files of their own, which an ordinary change leaves alone.
     splitChunks: {
       cacheGroups: {
