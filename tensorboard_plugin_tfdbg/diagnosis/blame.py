@@ -86,8 +86,11 @@ class Blame:
 
     def from_outside(self, suspect: Suspect) -> Taints:
         parameter = suspect.unrecorded[0].parameter if suspect.unrecorded else None
-        is_bound = isinstance(suspect.value.ref, ExecutionRef) and suspect.op_type in op_kinds.TAKES_CONSTANTS
-        if is_bound and not suspect.flags & NAN:
+        if (
+            isinstance(suspect.value.ref, ExecutionRef)
+            and not suspect.flags & NAN
+            and self._is_python_constant(suspect)
+        ):
             return self._born(suspect, Origin.CONSTANT)
         seen = parameter is not None and self._navigator.op(suspect.value.ref) is parameter
         proven = seen or not suspect.unrecorded or op_kinds.only_copies(suspect.op_type)
@@ -96,6 +99,13 @@ class Blame:
         return self._ledger.born(
             Birth(key, suspect.value, Origin.OUTSIDE, suspect.flags, suspect.time, doubt, parameter)
         )
+
+    def _is_python_constant(self, suspect: Suspect) -> bool:
+        """A fill value or a bound, or a scalar such as a best loss so far that is compared with another."""
+        if suspect.op_type in ("Sub", "Add", "AddV2"):
+            health = self._navigator.health(suspect.value)
+            return health is not None and health.rank == 0
+        return suspect.op_type in op_kinds.TAKES_CONSTANTS
 
     def _settle_softmax(self, suspect: Suspect) -> Taints:
         """A softmax takes -Inf in its stride, unless a row holds nothing else."""

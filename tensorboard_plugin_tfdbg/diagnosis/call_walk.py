@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..formats.health import BAD
 from ..store.calls import NO_EXECUTION
@@ -21,30 +21,49 @@ if TYPE_CHECKING:
     from .walk import Walk
 
 
+class Aftermath(NamedTuple):
+    """The parts of a flow that only pass on what spoiled variables hold.
+
+    In a run that has gone NaN that is nearly everything, and it is the same in each call, as long as
+    `situation` is: which variables are spoiled, and which arguments are bad.
+    """
+
+    situation: object
+    junctions: dict[Junction, Taints]
+    sinks: set[Sink]
+
+
 class CallWalk:
-    def __init__(self, walk: Walk, call: int | None, window: Window, flow: Flow, time: float) -> None:
+    def __init__(
+        self, walk: Walk, call: int | None, window: Window, flow: Flow, time: float, aftermath: Aftermath | None = None
+    ) -> None:
         """`call` is None for the functions of `tf.data`."""
         self._walk, self._call, self._flow, self._time = walk, call, flow, time
         self._navigator, self._ledger = walk.navigator, walk.ledger
         self._traces: list[int] = window.trace.tolist()
         self._window = window
-        self._settled: dict[Junction, Taints] = {}
+        self._aftermath = aftermath or Aftermath(None, {}, set())
+        self._settled = dict(self._aftermath.junctions)
         self._from_outside: dict[Op, tuple[Taints, int]] = {}
-        self._unwritten = list(flow.writes)
 
     def run(self) -> list[Taints]:
         """Returns the taints of each result."""
         self._find_bad_arguments()
         for junction in self._flow.junctions:
-            self._settled[junction] = self._settle(junction)
+            if junction not in self._settled:
+                self._settled[junction] = self._settle(junction)
+                if _all_stored(self._settled[junction]):
+                    self._aftermath.junctions[junction] = self._settled[junction]
         results = [self.taints(sink) for sink in self._flow.results]
         for sink in self._flow.endings:
-            self._end(sink)
+            if sink not in self._aftermath.sinks:
+                self._end(sink)
         return results
 
     def finish(self) -> None:
-        for sink in self._unwritten:
-            self._write(sink)
+        for sink in self._flow.writes:
+            if sink not in self._aftermath.sinks:
+                self._write(sink)
 
     def taints(self, sink: Sink) -> Taints:
         return self._gather(sink.sources, sink.nodes)
@@ -112,7 +131,7 @@ class CallWalk:
         if taints := variables.spoiled(key):
             return taints
         position = self._window.position
-        for sink in list(self._unwritten):
+        for sink in self._flow.writes:
             assert sink.op is not None
             precedes = sink.op.number < op.number or any(
                 position[node] < position[junction.node] for node in sink.nodes
@@ -129,16 +148,18 @@ class CallWalk:
         if self._call is None or sink.op is None:
             return
         variables = self._walk.variables
+        taints = self.taints(sink)
         for key in self._targets(self._call, sink.op):
-            # What one spoiled variable does to another is no news, and is most of the work in a dead run.
-            sources = sink.fresh if variables.spoiled(key) else sink.sources
-            if taints := self._gather(sources, sink.nodes):
-                variables.write(key, taints, variables.place(self._call, sink.op))
+            variables.write(key, taints, variables.place(self._call, sink.op))
+        if _all_stored(taints):
+            self._aftermath.sinks.add(sink)
 
     def _end(self, sink: Sink) -> None:
         assert sink.fate is not None
         taints, near = self.taints(sink), self._traces[sink.nodes[0]]
-        if sink.fate == Fate.SKIPPED and sink.op:
+        if _all_stored(taints):
+            self._aftermath.sinks.add(sink)
+        elif sink.fate == Fate.SKIPPED and sink.op:
             at = OpRef(sink.op.number, TraceRef(near))
             self._ledger.skip(taints.values(), at, self._navigator.step(at))
         elif sink.fate == Fate.UNUSED and self._is_unfinished():
@@ -151,3 +172,7 @@ class CallWalk:
         calls = self._navigator.recording.calls
         is_last = self._call == len(calls) - 1 and calls.execution[self._call] == NO_EXECUTION
         return is_last and not any(graph.is_session_graph for graph in self._window.graphs)
+
+
+def _all_stored(taints: Taints) -> bool:
+    return bool(taints) and all(taint.stored for taint in taints.values())

@@ -136,13 +136,13 @@ RULES = (
     Rule(
         "log_of_zero",
         lambda e: e.op in _LOGS and e.squashed_by == "Softmax",
-        lambda e: e.because(-1, "zero", "were 0", "neg_inf") + " The softmax before it had underflowed.",
+        lambda e: e.because(-1, "zero", "were 0", "neg_inf") + f" The softmax before it had {e.probably}underflowed.",
         "Use tf.nn.log_softmax on the logits, or a loss with from_logits=True.",
     ),
     Rule(
         "log_of_zero",
         lambda e: e.op in _LOGS and e.squashed_by == "Sigmoid",
-        lambda e: e.because(-1, "zero", "were 0", "neg_inf") + " The sigmoid before it had saturated.",
+        lambda e: e.because(-1, "zero", "were 0", "neg_inf") + f" The sigmoid before it had {e.probably}saturated.",
         "Use tf.math.log_sigmoid on the logits, or a loss with from_logits=True.",
     ),
     Rule(

@@ -28,6 +28,7 @@ class Diagnoser:
             self._state = State()
         elif self.navigator is None or navigator.wiring is not self.navigator.wiring:
             self._state.flows.clear()
+            self._state.aftermaths.clear()
         self.navigator, self._lossy = navigator, limits.lossy
         self._seen = len(recording.executions), len(recording.traces), len(recording.context_times)
 
@@ -63,5 +64,7 @@ def _settled_until(recording: Recording) -> float:
         return float(calls.time[-_UNSETTLED_CALLS - 1]) if len(calls) > _UNSETTLED_CALLS else -math.inf
     # A call that ended after the last trace that we have may have more to come.
     last_trace = float(traces.time[-1]) if len(traces) else -math.inf
-    unsettled = calls.time[calls.time.searchsorted(last_trace) :]
-    return min(float(executions.time[-1]), math.nextafter(float(unsettled.min(initial=math.inf)), -math.inf))
+    is_ahead = len(calls) > 0 and calls.time[-1] >= last_trace
+    if not is_ahead:
+        return float(executions.time[-1])
+    return min(float(executions.time[-1]), math.nextafter(last_trace, -math.inf))

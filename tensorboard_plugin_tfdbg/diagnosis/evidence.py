@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..formats.health import INF, NAN, NEG_INF, POS_INF, Health
+from ..formats.health import INF, NAN, NAN_OR_INF, NEG_INF, POS_INF, Health
 from . import op_kinds
 from .ledger import Origin
 
@@ -66,6 +66,11 @@ class Evidence:
         return bool(self._shown_flags & INF)
 
     @property
+    def probably(self) -> str:
+        """CURT_HEALTH keeps nothing to confirm a cause with."""
+        return "probably " if self.flags & NAN_OR_INF else ""
+
+    @property
     def half(self) -> bool:
         return self.dtype == "float16"
 
@@ -118,7 +123,8 @@ class Evidence:
     def because(
         self, position: int, field: str | None, predicate: str, shown_by: str | None = None, noun: str = "input"
     ) -> str:
-        return f"{self.op} made {self.made}, because {self.share(position, field, predicate, shown_by, noun)}."
+        reason = self.share(position, field, predicate, shown_by, noun)
+        return f"{self.op} made {self.made}, {self.probably}because {reason}."
 
     def _output_count(self, field: str) -> int | None:
         if self.output is None or self.output.nan is None:

@@ -6,7 +6,6 @@ is worked out once per pattern, and a run that is NaN for a thousand steps costs
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from ..store.graphs import Graph, Op
 from ..store.window import Window
 from . import op_kinds
 from .endings import Fate, endings_of
-from .leaves import Kind, Leaf, Leaves, received, writes_that_ran
+from .leaves import Kind, Leaf, Leaves, Reach, received, writes_that_ran
 from .nested import NestedCalls
 from .wiring import Wiring
 
@@ -70,12 +69,6 @@ class Sink:
     fate: Fate | None = None
     absorber: int | None = None  # The node that was finite again.
 
-    @functools.cached_property
-    def fresh(self) -> Sources:
-        """Its sources other than reads of variables."""
-        reads = {source for source in self.sources if source.junction and source.junction.is_read}
-        return self.sources - reads
-
 
 class Flow:
     def __init__(self, window: Window, top: Graph | None, wiring: Wiring, leaves: Leaves) -> None:
@@ -108,16 +101,26 @@ class Flow:
                 return Inputs(unknown=Leaf(Kind.MISSING, None))
             return Inputs([self._first_unrecorded], BAD)
         flags = None if node is None else self._flags[node]
+        guesses = []
         for position, leaves in self._leaves.of_inputs(op, 0 if node is None else self._window.slot(node)):
             for leaf in leaves:
                 parent = self._parent(op, node, position, leaf, found)
-                if parent is None or not self._flags[parent] & BAD:
+                if leaf.kind == Kind.TRACED and leaf.reach and (parent is None or not self._flags[parent] & BAD):
+                    # Across the edge of a graph the iteration is an estimate, so another may be the one.
+                    leaf = leaf._replace(reach=Reach.GUESS) if op_kinds.only_copies(op.type) else leaf
+                    parent = received(self._window, leaf, node)
+                if parent is None or parent == node or not self._flags[parent] & BAD:
                     continue
-                if flags is None or op_kinds.explains(op.type, position, self._flags[parent], flags):
+                if flags is not None and not op_kinds.explains(op.type, position, self._flags[parent], flags):
+                    continue
+                if leaf.reach == Reach.GUESS:
+                    guesses.append(parent)
+                elif not (op.type in op_kinds.PLACEHOLDERS and found.parents):  # The iteration before comes first.
                     found.parents.append(parent)
-                    found.flags |= self._flags[parent]
-                    if op.type in op_kinds.PLACEHOLDERS:  # The iteration before outranks the loop's input.
-                        break
+        if not found.parents and (flags is None or not op_kinds.could_make(op.type, flags)):
+            found.parents = guesses[:1]
+        for parent in found.parents:
+            found.flags |= self._flags[parent]
         return found
 
     def _parent(self, op: Op, node: int | None, position: int, leaf: Leaf, found: Inputs) -> int | None:
@@ -128,7 +131,7 @@ class Flow:
             return parent
         if leaf.kind == Kind.PARAMETER:
             assert leaf.op is not None
-            if self._is_proven_finite(leaf.op):
+            if leaf.op is not op and self._is_proven_finite(leaf.op):
                 return None
             if leaf.op.graph is self._top or leaf.op.graph.is_session_graph:
                 found.parameters.append((position, leaf.op))

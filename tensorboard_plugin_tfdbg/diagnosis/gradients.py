@@ -20,6 +20,7 @@ from .navigator import Navigator, Value
 _NAMED_AFTER = re.compile(r"(?:^|/)gradients(?:_\d+)?/(?!.*/gradients(?:_\d+)?/)(.+?)_grad(?:_\d+)?/")
 _REGISTERED = re.compile(r"RegisterGradient\(\s*['\"](\w+)['\"]")
 _MAX_GRADIENT_OPS = 64  # That one gradient function makes.
+_OPS_PER_STEP = 10_000
 _STEEP = op_kinds.RISKY | {"EuclideanNorm", "Atan2", "Softplus"}
 
 
@@ -47,8 +48,8 @@ def forward_of(navigator: Navigator, ref: Ref) -> Ref | None:
 def differentiated_types(navigator: Navigator, stack: Stack) -> set[str]:
     """The op types that the stack's gradient function is registered for."""
     frame = stack.gradient_function
-    if frame is None:
-        return set()
+    if frame is None:  # With no stack to go by, only the ops whose gradients are known to fail are considered.
+        return set() if all(stack.frames) else set(_STEEP)
     types = {re.sub(r"^_|Grad(V\d)?$", "", frame.function)}
     lines = navigator.recording.sources.lines(frame.source)[: frame.line] if frame.source else []
     definition = next((i for i in reversed(range(len(lines))) if lines[i].startswith(f"def {frame.function}(")), 0)
@@ -121,7 +122,20 @@ def _eager_forward(navigator: Navigator, index: int) -> Ref | None:
                     forward = recording.execution_stack(candidate).gradient_depth is None
                     scores[candidate] = scores.get(candidate, 0) + weight / (1 + depth) * (1 if forward else 0.1)
     best = max(scores, key=lambda candidate: (scores[candidate], candidate), default=None)
-    return None if best is None else ExecutionRef(best)
+    return _latest_of_same_size(navigator, index, types) if best is None else ExecutionRef(best)
+
+
+def _latest_of_same_size(navigator: Navigator, index: int, types: set[str]) -> Ref | None:
+    """For a gradient function that uses none of its op's tensors, as that of Cast."""
+    executions, own = navigator.recording.executions, navigator.health(Value(ExecutionRef(index)))
+    begin = max(0, index - _OPS_PER_STEP)
+    numbers = [number for number, kind in enumerate(executions.types) if kind.op_type in types]
+    for candidate in (begin + np.flatnonzero(np.isin(executions.type[begin:index], numbers)))[::-1].tolist():
+        ref = ExecutionRef(candidate)
+        health = None if navigator.is_backward(ref) else navigator.health(Value(ref))
+        if own and health and health.size == own.size:
+            return ref
+    return None
 
 
 def _suspect_in_function(navigator: Navigator, index: int) -> Ref | None:

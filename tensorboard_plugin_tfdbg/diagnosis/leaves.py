@@ -24,6 +24,7 @@ class Reach(enum.IntEnum):
     PREVIOUS = 1  # Of the iteration before.
     LATEST = 2  # Across the edge of a graph.
     ANY = 3  # Through a TensorList, or saved for a gradient.
+    GUESS = 4  # Perhaps none. It counts only for an op that must have received a bad value and shows no other.
 
 
 class Kind(enum.Enum):
@@ -61,7 +62,11 @@ class Leaves:
             return [(0, self._search(list(self._feeds(op, slot))))]
         reach = Reach.ANY if op_kinds.is_container(op.type) else Reach.SAME
         positions = op_kinds.value_inputs(op.type, len(op.inputs))
-        return [(position, self.of_tensor(op.graph, op.inputs[position], reach)) for position in positions]
+        found = [(position, self.of_tensor(op.graph, op.inputs[position], reach)) for position in positions]
+        if op.type.startswith("Collective"):  # It also receives what the other replicas give to their own.
+            peers = (peer for peer in op.graph.ops if peer.type == op.type and peer is not op and peer.inputs)
+            found += [(0, self.of_tensor(op.graph, peer.inputs[0], Reach.GUESS)) for peer in peers]
+        return found
 
     def _of_tensor(self, graph: Graph, name: TensorName, reach: Reach = Reach.SAME) -> tuple[Leaf, ...]:
         return self._search([_Tensor(graph, name, reach)])
@@ -130,9 +135,15 @@ class Leaves:
             yield Leaf(Kind.CALL_RESULT if is_call(name.op_name) else Kind.MISSING, None, name.slot)
 
     def _result(self, body: Graph, slot: int, reach: Reach) -> Iterator[_Tensor]:
-        if body in self._traced_graphs:  # Otherwise it has never run.
-            for result in self._wiring.results(body)[slot : slot + 1]:
-                yield _Tensor(body, TensorName(result.name, 0), reach)
+        if body not in self._traced_graphs:  # It has never run.
+            return
+        results = self._wiring.results(body)
+        for result in results[slot : slot + 1]:
+            yield _Tensor(body, TensorName(result.name, 0), reach)
+        if not results:  # In a TF1 program nothing marks them. Most likely they were built last, and are not used.
+            computed = [op for op in body.ops if op.inputs and (op, 0) in self._traced]
+            computed.sort(key=lambda op: (bool(op.consumers()), -op.number))
+            yield from (_Tensor(body, TensorName(op.name, 0), Reach.GUESS) for op in computed)
 
 
 def received(window: Window, leaf: Leaf, node: int | None) -> int | None:
@@ -148,7 +159,7 @@ def received(window: Window, leaf: Leaf, node: int | None) -> int | None:
     rank = node - own.start
     if leaf.reach == Reach.PREVIOUS:
         return theirs[rank - 1] if 0 < rank <= len(theirs) else None
-    if leaf.reach == Reach.ANY:
+    if leaf.reach >= Reach.ANY:
         bad = window.bad_among(theirs)
         if len(bad):
             return int(bad[max(0, bisect.bisect(bad, window.position[node], key=window.position.__getitem__) - 1)])

@@ -115,6 +115,7 @@ class Ledger:
         self.tallies: dict[Hashable, Tally] = {}
         self.harmed: set[Birth] = set()
         self.skips: Skips | None = None
+        self.spoilings = 0  # How many variables have gone bad.
 
     def fork(self) -> Ledger:
         forked = copy.copy(self)

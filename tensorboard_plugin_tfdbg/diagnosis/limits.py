@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..formats.health import CHECKED
 from ..formats.messages import Mode
 from ..store.calls import NO_EXECUTION
 from ..store.eviction import DEFAULT_BUFFER_SIZE
+from ..store.graphs import Graph
 from ..store.recording import Recording
 from . import op_kinds
 
@@ -77,7 +79,7 @@ def _check_files(recording: Recording, limits: Limits) -> None:
         holds_events = file.kind in _EVENT_FILES
         for loss in file.losses():
             limits.add(loss, lossy=holds_events, doubt=doubt if holds_events else None)
-        if file.missing:
+        if file.missing and file.expected:
             # A program that built no graph had no traces to lose.
             matters = holds_events and (
                 file.kind == "execution" or bool(recording.graphs.ops) or not len(recording.executions)
@@ -120,28 +122,26 @@ def _check_buffer(recording: Recording, limits: Limits) -> None:
 
 def _check_coverage(recording: Recording, limits: Limits) -> None:
     executions = recording.executions
-    _, firsts = np.unique(executions.type, return_index=True)
     untraced_functions, unchecked, ran = set(), set(), {op.graph for op in recording.site_ops if op}
-    for index in firsts.tolist():
+    for index in np.unique(executions.type, return_index=True)[1].tolist():
         kind = executions.type_of(index)
         if kind.function is None:
-            if kind.op_type in op_kinds.ALWAYS_FLOAT and not executions.flags[index]:
+            made = map(executions.producer, executions.input_ids[executions.inputs(index)][:1].tolist())
+            takes_float = any(
+                found and executions.flags[found[0]] and not executions.is_call[found[0]] for found in made
+            )
+            if not executions.flags[index] and op_kinds.gives_float(kind.op_type, takes_float):
                 unchecked.add(kind.op_type)
         elif not kind.function.startswith("__backward_"):
             graph = recording.called_graph(index)
-            if graph is None and not kind.graph_id:
-                untraced_functions.add(kind.function)
-            elif graph is not None and not limits.lossy:
+            if graph is not None:
                 ran.add(graph)
-    traced = {op for op, _ in recording.sites_by_tensor}
-    for graph in ran if not limits.lossy else ():
-        for op in graph.ops:
-            # A session leaves out what was not fetched, so there only a traced consumer shows a hole.
-            was_needed = not graph.is_session_graph or any(edge.consumer in traced for edge in op.consumers())
-            if op not in traced and op.type in op_kinds.ALWAYS_FLOAT and was_needed:
-                unchecked.add(op.type)
+            elif not kind.graph_id:
+                untraced_functions.add(kind.function)
     unfinished = len(recording.calls) == 1 and recording.calls.execution[0] == NO_EXECUTION
-    if unchecked and not unfinished:
+    if not limits.lossy and not unfinished:
+        unchecked.update(_untraced_types(recording, ran))
+    if unchecked:
         limits.add(
             f"No values were recorded for some ops ({', '.join(sorted(unchecked))}). Either op_regex or tensor_dtypes "
             "left them out, or they are complex. Record again without filters.",
@@ -154,3 +154,14 @@ def _check_coverage(recording: Recording, limits: Limits) -> None:
             "function is first called or loaded.",
             blind=True,
         )
+
+
+def _untraced_types(recording: Recording, ran: set[Graph]) -> Iterator[str]:
+    """Of the ops that must have computed floats, and have no traces."""
+    traced = {op for op, _ in recording.sites_by_tensor}
+    for op in (op for graph in ran for op in graph.ops if op not in traced):
+        # A session leaves out what was not fetched, so there only a traced consumer shows a hole.
+        was_needed = not op.graph.is_session_graph or any(edge.consumer in traced for edge in op.consumers())
+        inputs = map(op.producer, op_kinds.value_inputs(op.type, len(op.inputs)))
+        if was_needed and op_kinds.gives_float(op.type, any(producer in traced for producer in inputs)):
+            yield op.type

@@ -10,6 +10,7 @@ from ..store.refs import Ref
 from .ledger import VariableKey
 from .navigator import Navigator
 
+_OPTIMIZER_STATE = "optimizer state"
 _CREATION = re.compile(
     r"(?:self\.)?_?([A-Za-z][\w.]*)\s*(?::[^=]+)?=.*\b(?:Variable|add_weight|add_variable|get_variable)\("
 )
@@ -27,6 +28,7 @@ def base_name(path: str) -> str:
 
 def variable_names(navigator: Navigator, writes: dict[VariableKey, Ref | None]) -> tuple[str, ...]:
     names = [variable_name(navigator, key, write) for key, write in writes.items()]
+    names.sort(key=lambda name: name == _OPTIMIZER_STATE)
     totals, seen, numbered = Counter(names), Counter[str](), []
     for name in names:
         seen[name] += 1
@@ -47,9 +49,11 @@ def variable_name(navigator: Navigator, key: VariableKey, user: Ref | None) -> s
         if match := _CREATION.match(navigator.recording.sources.code(frame) or ""):
             if stack.in_optimizer:
                 break
+            if frame and frame.source and "metrics" in frame.source.path and depth > first:
+                return f"metric {match[1]}"
             return match[1] if depth == first else _layer_scope(navigator, user) + match[1]
     if stack.in_optimizer:
-        return "optimizer state"
+        return _OPTIMIZER_STATE
     return f"(made at {short_place(navigator, created.ref) or 'an unknown line'})"
 
 

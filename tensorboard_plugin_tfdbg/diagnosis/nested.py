@@ -50,13 +50,20 @@ class NestedCalls:
         found = []
         for candidate in self._before(self._bad_by_time, node):
             op = self._window.op(candidate)
-            if op is None or (callee in op.graph.nesting() and op not in self._returned):
+            if op is None:
+                continue
+            # The function's own result can be its argument only in a later call.
+            is_earlier_call = node is not None and self._rank(candidate) < self._rank(node)
+            if callee in op.graph.nesting() and not (is_earlier_call and op in self._returned):
                 continue
             # A trace can be written after its consumer's, but then its op was at least built earlier.
             earlier = node is None or self._window.position[candidate] < self._window.position[node]
             if earlier or op.number < callee.ops[0].number:
                 found.append(candidate)
         return found
+
+    def _rank(self, node: int) -> int:
+        return node - self._window.repeats(node).start
 
     def _before(self, by_time: list[int], node: int | None) -> list[int]:
         """The nodes before this one, latest first, and then the next few."""

@@ -82,8 +82,8 @@ _MAKES_INF = (
     )
 )
 RISKY = _MAKES_NAN | _MAKES_INF
-# Never integers, so if one has no health, a filter or a complex dtype is the reason.
-ALWAYS_FLOAT = _names("Log Log1p Exp Sqrt Rsqrt RealDiv Softmax LogSoftmax Sigmoid Tanh Softplus")
+
+_ALWAYS_FLOAT = _names("Log Log1p Exp Sqrt Rsqrt RealDiv Softmax LogSoftmax Sigmoid Tanh Softplus")
 
 _FIRST_ONLY = _names(
     "Reshape ExpandDims Transpose Tile BroadcastTo Pad MirrorPad Slice StridedSlice Gather GatherV2 GatherNd "
@@ -147,6 +147,11 @@ def reads_dataset(op_type: str) -> bool:
 
 def is_entry(op_type: str) -> bool:
     return reads_dataset(op_type) or bool(_ENTRIES.match(op_type))
+
+
+def gives_float(op_type: str, takes_float: bool) -> bool:
+    """If such an op has no health, a filter or a complex dtype is the reason."""
+    return op_type in _ALWAYS_FLOAT or (takes_float and op_type != "Cast" and op_type in PASSES_EVERYTHING | RISKY)
 
 
 def is_container(op_type: str) -> bool:

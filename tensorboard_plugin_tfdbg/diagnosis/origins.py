@@ -89,10 +89,16 @@ class PlacedOrigin:
         writes = op_kinds.variables_written(self._navigator.op_type(born) or "")
         if self.birth.origin == Origin.COMPUTED and (writes or self._navigator.stack(born).in_optimizer):
             return "update"
-        # A hand-written optimizer: the op works on a gradient, and no gradient is taken of it.
-        outcomes = self.tally.outcomes
-        is_applied = (Fate.VARIABLE, False) in outcomes and not any(backward for _, backward in outcomes)
-        return "update" if is_applied and any(map(self._navigator.is_backward, self._ancestors(born))) else "forward"
+        # A hand-written optimizer: the value goes into a write along with a gradient, and is not differentiated.
+        write = self.tally.outcomes.get((Fate.VARIABLE, False))
+        if write is None or write.at is None or any(backward for _, backward in self.tally.outcomes):
+            return "forward"
+        return "update" if any(map(self._gives_gradient, self._ancestors(write.at))) else "forward"
+
+    def _gives_gradient(self, ref: Ref) -> bool:
+        navigator = self._navigator
+        graph = navigator.recording.called_graph(ref.index) if isinstance(ref, ExecutionRef) else None
+        return navigator.is_backward(ref) or (graph is not None and any(map(navigator.wiring.is_backward, graph.ops)))
 
     def step_of(self, outcome: Outcome) -> int | None:
         """Data and set-up code have no step of their own, so theirs is that of the call that they go into."""
@@ -128,7 +134,7 @@ class PlacedOrigin:
             forward_flags=own_flags if self.forward or not self.born_in_gradient else 0,
             discarded_by=self._discarded_by(subject.ref) if self.backward and own_flags else None,
             squashed_by=self._squashed_by(subject.ref),
-            in_optimizer=self.phase == "update",
+            in_optimizer=navigator.stack(subject.ref).in_optimizer,
             opaque=isinstance(subject.ref, ExecutionRef) and navigator.call(subject.ref) is not None,
             skipped_steps=skipped_steps,
             absorbed=self.outcome.fate == Fate.ABSORBED,

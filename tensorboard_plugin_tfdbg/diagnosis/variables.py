@@ -39,6 +39,7 @@ class Variables:
             self._ledger.end(taints.values(), Fate.VARIABLE, at, key)
             if not self.spoiled(key):
                 harmful = {taint.birth for taint in faults(taints)}
+                self._ledger.spoilings += bool(harmful)
                 self._held[key] = {
                     name: taint._replace(stored=taint.birth in harmful) for name, taint in taints.items()
                 }
@@ -50,6 +51,7 @@ class Variables:
         # Inside a nested function a variable goes by another name, which may be one that we know.
         if taints := self.any_spoiled(other for other in self._held if _is_unbound(key) or _is_unbound(other)):
             self._held[key] = taints
+            self._ledger.spoilings += 1
             return taints
         write = self._last_write(key, read.ref)
         write_type = self._navigator.op_type(write) if write else None

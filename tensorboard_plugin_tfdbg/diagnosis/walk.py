@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections import OrderedDict
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,11 +13,10 @@ import numpy as np
 
 from ..store.calls import NO_EXECUTION
 from ..store.columns import Array
-from ..store.graphs import Graph
 from ..store.refs import ExecutionRef
 from . import op_kinds
 from .blame import Blame
-from .call_walk import CallWalk
+from .call_walk import Aftermath, CallWalk
 from .datasets import Pipelines
 from .eager_walk import bad_outputs, settle_output, walk_op
 from .endings import Fate
@@ -45,7 +45,9 @@ class State:
     unused: dict[int, _Unused] = field(default_factory=dict)
     variables: dict[VariableKey, Taints] = field(default_factory=dict)
     until: float = -math.inf
-    flows: OrderedDict[tuple[Graph | None, bytes], Flow] = field(default_factory=OrderedDict)
+    flows: OrderedDict[Hashable, Flow] = field(default_factory=OrderedDict)
+
+    aftermaths: dict[Flow, Aftermath] = field(default_factory=dict)
 
     def fork(self) -> State:
         return State(
@@ -153,13 +155,14 @@ class Walk:
     def _walk_call(self, call: int) -> None:
         navigator, calls, flows = self.navigator, self._recording.calls, self._state.flows
         window, top = navigator.window(call), navigator.top_graph(call)
-        key = top, window.pattern()
+        # The bounds of a call with no record are a guess, which must not stand in for a known call.
+        key = top, calls.execution[call] == NO_EXECUTION, window.pattern()
         if key not in flows:
             flows[key] = Flow(window, top, navigator.wiring, navigator.leaves)
             if len(flows) > _FLOWS_KEPT:
-                flows.popitem(last=False)
+                self._state.aftermaths.pop(flows.popitem(last=False)[1], None)
         flows.move_to_end(key)
-        walk = CallWalk(self, call, window, flows[key], float(calls.time[call]))
+        walk = CallWalk(self, call, window, flows[key], float(calls.time[call]), self._aftermath(call, flows[key]))
         results = walk.run()
         if calls.execution[call] == NO_EXECUTION:
             for taints in results:
@@ -167,6 +170,15 @@ class Walk:
         else:
             self._return_results(int(calls.execution[call]), results)
         walk.finish()
+
+    def _aftermath(self, call: int, flow: Flow) -> Aftermath:
+        state, executions, index = self._state, self._recording.executions, int(self._recording.calls.execution[call])
+        ids = [] if index == NO_EXECUTION else executions.input_ids[executions.inputs(index)].tolist()
+        arguments = [key if key in state.variables or key in state.tensors else None for key in ids]
+        situation = self.ledger.spoilings, arguments
+        if flow not in state.aftermaths or state.aftermaths[flow].situation != situation:
+            state.aftermaths[flow] = Aftermath(situation, {}, set())
+        return state.aftermaths[flow]
 
     def _return_results(self, index: int, results: list[Taints]) -> None:
         executions, ref = self._recording.executions, ExecutionRef(index)
@@ -197,7 +209,7 @@ class Walk:
             return taints
         backward = self.navigator.is_backward(value.ref)
         evicted = self.lossy and not backward and self._recording.called_graph(index) is not None
-        if evicted and (taints := self.ledger.earliest_harm()):
+        if (evicted or None in self._recording.site_ops) and (taints := self.ledger.earliest_harm()):
             return taints
         origin, doubt = (Origin.LOST, Doubt.MISSING) if evicted else (Origin.COMPUTED, Doubt.OPAQUE)
         key = int(executions.type[index]), int(executions.stack[index])

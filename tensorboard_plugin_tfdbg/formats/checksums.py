@@ -43,10 +43,10 @@ def all_checksums_match(data: bytes, checksum_offsets: Offsets) -> bool:
     initial state exactly if that checksum is right. One hardware CRC over the whole span then does
     the work of two calls from Python per record.
     """
-    patched = bytearray(memoryview(data)[: checksum_offsets.max() + 4])
-    words = unaligned(patched, "<u4")
+    patched = np.frombuffer(data, np.uint8, checksum_offsets.max() + 4).copy()
+    words = unaligned(patched.data, "<u4")
     words[checksum_offsets] = _unmask(words[checksum_offsets]) ^ _RESET
-    return bool(google_crc32c.value(bytes(patched)) == 0)
+    return bool(google_crc32c.value(patched) == 0)
 
 
 @functools.cache

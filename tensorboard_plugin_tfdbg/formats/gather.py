@@ -10,7 +10,7 @@ import numpy.typing as npt
 Offsets = npt.NDArray[np.int64]
 
 
-def unaligned(data: bytes | bytearray, dtype: str) -> npt.NDArray[Any]:
+def unaligned(data: bytes | memoryview, dtype: str) -> npt.NDArray[Any]:
     """A view whose element i is the value that starts at byte i."""
     count = max(0, len(data) - np.dtype(dtype).itemsize + 1)
     return np.ndarray((count,), dtype, data, strides=(1,))

@@ -18,7 +18,7 @@ from .gather import Offsets
 HEADER_BYTES = 12
 FRAMING_BYTES = 16
 MAX_RECORD_BYTES = 1 << 30
-CHUNK_BYTES = 2 << 20  # Small enough for the several passes over it to stay in the processor's cache.
+CHUNK_BYTES = 1 << 20  # Small enough for the several passes over it to stay in the processor's cache.
 
 _HEADER = struct.Struct("<QI")
 _LENGTH = struct.Struct("<Q")

@@ -74,19 +74,19 @@ class RunFinder:
         self._metadata: dict[str, tuple[float, float, str | None]] = {}
 
     def search(self) -> Found:
-        found, file_sets, seen = Found(), [], set()
+        found, by_target = Found(), dict[str, FileSet]()
         for folder, folder_name, names in _walk(self._roots, found.notes):
-            matches = {match[1]: match for match in map(_FILE_NAME.fullmatch, names) if match}
-            for stem, match in sorted(matches.items()):
-                real_path = os.path.realpath(os.path.join(folder, match[0]))
-                prefix = os.path.join(folder, stem)
-                identity = os.path.splitext(real_path)[0] if os.path.basename(real_path) == match[0] else prefix
-                if identity not in seen:  # Its files may be links to a set that is listed already.
-                    seen.add(identity)
+            matches = {match[1]: match for match in map(_FILE_NAME.fullmatch, sorted(names)) if match}
+            for stem, match in matches.items():
+                # Its files may be links to a set that is listed too. The real one then keeps its name.
+                prefix, path = os.path.join(folder, stem), os.path.join(folder, match[0])
+                target = os.path.splitext(os.path.realpath(path))[0] if os.path.islink(path) else None
+                if target not in by_target:
                     start_time, run_id = self._read_metadata(prefix, float(match[2]))
-                    file_sets.append(FileSet(start_time, prefix, match[3], run_id, folder_name))
+                    file_set = FileSet(start_time, prefix, match[3], run_id, folder_name)
+                    by_target[target or os.path.join(os.path.realpath(folder), stem)] = file_set
         taken: set[str] = set()
-        for group in sorted(_group_into_runs(file_sets)):
+        for group in sorted(_group_into_runs(list(by_target.values()))):
             name = _free_name(group[0], taken)
             taken.add(name)
             found.runs.append(RunLocation(name, group))

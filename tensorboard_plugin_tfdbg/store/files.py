@@ -16,10 +16,11 @@ _MAX_SPAN_BYTES = 1 << 20
 class DumpFile:
     """No handle stays open, so a logdir may hold any number of runs and its files may be deleted."""
 
-    def __init__(self, path: str, kind: str) -> None:
+    def __init__(self, path: str, kind: str, expected: bool = True) -> None:
         self.path = path
         self.name = printable(os.path.basename(path))
         self.kind = kind  # The file name's suffix.
+        self.expected = expected
         self.size = 0
         self.modified = 0.0
         self.missing = False

@@ -47,7 +47,9 @@ class RunReader:
         self._location = location
         for file_set in location.file_sets:
             for kind in KINDS:
-                self._files.setdefault((file_set, kind), DumpFile(f"{file_set.prefix}.{kind}", kind))
+                # A worker that only runs another process's graphs has nothing but traces to write.
+                expected = file_set == location.file_sets[0] or kind == "graph_execution_traces"
+                self._files.setdefault((file_set, kind), DumpFile(f"{file_set.prefix}.{kind}", kind, expected))
         # In reverse, so that what an event refers to is, if anything, seen to be longer.
         return all(file.refresh() for file in reversed(self._files.values()))
 

@@ -85,7 +85,15 @@ class _Shape:
             if end < count and np.sort(anchors[begin:end]).tobytes() not in self._fetches:
                 earliest = begin + int(following[begin:end].argmin()) + 1
                 end = self._likeliest_end(anchors, times[positions[earliest - 1 : end + 1]], begin, earliest, end)
-            calls.append((int(positions[end]) if end < count else len(sites), self._fetch(anchors[begin:end])))
+            stop = len(sites)
+            if end < count:  # Traces of loops and nested functions may lie between the two calls' own.
+                last, following_call = int(positions[end - 1]), int(positions[end])
+                stop = (
+                    last
+                    + 1
+                    + (int(np.diff(times[last : following_call + 1]).argmax()) if following_call > last + 1 else 0)
+                )
+            calls.append((stop, self._fetch(anchors[begin:end])))
             begin = end
         return calls or [(len(sites), None)]
 
@@ -95,8 +103,9 @@ class _Shape:
         crossings = np.zeros(latest + 2 - begin, int)
         for op, index in place.items():
             for other in (place[parent] for parent in _nearest_among(op, place)) if op else ():
-                crossings[min(index, other) + 1 - begin] += 1
-                crossings[max(index, other) + 1 - begin] -= 1
+                if other < index:  # A later input is that of the next call, or was only traced late.
+                    crossings[other + 1 - begin] += 1
+                    crossings[index + 1 - begin] -= 1
         is_open = np.cumsum(crossings)[earliest - begin : latest + 1 - begin] == 0
         return earliest + int(np.where(is_open, np.diff(times), -np.inf).argmax())
 

@@ -16,7 +16,7 @@ class Owner(enum.IntEnum):
 
     USER = 0
     PACKAGE = 1  # Installed, but not TensorFlow or Keras. It may be the user's own project.
-    LAUNCHER = 2  # `python -c` or the interactive prompt, whose text is never recorded.
+    LAUNCHER = 2  # `python -c`, which as often as not only starts the real program.
     FRAMEWORK = 3
 
 
@@ -26,12 +26,8 @@ _FRAMEWORK = re.compile(
     r"|/lib(64)?/python\d\.\d+t?/(?!(site|dist)-packages/)|(?i:/(python[\d.-]*|\w*conda\d?|envs/[^/]+)/Lib/)(?!site-packages/)"
 )
 _PACKAGE = re.compile(r"/(site|dist)-packages/")
-_LAUNCHER = re.compile(r"(^|/)<(string|stdin)>$")
-_GRADIENT_ENTRIES = {
-    "imperative_grad.py": None,
-    "gradients_util.py": "_GradientsHelper",
-    "backprop.py": "_gradient_function",
-}
+_LAUNCHER = re.compile(r"(^|/)<string>$")
+_GRADIENT_ENTRIES = ("imperative_grad", "_gradient_function", "_GradientsHelper")
 _GRADIENT_CALLERS = ("_gradient_function", "_MaybeCompile", "<lambda>")
 _OPTIMIZER = re.compile(r"/(keras|tensorflow)/.*(/optimizers?(_v2)?/|/optimizer\.py$)")
 
@@ -73,11 +69,8 @@ class Stack:
     @functools.cached_property
     def gradient_depth(self) -> int | None:
         """The position of the innermost frame in which TensorFlow was walking a gradient."""
-        for depth, frame in reversed(self._framework_frames()):
-            name = _portable(frame).rpartition("/")[2]
-            if name in _GRADIENT_ENTRIES and _GRADIENT_ENTRIES[name] in (None, frame.function):
-                return depth
-        return None
+        depths = [depth for depth, frame in self._framework_frames() if frame.function in _GRADIENT_ENTRIES]
+        return depths[-1] if depths else None
 
     @functools.cached_property
     def gradient_function(self) -> Frame | None:

@@ -1,0 +1,110 @@
+"""Writes a large dump of a small transformer. Usage: python -m benchmarks.make_dump KIND OUT [--traces N]
+
+TensorFlow's own recorder dumps a few steps. Twelve of them are then repeated, with new times and
+checksums, up to the size asked for.
+"""
+
+from __future__ import annotations
+
+import argparse
+import bisect
+import shutil
+import struct
+import tempfile
+from pathlib import Path
+
+from tensorboard_plugin_tfdbg.formats.checksums import masked_crc
+
+KINDS = {
+    "healthy": "healthy until its last step",
+    "masked": "a harmless -Inf mask in every step, then the same fault",
+    "dead": "NaN from step 5 on",
+}
+_REPEATED_STEPS = 12
+_DEAD_FROM = 5
+
+
+def _record(kind: str, root: str) -> None:
+    import keras
+    import numpy as np
+    import tensorflow as tf
+
+    writer = tf.debugging.experimental.enable_dump_debug_info(root, "FULL_HEALTH", -1)
+    keras.utils.set_random_seed(0)
+    layers = keras.layers
+    hidden = tokens = keras.Input((8, 16))
+    for _ in range(2):
+        hidden = layers.LayerNormalization()(hidden + layers.MultiHeadAttention(2, 8)(hidden, hidden))
+        hidden = layers.LayerNormalization()(hidden + layers.Dense(16)(layers.Dense(32, "gelu")(hidden)))
+    model = keras.Model(tokens, layers.Dense(10)(layers.GlobalAveragePooling1D()(hidden)))
+    optimizer = keras.optimizers.Adam()
+    optimizer.build(model.trainable_variables)
+
+    @tf.function
+    def train_step(sharpness: tf.Tensor) -> tf.Tensor:
+        with tf.GradientTape() as tape:
+            x = tf.random.normal((4, 8, 16))
+            if kind == "masked":
+                x = tf.nn.softmax(tf.where(np.tri(8, dtype=bool), tf.matmul(x, x, transpose_b=True), -np.inf)) @ x
+            loss = -tf.reduce_mean(tf.math.log(tf.nn.softmax(model(x) * sharpness)))
+        variables = model.trainable_variables
+        optimizer.apply_gradients(zip(tape.gradient(loss, variables), variables, strict=True))
+        return loss
+
+    before, after = (_DEAD_FROM, _REPEATED_STEPS + 2) if kind == "dead" else (_REPEATED_STEPS + 1, 0)
+    calm, sharp = tf.constant(1.0), tf.constant(1e4)
+    for sharpness in [calm] * before + [sharp] + [calm] * after:
+        train_step(sharpness)
+    writer.FlushNonExecutionFiles()
+    writer.FlushExecutionFiles()
+
+
+def _payloads(path: Path) -> list[bytes]:
+    data, offset, found = path.read_bytes(), 0, []
+    while offset < len(data):
+        (length,) = struct.unpack_from("<Q", data, offset)
+        found.append(data[offset + 12 : offset + 12 + length])
+        offset += length + 16
+    return found
+
+
+def _wall_time(payload: bytes) -> float:
+    return struct.unpack_from("<d", payload, 1)[0]
+
+
+def _framed(payloads: list[bytes], delay: float) -> bytes:
+    parts = []
+    for payload in payloads:
+        moved = payload[:1] + struct.pack("<d", _wall_time(payload) + delay) + payload[9:]
+        for part in (struct.pack("<Q", len(moved)), moved):
+            parts += [part, struct.pack("<I", masked_crc(part))]
+    return b"".join(parts)
+
+
+def make_dump(kind: str, out: Path, wanted_traces: int) -> None:
+    with tempfile.TemporaryDirectory() as root:
+        _record(kind, root)
+        files = [next(Path(root).glob(f"*.{suffix}")) for suffix in ("execution", "graph_execution_traces")]
+        executions, traces = streams = [_payloads(path) for path in files]
+        unfinished = shutil.copytree(root, out.with_name(f"{out.name}.unfinished"), dirs_exist_ok=True)
+    # A call is stamped after its traces, so the times of calls divide both files into steps.
+    start, end = _wall_time(executions[-_REPEATED_STEPS - 2]), _wall_time(executions[-2])
+    per_round = sum(start < _wall_time(trace) <= end for trace in traces)
+    rounds = max(1, -((len(traces) - wanted_traces) // per_round) + 1)
+    for path, payloads in zip(files, streams, strict=True):
+        first, last = (bisect.bisect_right(payloads, time, key=_wall_time) for time in (start, end))
+        with (unfinished / path.name).open("wb") as file:
+            file.write(_framed(payloads[:first], 0))
+            for index in range(rounds):
+                file.write(_framed(payloads[first:last], index * (end - start)))
+            file.write(_framed(payloads[last:], (rounds - 1) * (end - start)))
+    unfinished.rename(out)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kind", choices=KINDS)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--traces", type=int, default=1_000_000)
+    options = parser.parse_args()
+    make_dump(options.kind, options.out, options.traces)
