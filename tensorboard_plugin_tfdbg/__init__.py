@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .diagnosis.results import Diagnosis, Finding
     from .logdir import Logdir, Run, open_logdir
+    from .recorder.callbacks import op_callback as op_callback
+    from .recorder.checks import check_numerics as check_numerics
+    from .recorder.dumping import disable_dump_debug_info as disable_dump_debug_info
+    from .recorder.dumping import enable_dump_debug_info as enable_dump_debug_info
+    from .recorder.recording import record as record
 
+# Those that need TensorFlow are left out, so that `import *` works without it.
 __all__ = ["Diagnosis", "Finding", "Logdir", "Run", "open_logdir"]
 
 # TensorBoard imports this package as it starts, and an import error here would stop it altogether.
@@ -18,6 +24,11 @@ _HOMES = {
     "Logdir": ".logdir",
     "Run": ".logdir",
     "open_logdir": ".logdir",
+    "check_numerics": ".recorder.checks",
+    "disable_dump_debug_info": ".recorder.dumping",
+    "enable_dump_debug_info": ".recorder.dumping",
+    "op_callback": ".recorder.callbacks",
+    "record": ".recorder.recording",
 }
 
 
@@ -28,4 +39,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return list(_HOMES)

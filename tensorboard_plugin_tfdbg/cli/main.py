@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from . import demo, diagnose
+from . import demo, diagnose, run
 from .terminal import EXIT_WRONG_CALL, CommandError, complain
 
 
@@ -17,12 +17,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action=_PrintVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (diagnose, demo):
+    for command in (run, diagnose, demo):
         command.add_parser(commands)
     options = parser.parse_args(arguments)
     try:
         status: int = options.run(options)
-        sys.stdout.flush()
+        if not getattr(options, "passes_through", False):  # The program may have closed it.
+            sys.stdout.flush()
     except CommandError as error:
         complain(str(error))
         return EXIT_WRONG_CALL

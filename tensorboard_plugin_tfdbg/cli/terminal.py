@@ -28,8 +28,13 @@ def plain(text: str) -> str:
 
 
 def styled(text: str, style: str) -> str:
-    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    colour = _are_terminals() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if colour else text
+
+
+def _are_terminals() -> bool:
+    """A verdict goes to either stream."""
+    return all(stream is not None and stream.isatty() for stream in (sys.stdout, sys.stderr))
 
 
 def write_line(text: str, stream: TextIO | None = None) -> None:

@@ -32,6 +32,8 @@ def describe(diagnosis: Diagnosis) -> list[str]:
         lines.append(styled(f"      {_place(finding)}, {_repeats(finding)}", "dim"))
     if len(harmless) > _HARMLESS_SHOWN:
         lines.append(f"    and {len(harmless) - _HARMLESS_SHOWN:,} more; --json lists them all")
+    for warning in diagnosis.warnings:
+        lines += ["", *_wrapped("  Warning: ", warning)]
     for note in diagnosis.notes:
         lines += ["", *_wrapped("  Note: ", note)]
     return lines

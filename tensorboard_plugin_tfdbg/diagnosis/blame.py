@@ -84,7 +84,13 @@ class Blame:
         health = self._navigator.health(suspect.value)
         return health is not None and health.size == sum(filter(None, (health.nan, health.neg_inf, health.pos_inf)))
 
+    def from_before_a_gap(self, time: float) -> Taints:
+        """A bad tensor that one step hands to the next seems to come from outside, if the first was left out."""
+        return self._ledger.earliest_harm() if self._navigator.recording.annotations.skips_before(time) else {}
+
     def from_outside(self, suspect: Suspect) -> Taints:
+        if taints := self.from_before_a_gap(suspect.time):
+            return taints
         parameter = suspect.unrecorded[0].parameter if suspect.unrecorded else None
         if (
             isinstance(suspect.value.ref, ExecutionRef)

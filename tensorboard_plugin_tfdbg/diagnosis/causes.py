@@ -112,6 +112,12 @@ RULES = (
         lambda e: f"{e.op} gave {e.made}, because it took in a deliberate Inf{e.constant_place}.",
         "Leave the masked entries out with tf.where before this op.",
     ),
+    Rule(
+        "divergence",
+        lambda e: e.growth,
+        lambda e: f"{e.subject} overflowed, because training had diverged. {e.growth_story}",
+        "Lower the learning rate, clip gradients, or scale the inputs to about 1.",
+    ),
     # Updates.
     Rule(
         "optimizer_state",

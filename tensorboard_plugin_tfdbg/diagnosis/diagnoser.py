@@ -6,6 +6,7 @@ import math
 
 from ..store.recording import Recording
 from .findings import write_findings
+from .growth import limit_warnings
 from .limits import find_limits
 from .navigator import Navigator
 from .results import Diagnosis, Verdict
@@ -45,7 +46,13 @@ class Diagnoser:
             verdict = "harmful"
         elif limits.blind:
             verdict = "unknown"
-        return Diagnosis(name=recording.name, verdict=verdict, notes=(*limits.notes, *notes), findings=tuple(findings))
+        return Diagnosis(
+            name=recording.name,
+            verdict=verdict,
+            notes=(*limits.notes, *notes),
+            findings=tuple(findings),
+            warnings=() if verdict == "harmful" else tuple(limit_warnings(navigator)),
+        )
 
     def _earliest_news(self, recording: Recording) -> float:
         """Files are flushed separately, so a record can arrive after later ones have been judged."""

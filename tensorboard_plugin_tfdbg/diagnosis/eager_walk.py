@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..formats.health import BAD
+from ..formats.health import BAD, NAN, Health, flags_of
 from ..store.refs import ExecutionRef
 from . import op_kinds
 from .blame import Suspect, Unrecorded
 from .endings import Fate
 from .gradients import forward_of
 from .leaves import Kind, Leaf
-from .ledger import Taints
+from .ledger import Birth, Origin, Taints
 from .navigator import Value
 
 if TYPE_CHECKING:
@@ -34,8 +34,12 @@ def walk_op(walk: Walk, index: int) -> None:
 
     if op_kinds.variables_written(op_type):
         written: Taints = {}
-        for tensor_id in inputs.values():
-            ledger.carry(written, walk.eager_tensor(tensor_id)[0], None)
+        for position, tensor_id in inputs.items():
+            taints, input_flags = walk.eager_tensor(tensor_id)
+            if input_flags is None and (health := navigator.recording.argument_health(index, position)):
+                key, time = (int(executions.type[index]), int(executions.stack[index])), float(executions.time[index])
+                taints, _ = _seen_argument(walk, Suspect(key, Value(ref), op_type, 0, time, backward), position, health)
+            ledger.carry(written, taints, None)
         for key in walk.variables.written_by(index):
             walk.variables.write(key, written, ref)
         return
@@ -74,7 +78,9 @@ def settle_output(walk: Walk, value: Value, op_type: str, flags: int, inputs: di
     suspect = Suspect(key, value, op_type, flags, time, backward)
     for position, tensor_id in inputs.items():
         taints, input_flags = walk.eager_tensor(tensor_id)
-        if input_flags is None and not op_kinds.could_make(op_type, flags):
+        if input_flags is None and (health := navigator.recording.argument_health(index, position)):
+            taints, input_flags = _seen_argument(walk, suspect, position, health)
+        elif input_flags is None and not op_kinds.could_make(op_type, flags):
             taints, input_flags = _unrecorded_source(walk, tensor_id, flags)
         if input_flags is None and walk.lossy and tensor_id < executions.output_ids[:1].sum():
             suspect.unknown = Leaf(Kind.MISSING, None)
@@ -94,6 +100,21 @@ def settle_output(walk: Walk, value: Value, op_type: str, flags: int, inputs: di
         if op_kinds.could_make(op_type, flags):  # A gradient function's own constants are finite.
             suspect.unrecorded.clear()
     return walk.blame.settle(suspect)
+
+
+def _seen_argument(walk: Walk, taker: Suspect, position: int, health: Health) -> tuple[Taints, int]:
+    """An input that no recorded op made, whose health our own recorder took."""
+    flags = flags_of(health)
+    if not flags & BAD or (taker.backward and not flags & NAN and health.size == 1):
+        return {}, flags
+    # A variable that is passed straight to an op is read with no record.
+    taints = walk.variables.any_spoiled() or walk.blame.from_before_a_gap(taker.time)
+    if taints:
+        return taints, flags
+    # A mask, a fill value or a bound holds one finite number at most. Data holds many.
+    origin = Origin.CONSTANT if not flags & NAN and health.min == health.max else Origin.OUTSIDE
+    birth = Birth((taker.key, position), taker.value, origin, flags, taker.time, argument=health)
+    return walk.ledger.born(birth), flags
 
 
 def _unrecorded_source(walk: Walk, tensor_id: int, seen: int) -> tuple[Taints, int | None]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..formats.health import INF, NAN, NAN_OR_INF, NEG_INF, POS_INF, Health
 from . import op_kinds
 from .ledger import Origin
+from .results import Growth
 
 _EXP_LIMITS = {"float16": "11.1", "bfloat16": "88.7", "float32": "88.7", "float64": "709.8"}
 
@@ -36,6 +37,7 @@ class Evidence:
     entry: str = ""  # Where a value from outside came in.
     variable: str | None = None
     constant_place: str = ""
+    growth: Growth | None = None  # If the overflow was the end of several steps' growth.
 
     @property
     def subject(self) -> str:
@@ -90,6 +92,14 @@ class Evidence:
     def exp_limit(self) -> str:
         limit = _EXP_LIMITS.get(self.dtype or "")
         return f"above {limit}, past which the result does not fit in {self.dtype}" if limit else "too large"
+
+    @property
+    def growth_story(self) -> str:
+        growth = self.growth
+        assert growth is not None
+        since = "" if growth.step is None else f" in step {growth.step:,}"
+        sizes = f"from {growth.magnitude_before:.3g} to {growth.magnitude_after:.3g}"
+        return f"It began{since} with {growth.tensor}, which grew {sizes}."
 
     @property
     def results(self) -> str:

@@ -143,6 +143,7 @@ def _finding(navigator: Navigator, origin: PlacedOrigin, limits: Limits, skipped
         variables=variables,
         ref=str(origin.ref),
         path=describe_path(navigator, origin.values, outcome, origin.forward),
+        growth=evidence.growth if rule.cause == "divergence" else None,
     )
 
 

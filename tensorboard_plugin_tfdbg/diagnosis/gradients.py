@@ -21,6 +21,7 @@ _NAMED_AFTER = re.compile(r"(?:^|/)gradients(?:_\d+)?/(?!.*/gradients(?:_\d+)?/)
 _REGISTERED = re.compile(r"RegisterGradient\(\s*['\"](\w+)['\"]")
 _MAX_GRADIENT_OPS = 64  # That one gradient function makes.
 _OPS_PER_STEP = 10_000
+_CALLS_PER_STEP = 64
 _STEEP = op_kinds.RISKY | {"EuclideanNorm", "Atan2", "Softplus"}
 
 
@@ -28,11 +29,17 @@ def forward_of(navigator: Navigator, ref: Ref) -> Ref | None:
     if not navigator.is_backward(ref):
         return None
     if isinstance(ref, ExecutionRef):
+        executions = navigator.recording.executions
+        stated = navigator.recording.annotations.executions.of(int(executions.offset[ref.index]))["forward_tensor_id"]
+        if len(stated) and (value := navigator.eager_value(int(stated[0]))):
+            return value.ref
         if navigator.recording.executions.is_call[ref.index]:
             return _suspect_in_function(navigator, ref.index)
         return _eager_forward(navigator, ref.index)
     op = navigator.op(ref)
-    forward = op and (_forward_by_name(navigator, op) or _forward_by_tensors(navigator, op))
+    forward = op and (
+        _stated_forward(navigator, op) or _forward_by_name(navigator, op) or _forward_by_tensors(navigator, op)
+    )
     if forward is None:
         return None
     # A gradient loop runs backwards, so show the iteration that looks to be the cause.
@@ -40,9 +47,22 @@ def forward_of(navigator: Navigator, ref: Ref) -> Ref | None:
     call = navigator.call(ref)
     if forward.graph is op.graph or call is None:  # type: ignore[union-attr]
         return beside
-    window = navigator.window(call)
+    window = navigator.window(_call_that_ran(navigator, forward, call))
+    if not isinstance(beside, TraceRef) and window.nodes(forward, 0):
+        beside = TraceRef(int(window.trace[window.nodes(forward, 0)[-1]]))
     repeats = [TraceRef(int(window.trace[node])) for node in window.nodes(forward, 0)[:_MAX_GRADIENT_OPS]]
     return next((repeat for repeat in repeats if _looks_steep(navigator, repeat)), beside)
+
+
+def _stated_forward(navigator: Navigator, op: Op) -> Op | None:
+    links = navigator.wiring.links.get(op.graph.id)
+    return navigator.recording.graphs.op(*links.forward[op.name]) if links and op.name in links.forward else None
+
+
+def _call_that_ran(navigator: Navigator, op: Op, latest: int) -> int:
+    """Under an eager tape, a function's gradient is a later call."""
+    calls = range(latest, max(latest - _CALLS_PER_STEP, -1), -1)
+    return next((call for call in calls if navigator.top_graph(call) in op.graph.nesting()), latest)
 
 
 def differentiated_types(navigator: Navigator, stack: Stack) -> set[str]:
@@ -163,6 +183,4 @@ def _looks_steep(navigator: Navigator, ref: Ref) -> bool:
         return False
     if navigator.op_type(ref) in ("Acos", "Asin", "Acosh"):
         return True
-    return own.finite is False or (
-        bool(own.zero) and navigator.op_type(ref) in ("Sqrt", "Pow", "EuclideanNorm", "Atan2")
-    )
+    return own.finite is False or (own.has_zero and navigator.op_type(ref) in ("Sqrt", "Pow", "EuclideanNorm", "Atan2"))

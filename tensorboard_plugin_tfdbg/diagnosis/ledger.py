@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..formats.health import Health
 from ..store.graphs import Op
 from ..store.refs import Ref
 from .endings import Fate
@@ -45,6 +46,7 @@ class Birth:
     parameter: Op | None = None  # For an argument from outside. `value` is then its first consumer.
     converted: Birth | None = None
     variable: VariableKey | None = None  # For a value first seen in a variable.
+    argument: Health | None = None  # For a tensor from Python. `value` is then the eager op that took it.
 
 
 class Segment(NamedTuple):

@@ -53,6 +53,10 @@ def find_limits(recording: Recording) -> Limits:
         limits.blind = True
         return limits
     executions, traces = recording.executions, recording.traces
+    _check_annotations(recording, limits)
+    if recording.is_windowed:
+        _check_functions(recording, limits)
+        return limits
     if not len(executions) and not len(traces):
         limits.add(
             "The dump holds no executions and no traces. By default TensorFlow writes them only when the program "
@@ -65,7 +69,8 @@ def find_limits(recording: Recording) -> Limits:
         why = f"was recorded in {modes} mode, which keeps no values" if valueless else "has no floating-point values"
         limits.add(f"This dump {why}, so it cannot show NaN or Inf. {RECORD_AGAIN}", blind=True)
     else:
-        _check_buffer(recording, limits)
+        if not recording.annotations.expected:
+            _check_buffer(recording, limits)
         _check_coverage(recording, limits)
     if Mode.CURT_HEALTH in recording.modes and len(recording.alerts):
         vague = "CURT_HEALTH mode does not tell NaN from Inf, and keeps no counts."
@@ -76,7 +81,7 @@ def find_limits(recording: Recording) -> Limits:
 def _check_files(recording: Recording, limits: Limits) -> None:
     doubt = "Some records of this run are damaged or missing, and the true origin may have been among them."
     for file in recording.files:
-        holds_events = file.kind in _EVENT_FILES
+        holds_events = file.kind in (*_EVENT_FILES, "annotations")
         for loss in file.losses():
             limits.add(loss, lossy=holds_events, doubt=doubt if holds_events else None)
         if file.missing and file.expected:
@@ -90,6 +95,38 @@ def _check_files(recording: Recording, limits: Limits) -> None:
     unrecorded = sum(op is None for op in recording.site_ops)
     if unrecorded and recording.complete:
         limits.add(f"{unrecorded:,} traced tensors belong to ops whose records are not in the dump, or not yet.")
+
+
+def _check_annotations(recording: Recording, limits: Limits) -> None:
+    annotations = recording.annotations
+    if annotations.expected and not annotations:
+        state = "is missing or unreadable"
+        if annotations.unknown_version is not None:
+            state = f"has format version {annotations.unknown_version}, which needs a newer tensorboard_plugin_tfdbg"
+        limits.add(
+            f"This run's .annotations file {state}, so steps, magnitudes and gaps are unknown.",
+            lossy=True,
+            doubt="The run's .annotations file could not be read.",
+        )
+    if annotations.header and annotations.header.failed:
+        limits.add("The recorder gave up before the program ended, perhaps because the disk was full.", blind=True)
+    elif annotations and not annotations.ended:
+        limits.add("The recording has no clean end: the program is still running, or was killed.")
+    if any(gap.reason == "dropped" for gap in annotations.gaps):
+        limits.add(
+            "The circular buffer has dropped earlier events, so the origin of a NaN may be gone. "
+            "tfdbg.record(logdir) keeps it.",
+            lossy=True,
+            doubt="Earlier events were dropped, and the true origin may have been among them.",
+        )
+
+
+def _check_functions(recording: Recording, limits: Limits) -> None:
+    if not len(recording.executions) and not len(recording.traces):
+        limits.add("No TensorFlow op has been recorded.", blind=True)
+    plain = sorted({kind.function for kind in recording.executions.types if kind.function and not kind.graph_id})
+    if plain:
+        limits.add(f"Only the results of {', '.join(plain[:5])} were checked, and nothing inside.", blind=True)
 
 
 def _check_buffer(recording: Recording, limits: Limits) -> None:

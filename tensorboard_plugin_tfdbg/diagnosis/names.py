@@ -40,6 +40,8 @@ def variable_name(navigator: Navigator, key: VariableKey, user: Ref | None) -> s
     """`user` is an op that reads or writes it."""
     if isinstance(key, Op):
         return re.sub(r"(/ReadVariableOp(_\d+)?)?/resource$", "", key.name)
+    if key in navigator.recording.annotations.variable_names:
+        return navigator.recording.annotations.variable_names[key]
     created = navigator.eager_value(key)
     if created is None:
         return "(unnamed)"

@@ -38,7 +38,7 @@ class Navigator:
         if earlier is not None and earlier.basis == self.basis:
             self.wiring, self.leaves = earlier.wiring, earlier.leaves
         else:
-            self.wiring = Wiring(recording.stacks)
+            self.wiring = Wiring(recording.stacks, recording.annotations.links)
             self.leaves = Leaves(recording, self.wiring)
         self.window = functools.lru_cache(maxsize=8)(functools.partial(Window.of_call, recording))
         self.top_graph = functools.lru_cache(maxsize=8)(self._top_graph)
@@ -101,6 +101,9 @@ class Navigator:
         call = self.call(ref)
         if call is None and not isinstance(ref, ExecutionRef):
             return None
+        near = ref.near if isinstance(ref, OpRef) else ref
+        if isinstance(near, TraceRef) and (recorded := self.recording.trace_step(near.index)) is not None:
+            return recorded
         step = self.recording.steps[ref.index] if isinstance(ref, ExecutionRef) else self.recording.calls.step[call]
         return int(step) if step >= 0 else None
 

@@ -6,32 +6,33 @@ import functools
 import re
 from collections.abc import Sequence
 
-from ..formats.health import INF, NAN, NAN_OR_INF, NEG_INF
+from ..formats.health import HIDES_INF, INF, NAN, NAN_OR_INF, NEG_INF
 
 
-def _names(text: str) -> frozenset[str]:
+def names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-PLACEHOLDERS = _names("Placeholder PlaceholderV2")
-BRANCHES = _names("If StatelessIf Case StatelessCase")
-LOOPS = _names("While StatelessWhile")
-SELECTS = _names("Select SelectV2")
-SOFTMAXES = _names("Softmax LogSoftmax SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits")
-DIVISIONS = _names("RealDiv Div FloorDiv TruncateDiv FloorMod Mod TruncateMod Xdivy")
-FINITE_CHECKS = _names("IsFinite IsNan IsInf")
-VERDICTS = _names("All Any")  # After a finite check, they decide on a whole step.
-READS = _names("ReadVariableOp ResourceGather ResourceGatherNd VariableV2")
-FACTORIZATIONS = _names(
+PLACEHOLDERS = names("Placeholder PlaceholderV2")
+CALLS = names("PartitionedCall StatefulPartitionedCall")  # Only our own recorder has a record of these.
+BRANCHES = CALLS | names("If StatelessIf Case StatelessCase")  # A call is a branch that is always taken.
+LOOPS = names("While StatelessWhile")
+SELECTS = names("Select SelectV2")
+SOFTMAXES = names("Softmax LogSoftmax SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits")
+DIVISIONS = names("RealDiv Div FloorDiv TruncateDiv FloorMod Mod TruncateMod Xdivy")
+FINITE_CHECKS = names("IsFinite IsNan IsInf")
+VERDICTS = names("All Any")  # After a finite check, they decide on a whole step.
+READS = names("ReadVariableOp ResourceGather ResourceGatherNd VariableV2")
+FACTORIZATIONS = names(
     "Cholesky MatrixInverse MatrixSolve MatrixTriangularSolve MatrixSolveLs MatrixSquareRoot Lu Qr Svd "
     "SelfAdjointEigV2 Eig LogMatrixDeterminant TridiagonalSolve"
 )
-_ITERATORS = _names("IteratorGetNext IteratorGetNextSync OptionalGetValue MultiDeviceIteratorGetNextFromShard")
+_ITERATORS = names("IteratorGetNext IteratorGetNextSync OptionalGetValue MultiDeviceIteratorGetNextFromShard")
 # Their values come from files, Python or other machines.
 _ENTRIES = re.compile(r"(Eager)?PyFunc|Restore|Decode|Parse|StringToNumber|QueueDequeue|Collective|_?Recv|LookupTable")
 
 # Their results say nothing of their inputs' values, or are no numbers.
-IGNORES_VALUES = FINITE_CHECKS | _names(
+IGNORES_VALUES = FINITE_CHECKS | names(
     "Shape ShapeN Size Rank ZerosLike OnesLike VariableShape BroadcastGradientArgs TensorListLength "
     "TensorListElementShape Less LessEqual Greater GreaterEqual Equal NotEqual ApproximateEqual ArgMax ArgMin "
     "InTopK InTopKV2 Where StringFormat AsString Assert OptionalHasValue WriteSummary WriteScalarSummary "
@@ -43,7 +44,7 @@ _COPIES = (
     | PLACEHOLDERS
     | BRANCHES
     | LOOPS
-    | _names(
+    | names(
         "Identity IdentityN StopGradient PreventGradient Snapshot EnsureShape CheckNumerics CheckNumericsV2 Reshape "
         "ExpandDims Squeeze Transpose Tile BroadcastTo Fill Pad PadV2 MirrorPad Slice StridedSlice StridedSliceGrad "
         "Gather GatherV2 GatherNd ConcatV2 Pack Unpack Split SplitV ReverseV2 Roll OneHot MatrixBandPart "
@@ -54,12 +55,12 @@ _COPIES = (
 # They hold values from many iterations.
 _CONTAINERS = re.compile(r"TensorList|TensorArray|Stack(Push|Pop)|Optional")
 # Their Inf is a loss or a statistic, and no longer a mask or a bound.
-_TOTALS = _names("Sum Mean SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits")
-MAY_CONVERT = SOFTMAXES | DIVISIONS | _names("Mul Sub MatMul BatchMatMulV2 Einsum")
+_TOTALS = names("Sum Mean SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits")
+MAY_CONVERT = SOFTMAXES | DIVISIONS | names("Mul Sub MatMul BatchMatMulV2 Einsum")
 # A Python number among their inputs is a fill value or a bound.
-TAKES_CONSTANTS = SELECTS | _names("Fill PadV2 Maximum Minimum ClipByValue OneHot MatrixDiagV3 BroadcastTo")
+TAKES_CONSTANTS = SELECTS | names("Fill PadV2 Maximum Minimum ClipByValue OneHot MatrixDiagV3 BroadcastTo")
 # A finite result proves that every input was finite.
-PASSES_EVERYTHING = _names(
+PASSES_EVERYTHING = names(
     "Add AddV2 AddN Sub Mul Neg Abs Square SquaredDifference Sqrt Log Sum Mean MatMul BatchMatMulV2 BiasAdd Cast "
     "Reshape ExpandDims Squeeze Transpose ConcatV2 Pack"
 )
@@ -68,7 +69,7 @@ PASSES_EVERYTHING = _names(
 _MAKES_NAN = (
     DIVISIONS
     | FACTORIZATIONS
-    | _names(
+    | names(
         "Log Log1p Sqrt Rsqrt Pow Acos Asin Acosh Atanh Erfinv Ndtri Digamma Polygamma Igamma Igammac Betainc Zeta "
         "Xlogy Xlog1py SqrtGrad RsqrtGrad"
     )
@@ -76,16 +77,16 @@ _MAKES_NAN = (
 _MAKES_INF = (
     DIVISIONS
     | FACTORIZATIONS
-    | _names(
+    | names(
         "Log Log1p Rsqrt Reciprocal Inv Pow Exp Expm1 Sinh Cosh Atanh Erfinv Ndtri Lgamma Digamma Xlogy Xlog1py "
         "SqrtGrad RsqrtGrad Prod Cumprod"
     )
 )
 RISKY = _MAKES_NAN | _MAKES_INF
 
-_ALWAYS_FLOAT = _names("Log Log1p Exp Sqrt Rsqrt RealDiv Softmax LogSoftmax Sigmoid Tanh Softplus")
+_ALWAYS_FLOAT = names("Log Log1p Exp Sqrt Rsqrt RealDiv Softmax LogSoftmax Sigmoid Tanh Softplus")
 
-_FIRST_ONLY = _names(
+_FIRST_ONLY = names(
     "Reshape ExpandDims Transpose Tile BroadcastTo Pad MirrorPad Slice StridedSlice Gather GatherV2 GatherNd "
     "SplitV ReverseV2 Roll MatrixBandPart MatrixDiagPartV3 TopKV2 Sum Mean Prod Max Min Cumsum Cumprod "
     "EuclideanNorm SegmentSum SegmentMean UnsortedSegmentSum UnsortedSegmentMax UnsortedSegmentMin Switch "
@@ -183,6 +184,7 @@ def explains(op_type: str, position: int, input_flags: int, flags: int) -> bool:
     """Whether this input's NaN or Inf can be what is in the result."""
     if (input_flags | flags) & NAN_OR_INF or input_flags & flags & NAN:
         return True
+    input_flags |= INF * bool(input_flags & HIDES_INF)
     if only_copies(op_type):
         return bool(input_flags & flags & INF)
     if op_type in ("Exp", "Expm1"):

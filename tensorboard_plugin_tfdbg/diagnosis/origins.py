@@ -14,11 +14,12 @@ from .datasets import REORDERING
 from .endings import Fate
 from .evidence import Evidence
 from .gradients import forward_of
+from .growth import growth_before
 from .ledger import Doubt, Origin, Outcome, Segment, Tally
 from .names import short_place, variable_name
 from .navigator import Navigator, Value
 from .paths import first_nan, values_on
-from .results import Phase
+from .results import Growth, Phase
 
 _ANCESTORS_SEARCHED = 64
 
@@ -63,7 +64,8 @@ class PlacedOrigin:
 
     @property
     def _is_unseen_input(self) -> bool:
-        return self.birth.origin == Origin.OUTSIDE and self.birth.doubt == Doubt.INFERRED_INPUT
+        birth = self.birth
+        return birth.argument is not None or (birth.origin == Origin.OUTSIDE and birth.doubt == Doubt.INFERRED_INPUT)
 
     @property
     def frame(self) -> Frame | None:
@@ -109,6 +111,8 @@ class PlacedOrigin:
         for hop in hops:
             call = hop.call if isinstance(hop, Segment) else navigator.call(hop.ref)
             if call is not None:
+                if isinstance(hop, Segment) and (route := hop.flow.route(hop.source, hop.ends)):
+                    return navigator.step(TraceRef(int(navigator.window(call).trace[route[0]])))
                 step = int(navigator.recording.calls.step[call])
                 return step if step >= 0 else None
         eager = [hop.ref for hop in hops if isinstance(hop, Value)]
@@ -140,8 +144,14 @@ class PlacedOrigin:
             absorbed=self.outcome.fate == Fate.ABSORBED,
             entry=self._entry(born),
             variable=None if birth.variable is None else variable_name(navigator, birth.variable, birth.value.ref),
+            growth=self._growth([birth.value, *(navigator.inputs(birth.value.ref) if self.forward else inputs)]),
             constant_place=f" from {place}" if place else "",
         )
+
+    def _growth(self, values: list[Value | None]) -> Growth | None:
+        if self.birth.origin != Origin.COMPUTED or not self.tally.first_harm:
+            return None
+        return growth_before(self._navigator, values[0], values[1:], self.birth.flags)
 
     def _harms_only_through_gradient(self) -> bool:
         """A forward value that never reached the loss, because an op discarded it."""
@@ -204,12 +214,13 @@ class PlacedOrigin:
         seen = navigator.op(birth.value.ref) is birth.parameter or (
             birth.parameter is None and not self._is_unseen_input
         )
-        bad = sum(filter(None, (health.nan, health.neg_inf, health.pos_inf))) if health and seen else 0
+        health = birth.argument or (health if seen else None)
+        bad = sum(filter(None, (health.nan, health.neg_inf, health.pos_inf))) if health else 0
         amount = (
             f"{bad:,} of the {health.size:,} values of " if bad and health and health.size and health.size > 1 else ""
         )
         if self._is_unseen_input and birth.parameter is None:
-            return f"a tensor passed to {op_type}"
+            return f"{amount}a tensor passed to {op_type}"
         if birth.variable is not None:
             return f"the value given to {variable_name(navigator, birth.variable, birth.value.ref)}"
         if self.in_dataset or op_kinds.reads_dataset(op_type):

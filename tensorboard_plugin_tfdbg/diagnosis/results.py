@@ -24,6 +24,19 @@ class PathStep(msgspec.Struct, frozen=True, kw_only=True):
     remark: str | None  # A few words, such as "origin" or "writes w".
 
 
+class Growth(msgspec.Struct, frozen=True, kw_only=True):
+    """Where a divergence began."""
+
+    step: int | None
+    tensor: str  # As it would be named in a sentence.
+    op_type: str | None
+    op_name: str | None
+    file: str | None
+    line: int | None
+    magnitude_before: float  # Its largest absolute value in that step,
+    magnitude_after: float  # and in the last step before the overflow.
+
+
 class Finding(msgspec.Struct, frozen=True, kw_only=True):
     """One origin of NaN or Inf, with all its repeats."""
 
@@ -46,6 +59,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     variables: tuple[str, ...]  # Those that it spoiled.
     ref: str  # The event whose stack holds `file` and `line`.
     path: tuple[PathStep, ...]
+    growth: Growth | None = None  # For the cause `divergence`.
 
 
 class Diagnosis(msgspec.Struct, frozen=True, kw_only=True):
@@ -55,3 +69,4 @@ class Diagnosis(msgspec.Struct, frozen=True, kw_only=True):
     verdict: Verdict
     notes: tuple[str, ...]  # What limits the verdict: losses, and how to record again.
     findings: tuple[Finding, ...]
+    warnings: tuple[str, ...] = ()  # Of tensors that are nearing their dtype's limit.

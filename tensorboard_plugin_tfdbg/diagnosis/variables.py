@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 
 from ..formats.health import NAN
@@ -55,9 +56,11 @@ class Variables:
             return taints
         write = self._last_write(key, read.ref)
         write_type = self._navigator.op_type(write) if write else None
-        if write and write_type and not op_kinds.only_stores(write_type) and not self._lossy:
+        annotations = self._navigator.recording.annotations
+        lossy = self._lossy or annotations.was_paused(self._navigator.time(write) if write else -math.inf, time)
+        if write and write_type and not op_kinds.only_stores(write_type) and not lossy:
             birth = self._computed_by(write, write_type, key, flags)
-        elif self._lossy and (flags & NAN or write):
+        elif lossy and (flags & NAN or write):
             if taints := self._ledger.earliest_harm():
                 self.write(key, taints, read.ref)
                 return taints

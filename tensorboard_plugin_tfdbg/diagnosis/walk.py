@@ -75,7 +75,9 @@ class Walk:
         executions, state = self._recording.executions, self._state
         growing = any(file.ends_mid_record for file in executions.files)
         for tensor_id, (index, backward) in state.unused.items():
-            if growing and index >= len(executions) - _UNSETTLED_EXECUTIONS and not executions.is_call[index]:
+            if self._recording.annotations.skips_after(float(executions.time[index])):
+                fate = Fate.UNUSED  # It repeats a value that was judged when it was new.
+            elif growing and index >= len(executions) - _UNSETTLED_EXECUTIONS and not executions.is_call[index]:
                 fate = Fate.CUT_OFF
             else:  # A tape also works out gradients that nobody asked for.
                 fate = Fate.UNUSED if backward and self._is_followed_by_update(index) else Fate.RESULT
@@ -189,6 +191,12 @@ class Walk:
         is_matched = executions.entries[index] == len(executions.output_ids[executions.outputs(index)])
         # After its results, a function called under a tape returns the values that its gradient needs.
         saves_values = executions.type_of(index).op_type.startswith("__forward_") and results
+        graph = self._recording.called_graph(index) if saves_values else None
+        returned = (
+            self.navigator.wiring.links[graph.id].returned
+            if graph and graph.id in self.navigator.wiring.links
+            else None
+        )
         unexplained: Taints = {}
         for slot, flags in bad_outputs(self, index):
             taints = results[slot] if slot < len(results) else {}
@@ -196,7 +204,7 @@ class Walk:
                 continue
             if not taints:
                 taints = unexplained = unexplained or self._explain_result(Value(ref, slot), flags, ids)
-            self.produce(index, slot, flags, taints, backward)
+            self.produce(index, slot, flags, taints, backward, is_result=returned is None or slot < returned)
 
     def _explain_result(self, value: Value, flags: int, ids: list[int]) -> Taints:
         """A bad result with no bad trace behind it: the function was not traced, or only handed it on."""

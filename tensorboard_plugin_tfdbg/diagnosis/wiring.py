@@ -1,15 +1,16 @@
 """How graphs connect: parameters, results, branches, loop bodies and nested calls.
 
-A dump has no op attributes and no record of a nested call, so these links are inferred from the
-names that TensorFlow gives and the order in which it builds things.
+TensorFlow's dump has no op attributes and no record of a nested call, so these links are inferred from the
+names that TensorFlow gives and the order in which it builds things. Our own recorder states them.
 """
 
 from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from ..formats.annotations import GraphLinks
 from ..store.graphs import Graph, Op, TensorName
 from ..store.stacks import Stacks
 from . import op_kinds
@@ -24,8 +25,8 @@ _RESULT_NAME = re.compile(r"(.*/)?Identity(_\d+)?", re.DOTALL)
 class Wiring:
     """It caches what it finds, so it serves until more ops or frames arrive."""
 
-    def __init__(self, stacks: Stacks) -> None:
-        self._stacks = stacks
+    def __init__(self, stacks: Stacks, links: Mapping[str, GraphLinks]) -> None:
+        self._stacks, self.links = stacks, links
         self.parameters = functools.cache(self._parameters)
         self.results = functools.cache(self._results)
         self.writes = functools.cache(self._writes)
@@ -59,7 +60,9 @@ class Wiring:
         if owner is None:
             return None
         position = self.position(parameter)
-        if owner.type in op_kinds.LOOPS:
+        if parameter.graph.id in self.links:
+            position += max(self.links[parameter.graph.id].first_input, 0)
+        if owner.type in op_kinds.LOOPS or parameter.graph.id in self.links:
             return owner.inputs[position] if position < len(owner.inputs) else None
         # The inputs are the predicate, the first branch's captures, then the others' that are new.
         inputs, first = owner.inputs[1:], self.bodies(owner)[0]
@@ -75,7 +78,7 @@ class Wiring:
     def saved_value(self, parameter: Op) -> Op | None:
         """The forward op whose result this parameter of a gradient graph receives. It is named after that op."""
         forward = self.forward_graph(parameter.graph)
-        if forward is None or "_grad/" not in parameter.name:
+        if forward is None or "_grad/" not in parameter.name or parameter.graph.id in self.links:
             return None
         return next(filter(None, map(forward.by_name.get, _endings(parameter.name))), None)
 
@@ -107,6 +110,8 @@ class Wiring:
 
     def _parameters(self, graph: Graph) -> list[Op]:
         """Arguments, then captures, in the order of a call's inputs. A small captured tensor becomes a Const."""
+        if graph.id in self.links and not graph.is_session_graph:
+            return list(filter(None, map(graph.by_name.get, self.links[graph.id].parameters)))
         return [op for op in graph.ops if op.type in op_kinds.PLACEHOLDERS or self._is_captured_constant(op)]
 
     def _is_captured_constant(self, op: Op) -> bool:
@@ -114,6 +119,8 @@ class Wiring:
 
     def _results(self, graph: Graph) -> list[Op]:
         """The Identity ops that TensorFlow puts around what a function returns."""
+        if graph.id in self.links:
+            return list(filter(None, map(graph.by_name.get, self.links[graph.id].results)))
         return [op for op in graph.ops if op.type == "Identity" and self._is_result(op)]
 
     def _is_result(self, op: Op) -> bool:
@@ -141,10 +148,13 @@ class Wiring:
 
     def _find_owners(self, graph: Graph) -> dict[Graph, Op]:
         """Bodies are built just before the op that runs them."""
+        if graph.id in self.links:
+            stated = ((inner, self.links[inner.id].owner) for inner in graph.inner if inner.id in self.links)
+            return {inner: graph.by_name[name] for inner, name in stated if name in graph.by_name}
         bodies = [inner for inner in graph.inner if inner.ops and _BODY.search(inner.name or "")]
         owners: dict[Graph, Op] = {}
         for op in graph.ops if bodies else ():
-            if op.type in op_kinds.BRANCHES or op.type in op_kinds.LOOPS:
+            if op.type in (op_kinds.BRANCHES | op_kinds.LOOPS) - op_kinds.CALLS:
                 built = [body for body in bodies if body not in owners and body.ops[0].number < op.number]
                 built = built if "Case" in op.type else built[-2:]
                 if op.type in op_kinds.LOOPS:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
@@ -18,6 +19,7 @@ NEG_INF = 2
 POS_INF = 4
 NAN_OR_INF = 8  # CURT_HEALTH does not say which.
 CHECKED = 16
+HIDES_INF = 32  # Only the minimum and the maximum were taken, and a NaN hides whatever else there is.
 INF = NEG_INF | POS_INF
 BAD = NAN | INF | NAN_OR_INF
 
@@ -42,6 +44,17 @@ class Health(msgspec.Struct, frozen=True, kw_only=True):
     negative: int | None = None
     zero: int | None = None
     positive: int | None = None
+    min: float | None = None  # Of the finite elements.
+    max: float | None = None
+    # What it is known to hold, where nothing was counted.
+    holds: tuple[Literal["nan", "neg_inf", "pos_inf"], ...] = ()
+
+    @property
+    def has_zero(self) -> bool:
+        return bool(self.zero) or 0 in (self.min, self.max)
+
+
+_KINDS: dict[Literal["nan", "neg_inf", "pos_inf"], int] = {"nan": NAN, "neg_inf": NEG_INF, "pos_inf": POS_INF}
 
 
 def flags_of(health: Health | None) -> int:
@@ -50,7 +63,69 @@ def flags_of(health: Health | None) -> int:
     if health.finite:
         return CHECKED
     kinds = NAN * bool(health.nan) | NEG_INF * bool(health.neg_inf) | POS_INF * bool(health.pos_inf)
+    kinds |= sum(_KINDS[kind] for kind in health.holds) | HIDES_INF * ("nan" in health.holds)
     return CHECKED | (kinds or NAN_OR_INF)
+
+
+def health_from_range(
+    dtype: str | None,
+    shape: tuple[int | None, ...] | None,
+    size: int | None,
+    flags: int,
+    low: float | None,
+    high: float | None,
+) -> Health:
+    """All that follows from a tensor's extremes, of which `low` and `high` are the finite ones."""
+    counts: dict[str, Any] = {}
+    if flags & CHECKED and not flags & (NAN | NAN_OR_INF):
+        counts = {kind: 0 for kind, flag in _KINDS.items() if not flags & flag}
+    if flags & CHECKED and size in (0, 1):
+        counts = {kind: size * bool(flags & flag) for kind, flag in _KINDS.items()}
+    if "complex" not in (dtype or ""):
+        if low is not None and high is not None:
+            signs = {"negative": low < 0, "zero": low <= 0 <= high, "positive": high > 0}
+            all_alike = sum(signs.values()) == 1
+            counts.update({sign: size if seen else 0 for sign, seen in signs.items() if all_alike or not seen})
+        elif flags & CHECKED and size in (0, 1):
+            counts.update(negative=0, zero=0, positive=0)
+    return Health(
+        finite=not flags & BAD if flags & CHECKED else None,
+        dtype=dtype,
+        rank=None if shape is None else len(shape),
+        shape=shape,
+        size=size,
+        min=low,
+        max=high,
+        holds=tuple(kind for kind, flag in _KINDS.items() if flags & flag and kind not in counts),
+        **counts,
+    )
+
+
+def health_from_extremes(
+    dtype: str, shape: tuple[int | None, ...] | None, size: int, low: float, high: float
+) -> Health:
+    """From a minimum and a maximum that pass NaN on."""
+    if size == 0 or low > high:
+        return health_from_range(dtype, shape, 0, CHECKED, None, None)
+    flags = NAN if low != low or high != high else NEG_INF * (low == -math.inf) | POS_INF * (high == math.inf)
+    finite = [extreme if math.isfinite(extreme) else None for extreme in (low, high)]
+    return health_from_range(dtype, shape, size, CHECKED | flags, *finite)
+
+
+def health_of_array(array: npt.NDArray[Any], dtype: str) -> Health:
+    """Of floats or complex numbers. Finite floats take four passes."""
+    shape, size = array.shape, array.size
+    if array.dtype.itemsize == 2:  # NumPy is slow at float16, and does not know bfloat16.
+        array = array.astype(np.float32)
+    if size and array.dtype.kind == "f":
+        low, high = (array.item(),) * 2 if size == 1 else (float(array.min()), float(array.max()))
+        if -math.inf < low <= high < math.inf:
+            negative = size if high < 0 else int(np.count_nonzero(array < 0)) if low < 0 else 0
+            positive = size if low > 0 else int(np.count_nonzero(array > 0)) if high > 0 else 0
+            counts: dict[str, Any] = {"negative": negative, "zero": size - negative - positive, "positive": positive}
+            counts.update(finite=True, nan=0, neg_inf=0, pos_inf=0, min=low, max=high)
+            return Health(dtype=dtype, rank=len(shape), shape=shape, size=size, **counts)
+    return _counted(array.reshape(-1), Health(dtype=dtype, rank=len(shape), shape=shape, size=size), 0)
 
 
 def summary_flags(mode: int, summaries: npt.NDArray[np.float64]) -> npt.NDArray[np.uint8]:
@@ -128,7 +203,11 @@ def _count_elements(tensor: Message) -> Health | None:
         return described
     if size and not len(elements):
         elements = np.zeros(1, elements.dtype)
-    unstored = size - len(elements)
+    return _counted(elements, described, size - len(elements))
+
+
+def _counted(elements: npt.NDArray[Any], described: Health, unstored: int) -> Health:
+    """The last element stands for `unstored` more."""
 
     def count(matches: npt.NDArray[np.bool_]) -> int:
         return int(np.count_nonzero(matches)) + (unstored if unstored and matches[-1] else 0)
@@ -137,7 +216,7 @@ def _count_elements(tensor: Message) -> Health | None:
     is_inf = ~(is_finite | is_nan)
     zero = count(elements == 0)
     if elements.dtype.kind == "c":  # Complex numbers have no sign.
-        signs = {"neg_inf": 0, "pos_inf": count(is_inf)}
+        signs: dict[str, Any] = {"neg_inf": 0, "pos_inf": count(is_inf)}
     else:
         with np.errstate(invalid="ignore"):
             below, above = elements < 0, elements > 0
@@ -147,6 +226,10 @@ def _count_elements(tensor: Message) -> Health | None:
             "negative": count(is_finite & below),
             "positive": count(is_finite & above),
         }
+    kept = elements[is_finite]
+    if len(kept):
+        parts = np.concatenate([kept.real, kept.imag]) if kept.dtype.kind == "c" else kept
+        signs.update(min=float(parts.min()), max=float(parts.max()))
     # An integer or a bool cannot be NaN, which is no evidence that the run was checked.
     finite = bool(is_finite.all()) if elements.dtype.kind in "fc" else None
     return msgspec.structs.replace(described, finite=finite, nan=count(is_nan), zero=zero, **signs)

@@ -46,7 +46,12 @@ _SCHEMA: dict[str, dict[int, str]] = {
         16: "uint32[] uint32_val",
         17: "uint64[] uint64_val",
     },
-    "Metadata": {1: "string tensorflow_version", 2: "string file_version", 3: "string tfdbg_run_id"},
+    "Metadata": {
+        1: "string tensorflow_version",
+        2: "string file_version",
+        3: "string tfdbg_run_id",
+        1000: "bool has_annotations",  # Ours, to tell a side file that is lost from one that never was.
+    },
     "SourceFile": {1: "string file_path", 2: "string host_name", 3: "bytes[] lines"},
     "FileLineCol": {1: "int32 file_index", 2: "int32 line", 4: "string func"},
     "StackFrame": {1: "string id", 2: "FileLineCol file_line_col"},
@@ -118,7 +123,8 @@ def _build_pool() -> descriptor_pool.DescriptorPool:
 
 _POOL = _build_pool()
 DebugEvent: Message = message_factory.GetMessageClass(_POOL.FindMessageTypeByName("tfdbg.DebugEvent"))
-_CodeLocation: Message = message_factory.GetMessageClass(_POOL.FindMessageTypeByName("tfdbg.CodeLocation"))
+Tensor: Message = message_factory.GetMessageClass(_POOL.FindMessageTypeByName("tfdbg.Tensor"))
+CodeLocation: Message = message_factory.GetMessageClass(_POOL.FindMessageTypeByName("tfdbg.CodeLocation"))
 
 
 def parse_event(payload: bytes) -> Message | None:
@@ -131,7 +137,7 @@ def parse_event(payload: bytes) -> Message | None:
 def parse_code_location(encoded: bytes) -> tuple[str, tuple[str, ...]]:
     """The host name and the frame ids, outermost first."""
     try:
-        location = _CodeLocation.FromString(encoded)
+        location = CodeLocation.FromString(encoded)
     except (DecodeError, UnicodeDecodeError):
         return "", ()
     return location.host_name, tuple(location.stack_frame_ids)

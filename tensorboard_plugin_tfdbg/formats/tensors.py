@@ -35,11 +35,22 @@ _DTYPES = {
     22: _Dtype("uint32", "<u4", "uint32_val"),
     23: _Dtype("uint64", "<u8", "uint64_val"),
 }
+_CODES = {dtype.name: code for code, dtype in _DTYPES.items()}
 FLOAT64 = 2
+LARGEST = {
+    **{"float16": 65504.0, "bfloat16": 3.3895e38, "float32": 3.4028e38, "float64": 1.7976e308},
+    **{"complex64": 3.4028e38, "complex128": 1.7976e308},
+}
+# The share of that which is worth a warning. float16 has so little room that healthy values come close.
+NEAR_LIMIT = {dtype: 1 / 4 if dtype == "float16" else 1e-8 for dtype in LARGEST}
 
 
 def dtype_name(code: int) -> str | None:
     return _DTYPES[code].name if code in _DTYPES else None
+
+
+def dtype_code(name: str | None) -> int:
+    return _CODES.get(name or "", 0)
 
 
 def shape_of(tensor: Message) -> tuple[int, ...]:

@@ -74,7 +74,7 @@ class _SitesByHead(dict[bytes, int]):
 class TraceDecoder:
     def __init__(self) -> None:
         self.sites: list[Site] = []
-        self._numbers: dict[Site, int] = {}
+        self._numbers: dict[object, int] = {}
         self._layouts: dict[_Layout, _SitesByHead] = {}
 
     def decode(self, batch: Batch, *, gather: bool = True) -> TraceColumns:
@@ -96,10 +96,11 @@ class TraceDecoder:
         return columns
 
     def _site_number(self, site: Site) -> int:
-        if site not in self._numbers:
-            self._numbers[site] = len(self.sites)
+        tensor = site[:-1]  # Our recorder changes the mode as it has counts or not.
+        if tensor not in self._numbers:
+            self._numbers[tensor] = len(self.sites)
             self.sites.append(site)
-        return self._numbers[site]
+        return self._numbers[tensor]
 
     def _parse(self, batch: Batch, row: int, columns: TraceColumns) -> _Layout | None:
         payload = batch.data[batch.begins[row] : batch.ends[row]]

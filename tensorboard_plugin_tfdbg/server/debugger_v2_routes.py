@@ -11,7 +11,7 @@ import numpy as np
 from ..formats.health import summary_of
 from ..formats.messages import Message, Mode
 from ..store.graphs import Graph, Op
-from ..store.recording import Recording, entry_healths, trace_health
+from ..store.recording import Recording
 from .query import Query, Refusal, quoted
 
 Json = dict[str, Any]
@@ -96,9 +96,10 @@ def _trace_alerts(recording: Recording, span: range) -> Iterator[Json]:
     """As in Debugger V2, those of traces come before those of executions."""
     traces = recording.traces
     indices = traces.alerts[span.start : span.stop]
-    for index, site, event in zip(indices.tolist(), traces.site[indices].tolist(), traces.read(indices), strict=True):
+    healths = recording.trace_healths(indices.tolist())
+    for index, site, health in zip(indices.tolist(), traces.site[indices].tolist(), healths, strict=True):
         op = recording.site_ops[site]
-        yield _alert(op and op.type, traces.sites[site].slot, trace_health(event), None, index)
+        yield _alert(op and op.type, traces.sites[site].slot, health, None, index)
 
 
 def _execution_alerts(recording: Recording, span: range) -> Iterator[Json]:
@@ -107,10 +108,10 @@ def _execution_alerts(recording: Recording, span: range) -> Iterator[Json]:
     ends = len(recording.traces.alerts) + np.cumsum(counts)
     chosen = slice(int(ends.searchsorted(span.start, "right")), int(ends.searchsorted(span.stop)) + 1)
     indices = executions.alerts[chosen]
-    for index, first, event in zip(
-        indices.tolist(), (ends - counts)[chosen].tolist(), executions.read(indices), strict=True
+    for index, first, entries in zip(
+        indices.tolist(), (ends - counts)[chosen].tolist(), recording.entry_healths(indices.tolist()), strict=True
     ):
-        bad = [(slot, health) for slot, health in enumerate(entry_healths(event)) if health and health.finite is False]
+        bad = [(slot, health) for slot, health in enumerate(entries) if health and health.finite is False]
         for position, (slot, health) in enumerate(bad, first):
             if position in span:
                 yield _alert(executions.type_of(index).op_type, slot, health, index, None)

@@ -10,7 +10,6 @@ from ..diagnosis.navigator import Navigator, Value
 from ..diagnosis.wiring import is_call
 from ..formats.health import BAD, Health
 from ..store.calls import NO_EXECUTION
-from ..store.recording import entry_healths, trace_health
 from ..store.refs import ExecutionRef, OpRef, Ref, TraceRef
 from ..store.stacks import Stack
 from .replies import EventDetail, EventRow, Link, Output, StackFrame
@@ -24,9 +23,9 @@ def event_rows(
 ) -> list[EventRow]:
     recording = navigator.recording
     if kind == "trace":
-        healths = map(trace_health, recording.traces.read(indices))
+        healths = recording.trace_healths(indices)
         return [_trace_row(navigator, index, health) for index, health in zip(indices, healths, strict=True)]
-    entries = map(entry_healths, recording.executions.read(indices))
+    entries = recording.entry_healths(indices)
     return [_execution_row(navigator, index, found, outputs) for index, found in zip(indices, entries, strict=True)]
 
 

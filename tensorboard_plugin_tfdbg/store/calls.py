@@ -63,13 +63,23 @@ def find_calls(recording: Recording) -> Calls:
     end = np.maximum.accumulate(times.searchsorted(time, "right"))
     parts = [(end, time, execution, recording.steps[execution])]
 
-    spans = _spans_without_a_record(recording, times, sites, end)
-    if spans:
+    if recording.annotations:
+        parts.append(_recorded_session_runs(recording, times, end))
+    elif spans := _spans_without_a_record(recording, times, sites, end):
         ends, steps = recording.splitter.split(recording, times, sites, spans)
         parts.insert(0, (ends, times[ends - 1], np.full(len(ends), NO_EXECUTION), steps))
     end, time, execution, step = map(np.concatenate, zip(*parts, strict=True))
     in_order = np.argsort(end, kind="stable")
     return Calls(order, end[in_order], np.maximum.accumulate(time[in_order]), execution[in_order], step[in_order])
+
+
+def _recorded_session_runs(recording: Recording, times: Array, call_ends: Array) -> tuple[Array, Array, Array, Array]:
+    runs = [run for run in recording.annotations.session_runs[:] if len(times) and run[0] <= times[-1]]
+    ends = times.searchsorted([time for time, _ in runs], "right").tolist()
+    if len(times) > max([0, *ends[-1:], *call_ends[-1:]]):  # The record of their call is yet to come.
+        runs, ends = [*runs, (times[-1], NO_STEP)], [*ends, len(times)]
+    time, step = np.array([time for time, _ in runs]), np.array([step for _, step in runs], np.int64)
+    return np.array(ends, np.int64), time, np.full(len(runs), NO_EXECUTION), step
 
 
 def _spans_without_a_record(recording: Recording, times: Array, sites: Array, end: Array) -> list[tuple[int, int]]:

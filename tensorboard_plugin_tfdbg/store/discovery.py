@@ -12,10 +12,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..formats.file_set import DUMP_KINDS
 from .files import DumpFile, printable
 
-KINDS = ("metadata", "source_files", "stack_frames", "graphs", "execution", "graph_execution_traces")
-_FILE_NAME = re.compile(rf"(tfdbg_events\.(\d{{1,18}})\.(.*))\.(?:{'|'.join(KINDS)})", re.ASCII)
+_FILE_NAME = re.compile(rf"(tfdbg_events\.(\d{{1,18}})\.(.*))\.(?:{'|'.join(DUMP_KINDS)})", re.ASCII)
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9.+-]+://")
 _DRIVE = re.compile(r"[a-zA-Z]:\\" if os.name != "nt" else r"[a-zA-Z]:[\\/]")
 
@@ -32,7 +32,7 @@ class Root(NamedTuple):
 
 
 class FileSet(NamedTuple):
-    """Up to six files that one process wrote."""
+    """The files that one process wrote."""
 
     start_time: float
     prefix: str  # The path of its files without their suffix.

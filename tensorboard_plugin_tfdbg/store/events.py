@@ -19,11 +19,18 @@ from ..formats.health import BAD, flags_of, health_of
 from ..formats.messages import Message, parse_event
 from ..formats.records import Batch
 from ..formats.traces import UNREADABLE, Site, TraceDecoder
+from .annotations import Annotations
 from .columns import Array, Column
 from .files import DumpFile
 from .stacks import Stacks
 
 _FUNCTION = re.compile(r"__(?:inference|forward|backward)_(.*?)(?:_\d+)?", re.DOTALL)
+
+
+def function_name(op_type: str) -> str | None:
+    """If the op is a call, the name of the Python function."""
+    match = _FUNCTION.fullmatch(op_type)
+    return match[1] if match else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,12 +155,15 @@ class _Builder:
 
 
 class TracesBuilder(_Builder):
-    def __init__(self) -> None:
+    def __init__(self, annotations: Annotations) -> None:
         super().__init__(Traces)
+        self._annotations = annotations
         self._decoder = TraceDecoder()
 
     def add(self, file: DumpFile, batch: Batch) -> None:
         time, site, flags = self._decoder.decode(batch)
+        if self._annotations:
+            flags = self._annotations.traces.column("flags", batch.record_offsets(), flags)
         readable = site != UNREADABLE
         self._add_places(file, batch, readable, time[readable])
         self._columns["site"].extend(site[readable])
@@ -219,7 +229,6 @@ class ExecutionsBuilder(_Builder):
     def _type_number(self, op_type: str, graph_id: str, mode: int) -> int:
         key = op_type, graph_id, mode
         if key not in self._type_numbers:
-            function = _FUNCTION.fullmatch(op_type)
             self._type_numbers[key] = len(self._types)
-            self._types.append(ExecutionType(*key, function[1] if function else None))
+            self._types.append(ExecutionType(*key, function_name(op_type)))
         return self._type_numbers[key]

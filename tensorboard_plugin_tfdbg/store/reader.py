@@ -5,9 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
+from ..formats import annotations
+from ..formats.file_set import DUMP_KINDS
 from ..formats.messages import parse_event
 from ..formats.records import Batch
-from .discovery import KINDS, FileSet, RunLocation
+from .annotations import Annotations
+from .discovery import FileSet, RunLocation
 from .events import ExecutionsBuilder, TracesBuilder
 from .files import DumpFile
 from .graphs import Graphs
@@ -16,6 +19,7 @@ from .sessions import CallSplitter
 from .sources import Sources
 from .stacks import Stacks
 
+KINDS = (*DUMP_KINDS[:4], annotations.KIND, *DUMP_KINDS[4:])  # Events come last.
 _FIELDS = {
     "metadata": ("debug_metadata",),
     "source_files": ("source_file",),
@@ -34,7 +38,8 @@ class RunReader:
         self._stacks = Stacks(self._sources)
         self._graphs = Graphs()
         self._executions = ExecutionsBuilder(self._stacks)
-        self._traces = TracesBuilder()
+        self._annotations = Annotations()
+        self._traces = TracesBuilder(self._annotations)
         self._splitter = CallSplitter()
         self._context_times: list[float] = []
         self.records = 0
@@ -49,6 +54,7 @@ class RunReader:
             for kind in KINDS:
                 # A worker that only runs another process's graphs has nothing but traces to write.
                 expected = file_set == location.file_sets[0] or kind == "graph_execution_traces"
+                expected &= kind != annotations.KIND
                 self._files.setdefault((file_set, kind), DumpFile(f"{file_set.prefix}.{kind}", kind, expected))
         # In reverse, so that what an event refers to is, if anything, seen to be longer.
         return all(file.refresh() for file in reversed(self._files.values()))
@@ -84,6 +90,9 @@ class RunReader:
                         self._executions.add(file, batch)
                     elif kind == "graph_execution_traces":
                         self._traces.add(file, batch)
+                    elif kind == annotations.KIND:
+                        if self._annotations.add(file, batch):
+                            self._context_times.append(math.inf)
                     else:
                         self._add_context(file_set, file, batch)
                     yield
@@ -97,6 +106,7 @@ class RunReader:
             sources=self._sources,
             stacks=self._stacks,
             graphs=self._graphs,
+            annotations=self._annotations,
             executions=self._executions.snapshot(),
             traces=self._traces.snapshot(),
             context_times=tuple(self._context_times),
@@ -111,7 +121,9 @@ class RunReader:
                 file.unreadable_records += 1
                 continue
             earliest = min(earliest, event.wall_time)
-            if file.kind == "source_files":
+            if file.kind == "metadata":
+                self._annotations.expected |= event.debug_metadata.has_annotations
+            elif file.kind == "source_files":
                 self._sources.add_file(event, file_set.host, file, offset, size)
             elif file.kind == "stack_frames":
                 self._sources.add_frame(event, file_set.host)

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..formats.health import Health, health_of
-from ..formats.messages import Message, Mode
+from ..formats.messages import Mode
 from .alerts import Alerts
+from .annotations import Annotations
 from .calls import Calls, find_calls
 from .columns import Array
 from .events import Executions, Traces
@@ -30,19 +31,25 @@ class Recording:
     start_time: float
     complete: bool  # Every byte that was on disk has been read.
     files: Sequence[DumpFile]
-    # These three are shared with the reader, and only ever grow.
+    # These four are shared with the reader, and only ever grow.
     sources: Sources
     stacks: Stacks
     graphs: Graphs
+    annotations: Annotations
     executions: Executions
     traces: Traces
-    context_times: Sequence[float]  # The earliest time in each batch of those three, to tell late arrivals.
+    context_times: Sequence[float]  # The earliest time in each batch of those four, to tell late arrivals.
     splitter: CallSplitter
 
     @functools.cached_property
     def modes(self) -> list[Mode]:
         used = {site.mode for site in self.traces.sites} | {kind.mode for kind in self.executions.types}
         return [mode for mode in Mode if mode in used]
+
+    @property
+    def is_windowed(self) -> bool:
+        """Whether `tfdbg.record` made it, which keeps only what matters and gives each trace the mode that fits."""
+        return self.annotations.header is not None and self.annotations.header.recorder == "record"
 
     @functools.cached_property
     def site_ops(self) -> list[Op | None]:
@@ -65,12 +72,14 @@ class Recording:
 
     @functools.cached_property
     def executions_dropped(self) -> bool:
-        return executions_were_dropped(self.executions, self.sources, self.stacks)
+        return not self.annotations and executions_were_dropped(self.executions, self.sources, self.stacks)
 
     @functools.cached_property
     def steps(self) -> Array:
         """The step of each execution, or -1."""
-        if self.executions_dropped:
+        if self.annotations:
+            return self.annotations.executions.column("step", self.executions.offset, -1)
+        if self.executions_dropped or self.annotations.expected:
             return np.full(len(self.executions), -1)
         return execution_steps(self.executions, self.stacks)
 
@@ -117,23 +126,37 @@ class Recording:
         return found
 
     def trace_health(self, index: int) -> Health | None:
-        (event,) = self.traces.read([index])
-        return trace_health(event)
+        return self.trace_healths([index])[0]
+
+    def trace_healths(self, indices: Sequence[int]) -> list[Health | None]:
+        found = []
+        for index, event in zip(indices, self.traces.read(indices), strict=True):
+            trace = event and event.graph_execution_trace
+            health = health_of(trace.tensor_debug_mode, trace.tensor_proto) if trace else None
+            found.append(self.annotations.trace_health(int(self.traces.offset[index]), health))
+        return found
+
+    def trace_step(self, index: int) -> int | None:
+        """Where it was recorded. One call can hold several steps."""
+        steps = self.annotations.traces.of(int(self.traces.offset[index]))["step"]
+        return int(steps[0]) if len(steps) and steps[0] >= 0 else None
+
+    def trace_iteration(self, index: int) -> int | None:
+        iterations = self.annotations.traces.of(int(self.traces.offset[index]))["iteration"]
+        return int(iterations[0]) if len(iterations) and iterations[0] >= 0 else None
+
+    def entry_healths(self, indices: Sequence[int]) -> list[list[Health | None]]:
+        """One per entry of each execution. Resources and filtered outputs may have none, so later ones shift."""
+        found = []
+        for index, event in zip(indices, self.executions.read(indices), strict=True):
+            tensors = event.execution.tensor_protos if event else ()
+            healths = [health_of(event.execution.tensor_debug_mode, tensor) for tensor in tensors] if event else []
+            found.append(self.annotations.output_healths(int(self.executions.offset[index]), healths))
+        return found
+
+    def argument_health(self, index: int, position: int) -> Health | None:
+        return self.annotations.argument(int(self.executions.offset[index]), position)
 
     def output_health(self, index: int, slot: int) -> Health | None:
-        (event,) = self.executions.read([index])
-        healths, outputs = entry_healths(event), self.executions.outputs(index)
+        (healths,), outputs = self.entry_healths([index]), self.executions.outputs(index)
         return healths[slot] if slot < len(healths) == outputs.stop - outputs.start else None
-
-
-def trace_health(event: Message | None) -> Health | None:
-    if event is None:
-        return None
-    return health_of(event.graph_execution_trace.tensor_debug_mode, event.graph_execution_trace.tensor_proto)
-
-
-def entry_healths(event: Message | None) -> list[Health | None]:
-    """One per entry of an execution. Resources and filtered outputs have none, so later ones shift."""
-    if event is None:
-        return []
-    return [health_of(event.execution.tensor_debug_mode, tensor) for tensor in event.execution.tensor_protos]

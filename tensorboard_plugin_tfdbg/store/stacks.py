@@ -22,6 +22,7 @@ class Owner(enum.IntEnum):
 
 _FRAMEWORK = re.compile(
     r"/tensorflow(_core|_estimator)?/python/|/(tf_)?keras/src/|/__autograph_generated_file|/<frozen "
+    r"|^<frozen |/tensorboard_plugin_tfdbg/recorder/"
     r"|/(site|dist)-packages/(tensorflow|keras|tf_keras|absl|IPython|ipykernel|tornado|traitlets|_pytest|pluggy)/"
     r"|/lib(64)?/python\d\.\d+t?/(?!(site|dist)-packages/)|(?i:/(python[\d.-]*|\w*conda\d?|envs/[^/]+)/Lib/)(?!site-packages/)"
 )
@@ -37,7 +38,8 @@ def _portable(frame: Frame) -> str:
 
 
 @functools.lru_cache(maxsize=4096)
-def _owner_of_path(path: str) -> Owner:
+def owner_of_path(path: str) -> Owner:
+    path = path.replace("\\", "/")
     if not path or _FRAMEWORK.search(path):
         return Owner.FRAMEWORK
     if _LAUNCHER.search(path):
@@ -46,7 +48,7 @@ def _owner_of_path(path: str) -> Owner:
 
 
 def owner_of(frame: Frame | None) -> Owner:
-    return _owner_of_path(_portable(frame)) if frame else Owner.FRAMEWORK
+    return owner_of_path(frame.source.path) if frame and frame.source else Owner.FRAMEWORK
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,9 +126,12 @@ class Stacks:
     def __getitem__(self, number: int) -> Stack:
         resolved = self._resolved
         if number not in resolved:
-            host, frame_ids = parse_code_location(self._encoded[number])
-            resolved[number] = Stack(host, frame_ids, tuple(map(self._frame, frame_ids)))
+            resolved[number] = self.resolve(self._encoded[number])
         return resolved[number]
+
+    def resolve(self, code_location: bytes) -> Stack:
+        host, frame_ids = parse_code_location(code_location)
+        return Stack(host, frame_ids, tuple(map(self._frame, frame_ids)))
 
     def forget_resolved(self) -> None:
         """Frames or files have arrived, which earlier stacks may have lacked."""

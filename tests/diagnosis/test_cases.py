@@ -1,37 +1,18 @@
-"""Each program in tests/cases states its answer: `expect:` in its docstring, and `# origin` on the line to blame.
-
-The answers are model-written, and were checked by running the programs without a recorder.
-"""
-
-import re
+"""The cases, as TensorFlow's own recorder dumps them."""
 
 import pytest
 
-from ..support.dumps import diagnose, line_of
-from ..support.recorder import CASES
+from ..support.cases import FOR_ANY_RECORDER, SOURCES, check
+from ..support.dumps import diagnose
 
 
-def check(diagnosis, source):
-    kind, *pairs = re.search(r"^expect: (.*)$", source, re.MULTILINE)[1].split()
-    if kind == "ok":
-        assert diagnosis.verdict in ("clean", "harmless"), diagnosis
-        return
-    assert diagnosis.verdict == "harmful"
-    finding = diagnosis.findings[0]
-    for field, allowed in (pair.split("=") for pair in pairs):
-        assert str(getattr(finding, "op_type" if field == "op" else field)) in allowed.split("|"), finding
-    if "# origin" in source:
-        assert finding.file.endswith("train.py")
-        assert finding.line == line_of(source, "# origin")
-
-
-@pytest.mark.parametrize("case", sorted(path.stem for path in CASES.glob("*.py")))
+@pytest.mark.parametrize("case", FOR_ANY_RECORDER)
 def test_case(record, case, request):
     if case == "eager_entropy_decoys":
         reason = "TensorFlow does not record an eager tf.identity, so the value that it took looks like a result"
         request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
     diagnosis = diagnose(record.case(case))
-    check(diagnosis, (CASES / f"{case}.py").read_text())
+    check(diagnosis, SOURCES[case])
     assert diagnosis.notes == ()
 
 
@@ -56,4 +37,4 @@ def test_case(record, case, request):
     ],
 )
 def test_case_in_other_modes(record, case, mode):
-    check(diagnose(record.case(case, mode)), (CASES / f"{case}.py").read_text())
+    check(diagnose(record.case(case, mode)), SOURCES[case])

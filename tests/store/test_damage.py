@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from tensorboard_plugin_tfdbg.formats.file_set import DUMP_KINDS
 from tensorboard_plugin_tfdbg.formats.messages import DebugEvent
-from tensorboard_plugin_tfdbg.store.discovery import KINDS
 
 from ..support.dumps import copy_of, diagnose, file_of, framed, header, payloads, read, rewrite
 from ..support.programs import HEALTHY, MIXED
@@ -128,7 +128,7 @@ def test_source_comes_from_the_dump_and_reading_writes_nothing(record):
 def test_no_loss_or_change_of_records_crashes_the_diagnosis(record, tmp_path, case):
     dump, chance = record.case(case), random.Random(case)
     copy_of(dump, tmp_path)
-    written = {kind: payloads(file_of(dump, kind)) for kind in KINDS[2:]}
+    written = {kind: payloads(file_of(dump, kind)) for kind in DUMP_KINDS[2:]}
     verdicts = set()
     for _ in range(40):
         for kind, records in written.items():

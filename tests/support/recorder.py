@@ -10,6 +10,10 @@ from pathlib import Path
 CASES = Path(__file__).parent.parent / "cases"
 
 
+def printed(dump):
+    return (dump.parent / "output.txt").read_text()
+
+
 class Recorder:
     def __init__(self, folders):
         self._folders = folders
@@ -20,20 +24,33 @@ class Recorder:
         """The dump of tests/cases/NAME.py. It is shared between tests, so copy it before changing it."""
         return self.program((CASES / f"{name}.py").read_text(), mode, buffer, **filters)
 
-    def program(self, source, mode="FULL_HEALTH", buffer=-1, *, file_name="train.py", **filters):
-        """The dump of this source text. With `mode=None` the program starts dumping itself, into sys.argv[1]."""
+    def program(
+        self, source, mode="FULL_HEALTH", buffer=-1, *, file_name="train.py", recorder="stock", status=0, **filters
+    ):
+        """The dump of this source text. With `mode=None` the program starts dumping itself, into sys.argv[1].
+
+        `recorder` is "stock" (TensorFlow's), "drop-in" (ours of the same name) or "record" (`tfdbg.record`).
+        What the program printed is in output.txt, beside the dump.
+        """
         settings = mode and {"tensor_debug_mode": mode, "circular_buffer_size": buffer, **filters}
-        key = json.dumps([source, settings, file_name])
+        key = json.dumps([source, settings, file_name, recorder])
         if key not in self._dumps:
             folder = self._folders.mktemp("dump")
             (folder / file_name).write_text(textwrap.dedent(source), encoding="utf-8")
-            self._run(
-                {"program": str(folder / file_name), "logdir": str(folder / "logs"), "settings": settings}, folder
-            )
+            job = {"program": str(folder / file_name), "logdir": str(folder / "logs"), "settings": settings}
+            self._run({**job, "recorder": recorder}, folder, status)
             self._dumps[key] = folder / "logs"
         return self._dumps[key]
 
-    def _run(self, job, folder):
+    def own(self, source, **options):
+        """The dump that `tfdbg.record` makes of this source text."""
+        return self.program(source, None, recorder="record", **options)
+
+    def check(self, source, **options):
+        """Runs a program that has its own assertions, and gives what it printed. sys.argv[1] is a free path."""
+        return printed(self.program(source, None, **options))
+
+    def _run(self, job, folder, expected_status):
         if self._server is None:
             self._server = subprocess.Popen(
                 [sys.executable, Path(__file__).with_name("recording_server.py")],
@@ -49,7 +66,7 @@ class Recorder:
             )
         print(json.dumps({**job, "log": str(folder / "output.txt")}), file=self._server.stdin, flush=True)
         status = self._server.stdout.readline().strip()
-        assert status == "0", f"Recording ended with status {status!r}:\n{(folder / 'output.txt').read_text()}"
+        assert status == str(expected_status), f"Status {status!r}:\n{(folder / 'output.txt').read_text()}"
 
     def close(self):
         if self._server:

@@ -1,4 +1,4 @@
-"""Records programs with TensorFlow's own recorder: one JSON job in per line, one exit status out.
+"""Runs programs that use TensorFlow: one JSON job in per line, one exit status out.
 
 TensorFlow takes seconds to import, so it is imported once and each job runs in a fork.
 """
@@ -13,6 +13,8 @@ import traceback
 import keras  # noqa: F401
 import tensorflow as tf
 
+import tensorboard_plugin_tfdbg as tfdbg
+
 
 def run(job):
     log = os.open(job["log"], os.O_WRONLY | os.O_CREAT)
@@ -21,17 +23,22 @@ def run(job):
     status = 0
     try:
         sys.argv = [job["program"], job["logdir"]]
-        if job["settings"] is not None:
-            tf.debugging.experimental.enable_dump_debug_info(job["logdir"], **job["settings"])
+        if job["recorder"] == "record":
+            tfdbg.record(job["logdir"])
+        elif job["settings"] is not None:
+            module = tfdbg if job["recorder"] == "drop-in" else tf.debugging.experimental
+            module.enable_dump_debug_info(job["logdir"], **job["settings"])
         runpy.run_path(job["program"], run_name="__main__")
         atexit._run_exitfuncs()
     except BaseException:
         traceback.print_exc()
         status = 1
     sys.stdout.flush()
+    sys.stderr.flush()
     os._exit(status)
 
 
+tfdbg.record  # noqa: B018 (imports the recorder, once)
 for line in sys.stdin:
     child = os.fork()
     if child == 0:

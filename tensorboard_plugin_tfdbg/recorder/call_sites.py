@@ -1,0 +1,88 @@
+"""Where in the program an op was run or built."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from types import CodeType, FrameType
+
+from ..store.stacks import Owner, owner_of_path
+
+Frame = tuple[str, int, str]  # File, line and function.
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_LAUNCHER = os.path.join(_PACKAGE, "cli", "run.py")
+_KERAS_METHODS = ("fit", "evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch")
+_SITES_KEPT = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class CallSite:
+    """There is one for each distinct stack, so they compare by identity."""
+
+    frames: tuple[Frame, ...]  # Outermost first.
+    gradient_caller: tuple[Frame, ...] | None  # The frames that lead to `tape.gradient`, if it is running.
+    keras_method: str | None
+    in_optimizer: bool
+
+
+_by_instructions: dict[tuple[int, ...], tuple[CallSite, list[CodeType]]] = {}
+_by_frames: dict[tuple[Frame, ...], CallSite] = {}
+_frames: dict[Frame, Frame] = {}
+
+
+def current_site() -> CallSite:
+    """Runs for every eager op, so lines are looked up only for a stack that is new."""
+    frame: FrameType | None = sys._getframe(1)
+    instructions: list[int] = []
+    while frame is not None:
+        instructions += (id(frame.f_code), frame.f_lasti)
+        frame = frame.f_back
+    key = tuple(instructions)
+    known = _by_instructions.get(key)
+    if known is None:
+        if len(_by_instructions) > _SITES_KEPT:
+            _by_instructions.clear()
+            _by_frames.clear()
+        stack = running_frames(sys._getframe(1))[::-1]
+        site = _site_of(without_ours(map(place_of, stack)))
+        known = _by_instructions[key] = site, [frame.f_code for frame in stack]  # Kept, so that no id is reused.
+    return known[0]
+
+
+def running_frames(innermost: FrameType | None) -> list[FrameType]:
+    frames = []
+    while innermost is not None:
+        frames.append(innermost)
+        innermost = innermost.f_back
+    return frames
+
+
+def place_of(frame: FrameType) -> Frame:
+    return frame.f_code.co_filename, frame.f_lineno or 0, frame.f_code.co_name
+
+
+def without_ours(frames: Iterable[Frame]) -> tuple[Frame, ...]:
+    """Also without those that started `tfdbg run`. Equal frames become one object, to save memory."""
+    kept: list[Frame] = []
+    for frame in frames:
+        if not frame[0].startswith(_PACKAGE):
+            kept.append(_frames.setdefault(frame, frame))
+        elif frame[0] == _LAUNCHER:
+            kept.clear()
+    return tuple(kept)
+
+
+def in_optimizer(frames: Iterable[Frame]) -> bool:
+    return any("optimizer" in file and owner_of_path(file) == Owner.FRAMEWORK for file, _, _ in frames)
+
+
+def _site_of(frames: tuple[Frame, ...]) -> CallSite:
+    if frames not in _by_frames:
+        functions = [function for _, _, function in frames]
+        caller = frames[: functions.index("imperative_grad")] if "imperative_grad" in functions else None
+        methods = [function for file, _, function in frames if function in _KERAS_METHODS and "keras" in file]
+        _by_frames[frames] = CallSite(frames, caller, methods[-1] if methods else None, in_optimizer(frames))
+    return _by_frames[frames]

@@ -1,0 +1,94 @@
+"""What the hooks tell their listeners."""
+
+from __future__ import annotations
+
+import abc
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ..formats.health import Health
+from ..store.columns import Array
+from .call_sites import CallSite, Frame
+from .instrument.copies import Copies
+from .instrument.layout import Layout
+from .instrument.plan import Graph, Trace
+
+
+class Output(NamedTuple):
+    tensor_id: int
+    device: str
+    health: Health | None
+
+
+@dataclass(eq=False, slots=True)
+class Event:
+    """An eager op or a function call. With no `op_type`: a `Session.run`, or news from `tf.data`."""
+
+    op_type: str | None
+    site: CallSite
+    begin: float
+    end: float
+    input_ids: Sequence[int] = ()
+    outputs: Sequence[Output] = ()
+    tensors: Sequence[Any] = ()  # The outputs themselves, which a listener must not keep.
+    function: str | None = None
+    graph: Graph | None = None  # That ran.
+    fetches: object = None  # Of a `Session.run`.
+    # A call's traces come as one vector, which is decoded only if they are needed, or else one by one.
+    layout: Layout | None = None
+    log: Array | None = None
+    traces: Sequence[Trace] = ()
+    overflowed: bool = False  # Some traces were lost.
+    taped: bool = False
+    variable_names: dict[int, str] | None = None  # By handle id.
+    # These are found only for an eager op that makes or writes NaN or Inf.
+    arguments: Sequence[Health | None] = ()
+    forward_tensor_id: int = 0
+    layer_line: Frame | None = None
+
+    @property
+    def is_bad(self) -> bool:
+        if self.log is not None and not self.log.max() < math.inf:
+            return True
+        healths = (*(output.health for output in self.outputs), *self.arguments, *(t.health for t in self.traces))
+        return any(map(is_bad, healths))
+
+    @property
+    def steps_taken(self) -> int:
+        return self.layout.steps_taken(self.log) if self.layout is not None and self.log is not None else 1
+
+    @property
+    def record_count(self) -> int:
+        """At most."""
+        return 1 + len(self.traces) + (self.layout.trace_count if self.layout else 0)
+
+    def all_traces(self) -> Iterator[Trace]:
+        yield from self.traces
+        if self.layout is not None and self.log is not None:
+            yield from self.layout.decode(self.log)
+
+
+def is_bad(health: Health | None) -> bool:
+    return health is not None and health.finite is False
+
+
+class Listener(abc.ABC):
+    needs_values = True
+    follows_threads = False  # Into those that its thread starts.
+
+    @abc.abstractmethod
+    def hear(self, event: Event) -> None: ...
+
+    @abc.abstractmethod
+    def fail(self, error: Exception) -> None:
+        """An event could not be described or handled. The program must go on."""
+
+    @abc.abstractmethod
+    def abandon(self) -> None:
+        """This is a forked process, so it must never write again."""
+
+    def copies(self, shared: bool) -> Copies | None:
+        """Its own, if a log is not enough for it. `shared`: others listen too, and need all floats counted."""
+        return None

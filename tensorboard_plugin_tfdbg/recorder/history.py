@@ -1,0 +1,180 @@
+"""How large each tensor has been. Older steps are merged, so memory grows with the logarithm of the run's length."""
+
+from __future__ import annotations
+
+import math
+from collections import OrderedDict, deque
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..formats.health import Health
+from ..formats.tensors import LARGEST, NEAR_LIMIT
+from ..store.columns import Array
+from .call_sites import CallSite
+from .events import Event, is_bad
+from .instrument.layout import Layout
+from .instrument.plan import Site
+
+_RECENT_STEPS, _ROWS_PER_LEVEL = 64, 16
+_SERIES_KEPT = 16  # A program that traces anew at every step must not pile them up.
+_MOST_TENSORS = 20_000  # Of one series that is fed a value at a time.
+
+
+class EagerResult(NamedTuple):
+    op_type: str
+    site: CallSite
+    slot: int
+    dtype: str
+
+
+class Row(NamedTuple):
+    first_step: int
+    last_step: int
+    peaks: Array  # NaN where there was no finite value. Rows are shorter from before a tensor was first seen.
+    bad_steps: Array
+
+
+class Series:
+    def __init__(self, tensors: list[Site | EagerResult]) -> None:
+        self.tensors = tensors
+        self._levels: list[deque[Row]] = [deque()]  # A row of level n covers 2**n steps.
+        self._alarms = np.empty(0)
+
+    def add(self, step: int, peaks: Array, bad: Array) -> bool:
+        """True if a tensor has come near its dtype's limit for the first time."""
+        self._levels[0].append(Row(step, step, peaks, bad))
+        for level, rows in enumerate(self._levels):
+            if len(rows) < (_ROWS_PER_LEVEL if level else _RECENT_STEPS) + 2:
+                break
+            if level + 1 == len(self._levels):
+                self._levels.append(deque())
+            self._levels[level + 1].append(_merged(rows.popleft(), rows.popleft()))
+        if len(self._alarms) < len(peaks):
+            self._alarms = np.append(self._alarms, [_alarm(tensor) for tensor in self.tensors[len(self._alarms) :]])
+        near = peaks >= self._alarms[: len(peaks)]
+        if not near.any():
+            return False
+        self._alarms[: len(peaks)][near] = math.inf
+        return True
+
+    def rows(self) -> list[Row]:
+        return [row for rows in reversed(self._levels) for row in rows]
+
+
+class _ValueSeries(Series):
+    """For eager ops and sessions, whose values come one at a time."""
+
+    def __init__(self) -> None:
+        super().__init__([])
+        self.step = 0
+        self._numbers: dict[Site | EagerResult, int] = {}
+        self._peaks: list[float] = []
+        self._bad: list[int] = []
+
+    def note(self, tensor: Site | EagerResult, health: Health) -> None:
+        number = self._numbers.get(tensor)
+        if number is None:
+            if len(self.tensors) >= _MOST_TENSORS:
+                return
+            number = self._numbers[tensor] = len(self.tensors)
+            self.tensors.append(tensor)
+            self._peaks.append(math.nan)
+        if health.min is not None and health.max is not None:
+            peak = max(-health.min, health.max)
+            if not peak <= self._peaks[number]:
+                self._peaks[number] = peak
+        if is_bad(health):
+            self._bad.append(number)
+
+    def end_step(self) -> bool:
+        row = self._open_row()
+        self._peaks, self._bad = [math.nan] * len(self._peaks), []
+        return self.add(self.step, row.peaks, row.bad_steps)
+
+    def rows(self) -> list[Row]:
+        row = self._open_row()
+        return super().rows() + [row] * bool(self._bad or not np.isnan(row.peaks).all())
+
+    def _open_row(self) -> Row:
+        bad = np.zeros(len(self._peaks), np.uint32)
+        bad[self._bad] = 1
+        return Row(self.step, self.step, np.array(self._peaks), bad)
+
+
+class History:
+    def __init__(self) -> None:
+        self._eager = _ValueSeries()
+        self._by_function: OrderedDict[Hashable, Series] = OrderedDict()
+        self._cycle = 0
+
+    def all_series(self) -> Iterator[Series]:
+        return (series for series in (self._eager, *self._by_function.values()) if series.tensors)
+
+    def add(self, event: Event, step: int, cycle: int) -> bool:
+        """True if a tensor has come near its dtype's limit for the first time."""
+        near = cycle != self._cycle and bool(self._eager.tensors) and self._eager.end_step()
+        self._cycle = cycle
+        if event.layout is not None and event.log is not None:
+            for offset, layout, log in event.layout.by_step(event.log):
+                near |= self._add_log(layout, step + offset, log)
+        elif event.graph is not None:
+            series = self._series(event.fetches or event.graph)
+            assert isinstance(series, _ValueSeries)
+            for trace in event.traces:
+                if trace.health is not None:
+                    series.note(trace.site, trace.health)
+            series.step = step
+            near |= series.end_step()
+        elif event.op_type is not None:
+            for slot, output in enumerate(event.outputs):
+                if output.health is not None:
+                    self._eager.step = max(step, self._eager.step)
+                    self._eager.note(
+                        EagerResult(event.op_type, event.site, slot, output.health.dtype or ""), output.health
+                    )
+        return near
+
+    def _add_log(self, layout: Layout, step: int, log: Array) -> bool:
+        index = layout.index
+        if not index.sites:
+            return False
+        extremes = log[index.positions]
+        sizes, bad = np.abs(extremes), np.zeros(len(index.sites), np.uint32)
+        if not sizes.max() < math.inf:
+            bad[index.site_numbers[~(extremes < math.inf)]] = 1
+            sizes[np.isinf(sizes)] = math.nan
+        return self._series(layout).add(step, np.fmax.reduceat(sizes, index.starts), bad)
+
+    def _series(self, key: Hashable) -> Series:
+        if key not in self._by_function:
+            self._by_function[key] = Series(list(key.index.sites)) if isinstance(key, Layout) else _ValueSeries()
+            if len(self._by_function) > _SERIES_KEPT:
+                self._by_function.popitem(last=False)
+        self._by_function.move_to_end(key)
+        return self._by_function[key]
+
+
+def padded(row: Row, width: int) -> Row:
+    missing = width - len(row.peaks)
+    if not missing:
+        return row
+    peaks = np.pad(row.peaks, (0, missing), constant_values=math.nan)
+    return row._replace(peaks=peaks, bad_steps=np.pad(row.bad_steps, (0, missing)))
+
+
+def _merged(earlier: Row, later: Row) -> Row:
+    earlier = padded(earlier, len(later.peaks))
+    return Row(
+        earlier.first_step, later.last_step, np.fmax(earlier.peaks, later.peaks), earlier.bad_steps + later.bad_steps
+    )
+
+
+def dtype_of(tensor: Site | EagerResult) -> str:
+    return tensor.dtype if isinstance(tensor, EagerResult) else str(tensor.dtype.name)
+
+
+def _alarm(tensor: Site | EagerResult) -> float:
+    dtype = dtype_of(tensor)
+    return LARGEST[dtype] * NEAR_LIMIT[dtype] if dtype in LARGEST else math.inf

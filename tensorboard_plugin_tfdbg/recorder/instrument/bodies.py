@@ -1,0 +1,216 @@
+"""Takes a copy of one function apart: its ops, their tensors, and the functions that they call."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ...diagnosis import op_kinds
+from ...store.stacks import Owner, owner_of_path
+from .. import internals
+from ..call_sites import Frame, without_ours
+from ..internals import Function, tf
+from ..provenance import notes_on
+from .nodes import Nodes, copy_name, node_name
+from .plan import Graph, Op, Site, new_tensor_ids
+
+# TensorFlow may swap such a function for another with the same signature, so it must keep its own.
+_INTERCHANGEABLE = ("api_implements", "_implements")
+_TRACING = "func_graph_from_py_func"
+
+
+class Tensor(NamedTuple):
+    reference: str  # By which a node takes it.
+    site: Site
+
+
+@dataclass(eq=False)
+class Member:
+    op: Op
+    graph: Graph
+    node: Any  # None for a parameter.
+    source: Any  # TensorFlow's own Operation.
+    references: list[str]  # Of its outputs.
+    inputs: list[tuple[Member, int]] = field(default_factory=list)
+    live: bool = True  # TensorFlow would not prune it.
+
+    @functools.cached_property
+    def outputs(self) -> list[Tensor]:
+        device, found = self.source.device, []
+        for slot, (reference, tensor) in enumerate(zip(self.references, self.source.outputs, strict=False)):
+            shape = None if tensor.shape.rank is None else tuple(tensor.shape.as_list())
+            found.append(Tensor(reference, Site(self.graph, self.op, slot, tensor.dtype.base_dtype, shape, device)))
+        return found
+
+
+class Callee(NamedTuple):
+    attr: Any  # The NameAttrList that names it.
+    function: Function
+
+
+class Body:
+    def __init__(
+        self, function: Function, outer: Graph, owner: Member | None = None, caller: Body | None = None
+    ) -> None:
+        self.definition = internals.definition_of(function)
+        self.definition.signature.name = self.name = copy_name(self.definition.signature.name)
+        self.nodes = Nodes(self.definition.node_def)
+        self.source = function.graph
+        self.graph = Graph(self.source.name, outer, in_dataset=outer.in_dataset)
+        compiled = "_XlaMustCompile" in self.definition.attr and self.definition.attr["_XlaMustCompile"].b
+        self.under_xla: bool = compiled or (caller is not None and caller.under_xla)
+        self._callers = caller._callers if caller else None
+        if owner is not None:
+            self.graph.owner = owner.op
+            self.graph.first_input = int(owner.op.type in op_kinds.BRANCHES - op_kinds.CALLS)
+            outer.inner.setdefault(owner.op, []).append(self.graph)
+            if owner.op.type in op_kinds.CALLS:
+                self._callers = _Callers(owner.op.frames)
+        self.members = self._take_apart()
+
+    def callees(self, member: Member) -> list[Callee]:
+        return callees_of(member.node, self.source) if member.node is not None else []
+
+    def add_parameter(self, name: str, dtype: Any, shape: Sequence[int]) -> str:
+        add_parameter(self.definition, name, dtype, shape)
+        return name
+
+    def add_result(self, name: str, reference: str, dtype: Any) -> None:
+        self.definition.signature.output_arg.add(name=name, type=dtype.as_datatype_enum)
+        self.definition.ret[name] = reference
+
+    def _take_apart(self) -> list[Member]:
+        definition, notes = self.definition, notes_on(self.source)
+        notes.planned_as = self.graph.id
+        parameters = [tensor.op for tensor in self.source.inputs]
+        # Nodes are in the order of the ops, though some were renamed. Ops built later are not among them.
+        taken = set(parameters)
+        others = (op for op in self.source.get_operations() if op not in taken)
+        by_name: dict[str, Member] = {}
+        for argument, source in zip(definition.signature.input_arg, parameters, strict=True):
+            by_name[argument.name] = self._member(source, None, [argument.name])
+        for node, source in zip(definition.node_def, others, strict=False):
+            if node.op != source.type:
+                raise ValueError(f"its node {node.name} is a {node.op}, and no {source.type}")
+            by_name[node.name] = self._member(source, node, _output_references(node, self.source))
+        members = list(by_name.values())
+        producers = {name: (member, slot) for member in members for slot, name in enumerate(member.references)}
+        for member in members[len(parameters) :]:
+            member.inputs = [producers[name] for name in member.node.input if name[0] != "^"]
+            member.op.inputs = [f"{producer.op.name}:{slot}" for producer, slot in member.inputs]
+        self.graph.ops = [member.op for member in members]
+        self.graph.parameters = [op.name for op in parameters]
+        for argument in definition.signature.output_arg:
+            self._add_result(*producers[definition.ret[argument.name]])
+        _mark_live(definition, by_name)
+        return members
+
+    def _member(self, source: Any, node: Any, references: list[str]) -> Member:
+        op = describe_op(source, len(references), self._callers)
+        return Member(op, self.graph, node, source, references)
+
+    def _add_result(self, member: Member, slot: int) -> None:
+        op, graph = member.op, self.graph
+        if op.type == "Identity" and any(function == "mark_as_return" for _, _, function in op.frames):
+            graph.returned += graph.returned == len(graph.results)
+        if op.type != "Identity":  # As for the values that a function saves for its gradient.
+            op = Op(f"result_{len(graph.results)}", "Identity", [f"{op.name}:{slot}"], new_tensor_ids(1), op.frames)
+            graph.ops.append(op)
+        graph.results.append(op.name)
+
+
+class _Callers:
+    """A function keeps the stack of the call that traced it. This puts that of another call in its place."""
+
+    def __init__(self, frames: tuple[Frame, ...]) -> None:
+        self._frames = frames
+        self._depth: int | None = None
+
+    def above(self, frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
+        if self._depth is None:  # The first op is built by the tracing itself, and in no branch.
+            self._depth = max((depth for depth, frame in enumerate(frames) if frame[2] == _TRACING), default=0)
+        traced_there = self._depth and self._depth < len(frames) and frames[self._depth][2] == _TRACING
+        return self._frames + frames[self._depth :] if traced_there else frames
+
+
+def describe_op(source: Any, output_count: int, callers: _Callers | None = None) -> Op:
+    notes, frames = notes_on(source.graph), without_ours(internals.creation_frames(source))
+    frames = with_layer_line(callers.above(frames) if callers else frames, notes.layer_lines.get(source.name))
+    op = Op(source.name, source.type, [], new_tensor_ids(output_count), frames)
+    if source.name in notes.forward:
+        theirs, name = notes.forward[source.name]
+        op.forward = (theirs.planned_as, name) if theirs.planned_as else None
+    return op
+
+
+def with_layer_line(frames: tuple[Frame, ...], line: Frame | None) -> tuple[Frame, ...]:
+    """As the innermost of the user's frames, so that a finding in a built-in layer points to it."""
+    if line is None:
+        return frames
+    users = [depth for depth, frame in enumerate(frames) if owner_of_path(frame[0]) != Owner.FRAMEWORK]
+    below = users[-1] + 1 if users else 0
+    return (*frames[:below], line, *frames[below:])
+
+
+def callees_of(node: Any, graph: Any) -> list[Callee]:
+    """The functions of a call, a branch or a loop, a loop's condition first. None unless all can be copied."""
+    if node.op in op_kinds.CALLS or (node.op.endswith(("Dataset", "DatasetV2", "DatasetV4")) and "f" in node.attr):
+        attrs = [node.attr["f"].func]
+    elif node.op in op_kinds.LOOPS:
+        attrs = [node.attr["cond"].func, node.attr["body"].func]
+    elif node.op in ("If", "StatelessIf"):
+        attrs = [node.attr["then_branch"].func, node.attr["else_branch"].func]
+    else:
+        attrs = list(node.attr["branches"].list.func) if node.op in op_kinds.BRANCHES else []
+    callees = [Callee(attr, internals.function_named(graph, attr.name)) for attr in attrs]
+    return callees if all(callee.function and can_copy(callee.function) for callee in callees) else []
+
+
+def can_copy(function: Function) -> bool:
+    return not any(name in function.cached_definition.attr for name in _INTERCHANGEABLE)
+
+
+def add_parameter(definition: Any, name: str, dtype: Any, shape: Sequence[int]) -> None:
+    definition.signature.input_arg.add(name=name, type=dtype.as_datatype_enum)
+    if "_input_shapes" in definition.attr:
+        definition.attr["_input_shapes"].list.shape.append(tf.TensorShape(shape).as_proto())
+
+
+def _output_references(node: Any, graph: Any) -> list[str]:
+    definition = internals.op_definition(node.op) or internals.legacy_signature(graph, node.op)
+    return [
+        f"{node.name}:{output.name}:{index}"
+        for output in definition.output_arg
+        for index in range(_length(node, output))
+    ]
+
+
+def _length(node: Any, output: Any) -> int:
+    if output.number_attr:
+        return int(node.attr[output.number_attr].i)
+    return len(node.attr[output.type_list_attr].list.type) if output.type_list_attr else 1
+
+
+def _mark_live(definition: Any, by_name: dict[str, Member]) -> None:
+    live = {*map(node_name, definition.ret.values()), *definition.control_ret.values()}
+    live.update(_stateful(definition.node_def))
+    pending = list(live)
+    while pending:
+        node = by_name[pending.pop()].node
+        for name in (node_name(reference.lstrip("^")) for reference in (node.input if node is not None else ())):
+            if name not in live:
+                live.add(name)
+                pending.append(name)
+    for name, member in by_name.items():
+        member.live = name in live
+
+
+def _stateful(nodes: Sequence[Any]) -> Iterator[str]:
+    return (node.name for node in nodes if _is_stateful(node.op))
+
+
+@functools.cache
+def _is_stateful(op_type: str) -> bool:
+    return bool(getattr(internals.op_definition(op_type), "is_stateful", False))

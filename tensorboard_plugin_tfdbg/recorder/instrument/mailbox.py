@@ -1,0 +1,90 @@
+"""A queue inside TensorFlow, for traces that cannot be returned: from `tf.data`, sessions and every iteration."""
+
+from __future__ import annotations
+
+import itertools
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from .. import internals
+from ..internals import tf
+from .nodes import Nodes, node_name
+from .plan import Trace
+
+# Whatever finds it full is dropped. So a pipeline that outlives its recording neither blocks nor leaks.
+CAPACITY = 250_000
+_QUEUE: dict[str, Any] = {"component_types": (tf.string,), "shapes": ((),), "shared_name": "tfdbg_mailbox"}
+_ADDRESS_BYTES = 10
+_HOST = "/device:CPU:0"
+
+
+class Sender:
+    """Knows how to read what one node sends. Letters of a sender that is gone are ignored."""
+
+    _numbers = itertools.count()
+
+    def __init__(self, read: Callable[[bytes], Iterable[Trace]]) -> None:
+        self.read = read
+        self.address = b"%0*d" % (_ADDRESS_BYTES, next(self._numbers))
+        _senders[self.address] = self
+
+
+_senders: weakref.WeakValueDictionary[bytes, Sender] = weakref.WeakValueDictionary()
+
+
+class Outbox:
+    """The nodes with which one graph sends."""
+
+    def __init__(self, nodes: Nodes, only_if: str | None = None) -> None:
+        self._nodes = nodes
+        nodes.device = _HOST
+        self._queue = nodes.add("FIFOQueueV2", **_QUEUE)
+        room = nodes.add("Less", nodes.add("QueueSizeV2", self._queue), nodes.constant(CAPACITY, tf.int32), T=tf.int32)
+        room = nodes.add("LogicalAnd", room, only_if) if only_if else room
+        self._length = nodes.pack([nodes.cast(room, tf.bool, tf.int32)], tf.int32)
+
+    def send(self, sender: Sender, tensor: str, dtype: Any, after: Iterable[str] = ()) -> str:
+        """Returns the name of the node that must run."""
+        nodes = self._nodes
+        nodes.device = _HOST
+        parts = nodes.constant((sender.address,), tf.string), nodes.add("SerializeTensor", tensor, T=dtype)
+        letter = nodes.add("StringJoin", *parts, N=2)
+        letters = nodes.add("Slice", letter, nodes.integers(0), self._length, T=tf.string, Index=tf.int32)
+        controls = (f"^{name}" for name in after)
+        return node_name(nodes.add("QueueEnqueueManyV2", self._queue, letters, *controls, Tcomponents=(tf.string,)))
+
+
+def add_collector(nodes: Nodes) -> str:
+    """Nodes that empty the queue."""
+    nodes.device = _HOST
+    queue = nodes.add("FIFOQueueV2", **_QUEUE)
+    return nodes.add("QueueDequeueManyV2", queue, nodes.add("QueueSizeV2", queue), component_types=(tf.string,))
+
+
+collecting = threading.Lock()  # Two collectors could both count the same letters, and one would wait for ever.
+
+
+def collect_eagerly() -> list[bytes]:
+    with collecting, internals.without_op_callbacks(), internals.without_tape(), tf.device(_HOST):
+        queue = tf.raw_ops.FIFOQueueV2(component_types=[tf.string], shapes=[[]], shared_name=_QUEUE["shared_name"])
+        size = tf.raw_ops.QueueSizeV2(handle=queue)
+        if not internals.array_of(size):
+            return []
+        (letters,) = tf.raw_ops.QueueDequeueManyV2(handle=queue, n=size, component_types=[tf.string])
+        return list(letters.numpy())
+
+
+def read_letters(letters: Iterable[bytes]) -> Iterator[Trace]:
+    for letter in letters:
+        sender = _senders.get(letter[:_ADDRESS_BYTES])
+        if sender is not None:
+            yield from sender.read(letter[_ADDRESS_BYTES:])
+
+
+def numbers_in(serialized: bytes, dtype: str = "<f8") -> Any:
+    tensor = internals.TensorProto.FromString(serialized)
+    return np.frombuffer(tensor.tensor_content, dtype)

@@ -1,0 +1,29 @@
+"""What the recorder tells the user. It goes to standard error, and never raises."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from collections.abc import Iterable
+
+from ..cli.terminal import complain, write_line
+
+_warned: set[str] = set()
+
+
+def warn(message: str) -> None:
+    """Not a Python warning, which a program's filters could turn into an exception."""
+    with contextlib.suppress(OSError, ValueError, AttributeError):  # The stream may be closed, or None.
+        complain(message)
+
+
+def warn_once(topic: str, message: str) -> None:
+    if topic not in _warned:
+        _warned.add(topic)
+        warn(message)
+
+
+def show(lines: Iterable[str]) -> None:
+    with contextlib.suppress(OSError, ValueError, AttributeError):
+        write_line("\n".join(lines), sys.stderr)
+        sys.stderr.flush()

@@ -1,0 +1,1 @@
+"""Writes events as a tfdbg2 file set and its side file."""

@@ -1,0 +1,92 @@
+"""Writes what events refer to, each thing once: source files, stack frames, graphs and devices."""
+
+from __future__ import annotations
+
+import linecache
+import os
+import time
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+from ...formats.annotations import Annotation, GraphLinks
+from ...formats.file_set import FileSetWriter
+from ...formats.messages import CodeLocation, DebugEvent
+from ...store.files import printable
+from ..call_sites import Frame
+from ..instrument.plan import Graph
+
+_LOCATIONS_KEPT = 10_000
+
+
+class ContextWriter:
+    def __init__(self, files: FileSetWriter, host: str, annotate: Callable[[Annotation], None]) -> None:
+        self._files, self._host, self._annotate = files, host, annotate
+        self._folder = os.getcwd()  # Relative file names are from before the program changes it.
+        self._file_indices: dict[str, int] = {}
+        self._frame_ids: dict[Frame, str] = {}
+        self._locations: dict[tuple[Frame, ...], bytes] = {}
+        self._ops_written: weakref.WeakKeyDictionary[Graph, int] = weakref.WeakKeyDictionary()
+        self._device_ids: dict[str, int] = {}
+
+    def code_location(self, frames: tuple[Frame, ...]) -> bytes:
+        location = self._locations.get(frames)
+        if location is None:
+            if len(self._locations) > _LOCATIONS_KEPT:
+                self._locations.clear()
+            ids = [self._frame_ids.get(frame) or self._write_frame(frame) for frame in frames]
+            location = CodeLocation(host_name=self._host, stack_frame_ids=ids).SerializeToString()
+            self._locations[frames] = location
+        return location
+
+    def device_id(self, name: str) -> int:
+        if name not in self._device_ids:
+            self._device_ids[name] = len(self._device_ids) + 1
+            self._write("graphs", debugged_device={"device_name": name, "device_id": self._device_ids[name]})
+        return self._device_ids[name]
+
+    def write_graph(self, graph: Graph) -> None:
+        """With the graphs around it and within it. Only a session's graph can have grown since."""
+        if self._ops_written.get(graph) == len(graph.ops):
+            return
+        if graph.outer is not None and graph.outer not in self._ops_written:
+            self.write_graph(graph.outer)
+        for member in graph.family():
+            if self._ops_written.get(member) != len(member.ops):
+                self._write_new_ops(member)
+
+    def _write_new_ops(self, graph: Graph) -> None:
+        if graph not in self._ops_written:
+            outer = graph.outer.id if graph.outer else ""
+            described = {"graph_id": graph.id, "graph_name": graph.name, "outer_context_id": outer}
+            self._write("graphs", graph.time, debugged_graph=described)
+        for op in graph.ops[self._ops_written.get(graph, 0) :]:
+            creation = {"op_type": op.type, "op_name": op.name, "graph_name": graph.name, "graph_id": graph.id}
+            outputs = {"num_outputs": len(op.tensor_ids), "output_tensor_ids": op.tensor_ids}
+            links = {"input_names": op.inputs, "code_location": self.code_location(op.frames)}
+            self._write("graphs", graph.time, graph_op_creation={**creation, **outputs, **links})
+        self._ops_written[graph] = len(graph.ops)
+        forward = {op.name: op.forward for op in graph.ops if op.forward}
+        owner = graph.owner.name if graph.owner else None
+        self._annotate(
+            GraphLinks(graph.id, owner, graph.first_input, graph.parameters, graph.results, graph.returned, forward)
+        )
+
+    def _write_frame(self, frame: Frame) -> str:
+        file, line, function = frame
+        if file not in self._file_indices:
+            self._write_source(file)
+        self._frame_ids[frame] = frame_id = f"{len(self._frame_ids):x}"
+        place = {"file_index": self._file_indices[file], "line": line, "func": function}
+        self._write("stack_frames", stack_frame_with_id={"id": frame_id, "file_line_col": place})
+        return frame_id
+
+    def _write_source(self, file: str) -> None:
+        """`linecache` also has the cells of a notebook."""
+        lines = [line.rstrip("\r\n").encode(errors="replace") for line in linecache.getlines(file)]
+        path = file if file.startswith("<") else os.path.normpath(os.path.join(self._folder, file))
+        self._file_indices[file] = len(self._file_indices)
+        self._write("source_files", source_file={"file_path": printable(path), "host_name": self._host, "lines": lines})
+
+    def _write(self, kind: str, wall_time: float | None = None, **fields: Any) -> None:
+        self._files.append(kind, DebugEvent(wall_time=wall_time or time.time(), **fields).SerializeToString())

@@ -1,0 +1,221 @@
+"""Writes one run: its events in tfdbg2 form, and in the side file what that form lacks."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import os
+import socket
+import time
+import uuid
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...formats import annotations
+from ...formats.annotations import EXECUTION_ROW, NO_ITERATION, TENSOR_ROW, Annotation, Argument, Form, Header
+from ...formats.file_set import FileSetWriter
+from ...formats.health import Health, flags_of
+from ...formats.messages import DebugEvent, Mode
+from ...store.discovery import FileSet, RunLocation
+from ..events import Event, Trace
+from ..history import EagerResult, Series, dtype_of, padded
+from ..instrument.bodies import with_layer_line
+from ..instrument.plan import Site
+from ..internals import tf
+from .context import ContextWriter
+from .summaries import mode_for_trace, revealed, summary_proto
+
+_EXECUTIONS, _TRACES = "execution", "graph_execution_traces"
+_EVENT_KINDS = (annotations.KIND, _TRACES, _EXECUTIONS)
+_TICK_SECONDS = 1e-6  # A few times the resolution of a float64 time.
+_EAGER_TENSOR_ID = -1
+_DEFAULT_DEVICE = "/job:localhost/replica:0/task:0/device:CPU:0"
+
+
+class Mark(NamedTuple):
+    """A point to which the events can be rolled back."""
+
+    sizes: dict[str, int]
+    lasting: list[Annotation]  # What was put in the side file since, and is still needed afterwards.
+
+
+class Clock:
+    """Traces have no times of their own. They are given some that keep their order, before their call's."""
+
+    def __init__(self) -> None:
+        self.last = 0.0
+
+    def times(self, event: Event, trace_count: int) -> list[float]:
+        begin = max(event.begin, self.last + _TICK_SECONDS)
+        self.last = max(event.end, begin + trace_count * _TICK_SECONDS)
+        return [begin + (self.last - begin) * index / trace_count for index in range(trace_count)] + [self.last]
+
+
+class Dump:
+    def __init__(self, folder: str, header: Header, mode: Mode) -> None:
+        host, start_time, run_id = socket.gethostname(), time.time(), uuid.uuid4().hex[:8]
+        self._files, self._header, self._mode = FileSetWriter(folder, host, start_time), header, mode
+        self.location = RunLocation(".", (FileSet(start_time, self._files.prefix, host, run_id, "."),))
+        self.context = ContextWriter(self._files, host, self._annotate_for_good)
+        self.clock = Clock()
+        self._mark: Mark | None = None
+        self._variable_names: dict[int, str] = {}
+        self._clear_details()
+        metadata = {"tensorflow_version": tf.__version__, "file_version": "debug.Event:1", "tfdbg_run_id": run_id}
+        event = DebugEvent(wall_time=start_time, debug_metadata={**metadata, "has_annotations": True})
+        self._files.append("metadata", event.SerializeToString())
+        self.annotate(header)
+        self._files.flush()
+
+    @property
+    def exists(self) -> bool:
+        return os.path.exists(f"{self._files.prefix}.metadata")
+
+    @property
+    def size(self) -> int:
+        """In bytes, without source files."""
+        return sum(self._files.sizes.values()) - self._files.sizes["source_files"]
+
+    def write_event(self, event: Event, step: int) -> None:
+        traces = list(event.all_traces())
+        *times, end = self.clock.times(event, len(traces))
+        for trace, wall_time in zip(traces, times, strict=True):
+            self.write_trace(trace, step, wall_time)
+        self.write_execution(event, step, end)
+
+    def write_trace(self, trace: Trace, step: int, wall_time: float) -> None:
+        """`step` is the first of its call."""
+        site, health = trace.site, revealed(trace.health, self._mode)
+        self.context.write_graph(site.graph)
+        mode = mode_for_trace(health, self._mode, trace.tensor is not None)
+        event = DebugEvent(wall_time=wall_time)
+        message = event.graph_execution_trace
+        message.tfdbg_context_id, message.op_name, message.output_slot = site.graph.id, site.op.name, site.slot
+        message.tensor_debug_mode, message.device_name = mode, site.device or _DEFAULT_DEVICE
+        tensor_id = site.op.tensor_ids[site.slot]
+        is_whole = mode == Mode.FULL_TENSOR
+        message.tensor_proto.MergeFromString(trace.tensor if is_whole else summary_proto(health, mode, tensor_id))
+        offset = self._files.append(_TRACES, event.SerializeToString())
+        self._traces.append(self._row(offset, site.slot, step + trace.step, trace.iteration, health))
+
+    def write_execution(
+        self, event: Event, step: int, wall_time: float, entries: Sequence[bytes] | None = None
+    ) -> None:
+        """`entries` are TensorProtos, to be written instead of the outputs' summaries."""
+        if event.overflowed:
+            self.annotate(annotations.Gap("dropped", wall_time))
+        if event.op_type is None:
+            self._session_runs += [(wall_time, step)] * bool(event.traces and event.fetches is not None)
+            return
+        self.write_context(event)
+        healths = [revealed(output.health, self._mode) for output in event.outputs]
+        record = DebugEvent(wall_time=wall_time)
+        message = record.execution
+        message.op_type, message.num_outputs, message.tensor_debug_mode = event.op_type, len(healths), self._mode
+        message.graph_id = event.graph.id if event.graph else ""
+        message.input_tensor_ids.extend(event.input_ids)
+        message.output_tensor_ids.extend(output.tensor_id for output in event.outputs)
+        message.output_tensor_device_ids.extend(self.context.device_id(output.device) for output in event.outputs)
+        message.code_location = self.context.code_location(with_layer_line(event.site.frames, event.layer_line))
+        if entries is None:
+            entries = [summary_proto(health, self._mode, _EAGER_TENSOR_ID) for health in healths]
+        for entry in entries:
+            message.tensor_protos.add().MergeFromString(entry)
+        offset = self._files.append(_EXECUTIONS, record.SerializeToString())
+        self._executions.append((offset, step, event.forward_tensor_id))
+        if len(entries) == len(healths):
+            rows = (self._row(offset, slot, step, NO_ITERATION, one) for slot, one in enumerate(healths) if one)
+            self._outputs += rows
+        arguments = enumerate(revealed(health, self._mode) for health in event.arguments)
+        self._arguments += [Argument(offset, position, health) for position, health in arguments if health]
+
+    def write_context(self, event: Event) -> None:
+        if event.graph is not None:
+            self.context.write_graph(event.graph)
+        self.name_variables(event.variable_names or {})
+
+    def name_variables(self, names: dict[int, str]) -> None:
+        """A name from when the variable was made comes first, and is the better one."""
+        fresh = {key: name for key, name in names.items() if key not in self._variable_names}
+        if fresh:
+            self._variable_names.update(fresh)
+            self._annotate_for_good(annotations.VariableNames(fresh))
+
+    def write_history(self, all_series: Iterable[Series]) -> None:
+        for series in all_series:
+            rows = [padded(row, len(series.tensors)) for row in series.rows()]
+            with np.errstate(divide="ignore"):
+                peaks = np.log2([row.peaks for row in rows]).astype("<f4")
+            bad_steps = np.array([row.bad_steps for row in rows], "<u4")
+            steps = [row.first_step for row in rows], [row.last_step for row in rows]
+            tables = zlib.compress(peaks.tobytes(), 1), zlib.compress(bad_steps.tobytes(), 1)
+            tensors = list(map(self._watched, series.tensors))
+            self.annotate(annotations.Magnitudes(max(time.time(), self.clock.last), tensors, *steps, *tables))
+
+    def annotate(self, annotation: Annotation) -> None:
+        self._end_details()
+        self._files.append(annotations.KIND, annotations.encode(annotation))
+
+    def flush(self) -> None:
+        self._end_details()
+        self._files.flush()
+
+    def set_mark(self) -> None:
+        self._end_details()
+        self._mark = Mark({kind: self._files.sizes[kind] for kind in _EVENT_KINDS}, [])
+
+    def drop_mark(self, *, roll_back: bool) -> None:
+        mark, self._mark = self._mark, None
+        if mark is not None and roll_back:
+            self.flush()
+            for kind in reversed(_EVENT_KINDS):
+                self._files.truncate(kind, mark.sizes[kind])
+            for annotation in mark.lasting:
+                self.annotate(annotation)
+
+    def mark_failed(self) -> None:
+        with contextlib.suppress(OSError):
+            self._header.failed = True
+            self._files.replace_first(annotations.KIND, annotations.encode(self._header))
+
+    def _annotate_for_good(self, annotation: Annotation) -> None:
+        self.annotate(annotation)
+        if self._mark is not None:
+            self._mark.lasting.append(annotation)
+
+    def _watched(self, tensor: Site | EagerResult) -> annotations.Watched:
+        if isinstance(tensor, EagerResult):
+            location = self.context.code_location(tensor.site.frames)
+            return annotations.Watched("", tensor.op_type, tensor.slot, tensor.dtype, location)
+        self.context.write_graph(tensor.graph)
+        return annotations.Watched(tensor.graph.id, tensor.op.name, tensor.slot, dtype_of(tensor))
+
+    def _row(self, offset: int, slot: int, step: int, iteration: int, health: Health | None) -> tuple[Any, ...]:
+        health = health or Health()
+        form = self._forms.setdefault(Form(health.dtype, health.shape, health.size), len(self._forms))
+        low, high = (math.nan if extreme is None else extreme for extreme in (health.min, health.max))
+        return offset, slot, step, iteration, form, flags_of(health), low, high
+
+    def _end_details(self) -> None:
+        if self._executions or self._traces or self._session_runs:
+            details = annotations.EventDetails(
+                np.array(self._executions, EXECUTION_ROW).tobytes(),
+                np.array(self._outputs, TENSOR_ROW).tobytes(),
+                np.array(self._traces, TENSOR_ROW).tobytes(),
+                list(self._forms),
+                self._arguments,
+                self._session_runs,
+            )
+            self._files.append(annotations.KIND, annotations.encode(details))
+            self._clear_details()
+
+    def _clear_details(self) -> None:
+        self._executions: list[tuple[int, int, int]] = []
+        self._outputs: list[tuple[Any, ...]] = []
+        self._traces: list[tuple[Any, ...]] = []
+        self._forms: dict[Form, int] = {}
+        self._arguments: list[Argument] = []
+        self._session_runs: list[tuple[float, int]] = []

@@ -1,0 +1,58 @@
+"""`tfdbg.record`."""
+
+from __future__ import annotations
+
+import atexit
+import os
+
+from .output.folders import resolved
+from .recorder import Recorder
+
+_recorders: dict[str, Recorder] = {}  # The latest for each folder.
+
+
+class Recording:
+    """What `record` returns. As a context manager, it records until the block ends."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._was_on = folder in _recorders and _recorders[folder].is_on
+
+    def start(self) -> None:
+        """Turns recording on again. The same run goes on, unless it has already gone NaN."""
+        recorder_for(self._folder).start()
+
+    def stop(self) -> None:
+        """Turns recording off, and writes the last steps. It also happens when Python exits."""
+        if self._folder in _recorders:
+            _recorders[self._folder].stop()
+
+    def __enter__(self) -> Recording:
+        if not (self._folder in _recorders and _recorders[self._folder].has_failed):
+            self.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if not self._was_on:
+            self.stop()
+
+
+def record(logdir: str | os.PathLike[str]) -> Recording:
+    """Records every op from now on, in this thread and in those started later, and keeps what explains a NaN."""
+    recording = Recording(resolved(logdir))
+    recording.start()
+    return recording
+
+
+def recorder_for(folder: str) -> Recorder:
+    recorder = _recorders.get(folder)
+    if recorder is None or not (recorder.is_on or recorder.can_resume):
+        recorder = _recorders[folder] = Recorder(folder)
+    return recorder
+
+
+@atexit.register
+def _stop_all() -> None:
+    for recorder in list(_recorders.values()):
+        recorder.on_harm = None
+        recorder.stop()

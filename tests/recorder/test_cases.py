@@ -1,0 +1,19 @@
+"""The cases, as `tfdbg.record` records them."""
+
+import pytest
+
+from ..support.cases import SOURCES, check
+from ..support.dumps import diagnose
+from ..support.recorder import printed
+
+
+@pytest.mark.parametrize("case", SOURCES)
+def test_case(record, case):
+    dump = record.own(SOURCES[case])
+    diagnosis = diagnose(dump)
+    check(diagnosis, SOURCES[case])
+    assert diagnosis.notes == ()
+    assert all(finding.certain for finding in diagnosis.findings if finding.harmful)
+    # The verdict is announced during the run exactly if it holds at the end.
+    assert printed(dump).count("tfdbg: NaN or Inf has reached") == (diagnosis.verdict == "harmful")
+    assert "The program goes on" not in printed(dump)

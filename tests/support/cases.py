@@ -1,0 +1,26 @@
+"""Each program in tests/cases states its answer: `expect:` in its docstring, and `# origin` on the line to blame.
+
+The answers are model-written, and were checked by running the programs without a recorder.
+"""
+
+import re
+
+from .dumps import line_of
+from .recorder import CASES
+
+SOURCES = {path.stem: path.read_text() for path in sorted(CASES.glob("*.py"))}
+FOR_ANY_RECORDER = [name for name, source in SOURCES.items() if "needs: own recorder" not in source]
+
+
+def check(diagnosis, source):
+    kind, *pairs = re.search(r"^expect: (.*)$", source, re.MULTILINE)[1].split()
+    if kind == "ok":
+        assert diagnosis.verdict in ("clean", "harmless"), diagnosis
+        return
+    assert diagnosis.verdict == "harmful"
+    finding = diagnosis.findings[0]
+    for field, allowed in (pair.split("=") for pair in pairs):
+        assert str(getattr(finding, "op_type" if field == "op" else field)) in allowed.split("|"), finding
+    if "# origin" in source:
+        assert finding.file.endswith("train.py")
+        assert finding.line == line_of(source, "# origin")
