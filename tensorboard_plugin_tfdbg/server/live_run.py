@@ -84,7 +84,7 @@ class LiveRun:
         for _ in reader.read():
             if time.monotonic() > deadline:
                 break
-        state = self.location.name, reader.bytes_done, reader.losses()
+        state = self.location.name, reader.bytes_done, reader.has_news, reader.losses()
         if reader.has_news and time.monotonic() < self._publish_after:
             self.view = replace(self.view, reading=True, progress=reader.bytes_done / reader.bytes_total)
         elif state != self._published:
