@@ -160,8 +160,7 @@ class CallWalk:
         if _all_stored(taints):
             self._aftermath.sinks.add(sink)
         elif sink.fate == Fate.SKIPPED and sink.op:
-            at = OpRef(sink.op.number, TraceRef(near))
-            self._ledger.skip(taints.values(), at, self._navigator.step(at))
+            self._walk.skip(taints.values(), OpRef(sink.op.number, TraceRef(near)))
         elif sink.fate == Fate.UNUSED and self._is_unfinished():
             self._ledger.end(taints.values(), Fate.CUT_OFF, None)
         else:

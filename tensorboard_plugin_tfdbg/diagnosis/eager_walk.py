@@ -139,6 +139,6 @@ def _note_check(walk: Walk, index: int, checked: list[int]) -> None:
         return
     for tensor_id in checked:
         taints = walk.eager_tensor(tensor_id)[0].values()
-        walk.ledger.skip(taints, ref, walk.navigator.step(ref))
+        walk.skip(taints, ref)
         if all(taint.backward for taint in taints):
             walk.consume(tensor_id, by_gradient=False)

@@ -164,12 +164,13 @@ class Ledger:
                 if tally.last_harm is None or birth.time >= tally.last_harm.taint.birth.time:
                     tally.last_harm = outcome
 
-    def skip(self, taints: Iterable[Taint], at: Ref, step: int | None) -> None:
+    def skip(self, taints: Iterable[Taint], at: Ref, step: int | None, after_gap: bool) -> None:
+        """`after_gap`: the steps just before were left out, as repeats of what came before them."""
         gradients = [taint for taint in taints if taint.backward]
         self.end(gradients, Fate.SKIPPED, at)
         if gradients and step is not None and (self.skips is None or step != self.skips.last_step):
             outcome = Outcome(Fate.SKIPPED, gradients[0], at)
-            unbroken = self.skips is not None and step == self.skips.last_step + 1
+            unbroken = self.skips is not None and (step == self.skips.last_step + 1 or after_gap)
             earlier = self.skips if self.skips and unbroken else Skips(step, step, outcome, outcome)
             self.skips = earlier._replace(last_step=step, last=outcome)
 

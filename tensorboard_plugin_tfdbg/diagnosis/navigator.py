@@ -153,6 +153,13 @@ class Navigator:
             [self.value_behind(ref, self.leaves.of_tensor(op.graph, name)) for name in op.inputs[:limit]] if op else []
         )
 
+    def passed_to(self, ref: Ref) -> Value | None:
+        """If it is a parameter, the value that the caller gave it."""
+        op = self.op(ref)
+        if op is None or isinstance(ref, ExecutionRef) or not self.wiring.is_parameter(op):
+            return None
+        return self.value_behind(ref, self.leaves.of_inputs(op, 0)[0][1])
+
     def consumers(self, ref: Ref, limit: int = 100) -> list[Ref]:
         if isinstance(ref, ExecutionRef):
             return [ExecutionRef(index) for index in self._eager_consumers(ref.index)[:limit].tolist()]

@@ -189,7 +189,7 @@ class PlacedOrigin:
             op_type = navigator.op_type(current) or ""
             if only_nearby and current != ref and not (op_type in ("Sub", "Cast") or op_kinds.only_copies(op_type)):
                 continue
-            parents = [value.ref for value in navigator.inputs(current) if value]
+            parents = [value.ref for value in (*navigator.inputs(current), navigator.passed_to(current)) if value]
             for parent in [*parents, *(navigator.writes_before(current) if op_type in op_kinds.READS else ())]:
                 if parent not in pending and len(pending) < _ANCESTORS_SEARCHED:
                     pending.append(parent)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from ..store.calls import NO_EXECUTION
 from ..store.columns import Array
-from ..store.refs import ExecutionRef
+from ..store.refs import ExecutionRef, Ref
 from . import op_kinds
 from .blame import Blame
 from .call_walk import Aftermath, CallWalk
@@ -21,7 +21,7 @@ from .datasets import Pipelines
 from .eager_walk import bad_outputs, settle_output, walk_op
 from .endings import Fate
 from .flow import Flow
-from .ledger import Birth, Doubt, Ledger, Origin, Taints, VariableKey
+from .ledger import Birth, Doubt, Ledger, Origin, Taint, Taints, VariableKey
 from .navigator import Navigator, Value
 from .variables import Variables
 
@@ -112,6 +112,13 @@ class Walk:
         unused = self._state.unused.get(tensor_id)
         if unused and unused.backward >= by_gradient:
             del self._state.unused[tensor_id]
+
+    def skip(self, taints: Iterable[Taint], check: Ref) -> None:
+        """A gradient was tested, and its update left out."""
+        skips, annotations, time = self.ledger.skips, self._recording.annotations, self.navigator.time(check)
+        before = self.navigator.time(skips.last.at) if skips and skips.last.at else None
+        after_gap = before is not None and annotations.skips_after(before) and annotations.skips_before(time)
+        self.ledger.skip(taints, check, self.navigator.step(check), after_gap)
 
     def from_dataset(self, flags: int, time: float) -> Taints:
         anchor = self._pipelines.delivered(flags, time)

@@ -31,7 +31,7 @@ def _added(fn: OpCallback) -> Iterator[None]:
             return outputs
         _inside.callback = True
         try:
-            replaced = fn(op_type, inputs, attrs, outputs, op_name=op_name, graph=graph)
+            replaced = fn(internals.tf.compat.as_text(op_type), inputs, attrs, outputs, op_name=op_name, graph=graph)
         finally:
             _inside.callback = False
         if replaced is None or outputs is None:

@@ -128,7 +128,7 @@ def _with_pipeline_news(event: Event, copies: Copies, reads_batch: bool) -> list
 def _on_op(
     op_type: str, inputs: Any, attrs: Any, outputs: Any, op_name: str | None = None, graph: Any = None
 ) -> Sequence[Any]:
-    audience = listeners()
+    audience, op_type = listeners(), tf.compat.as_text(op_type)
     if not audience:
         internals.remove_op_callback(_on_op)
     elif graph is not None:

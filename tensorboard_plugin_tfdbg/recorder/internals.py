@@ -264,8 +264,8 @@ def add_nodes(graph: Any, nodes: Iterable[Any]) -> None:
     """Python's usual way would refuse inputs from inside a TF1 loop, and enter the nodes in its context."""
     with _extensible(graph):
         for node in nodes:
-            inputs = [graph._get_tensor_by_name(name) for name in node.input if name[0] != "^"]
-            controls = [graph._get_operation_by_name(name[1:]) for name in node.input if name[0] == "^"]
+            inputs = [graph.get_tensor_by_name(name) for name in node.input if name[0] != "^"]
+            controls = [graph.get_operation_by_name(name[1:]) for name in node.input if name[0] == "^"]
             c_op = ops._create_c_op(graph, node, inputs, controls, extract_traceback=False)
             graph._create_op_from_tf_operation(c_op, compute_device=False)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -21,6 +22,8 @@ class Patch:
             def wrapped(*args: Any, **kwargs: Any) -> Any:
                 return wrapper(original, *args, **kwargs)
 
+            # Keras reads the signature of a layer's __init__ in a way that does not follow `wraps`.
+            wrapped.__signature__ = inspect.signature(original)  # type: ignore[attr-defined]
             self._applied = original, wrapped
             setattr(self._owner, self._name, wrapped)
 

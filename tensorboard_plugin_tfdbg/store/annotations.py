@@ -139,9 +139,6 @@ class Annotations:
         """Whether a value used then may have been made by an event that was left out."""
         return any(resumed.time <= time <= resumed.first_step_ended + _CLOCK_SLACK for resumed in self._resumptions)
 
-    def skips_between(self, begin: float, end: float) -> bool:
-        return any(begin <= skip.time < end for skip in self._skippings)
-
     def _completed(self, recorded: Health | None, row: np.void) -> Health:
         form = self._forms[row["form"]]
         low, high = (float(row[name]) if math.isfinite(row[name]) else None for name in ("min", "max"))

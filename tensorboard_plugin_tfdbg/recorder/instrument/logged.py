@@ -109,7 +109,9 @@ class LoggedCopies:
 
 
 def is_bad(nodes: Nodes, log: str) -> str:
-    return nodes.add("LogicalNot", nodes.add("Less", log, nodes.constant(float("inf"), _DOUBLE), T=_DOUBLE))
+    """Not as `not log < inf`, which Grappler would turn into `log >= inf`."""
+    is_inf = nodes.add("Equal", log, nodes.constant(float("inf"), _DOUBLE), T=_DOUBLE)
+    return nodes.add("LogicalOr", nodes.add("IsNan", log, T=_DOUBLE), is_inf)
 
 
 def add_output(node: Any, types_attr: str, dtype: Any, shape: list[int] | None) -> str:

@@ -116,7 +116,7 @@ class SessionProbes:
 
 
 def probes_of(graph: Any) -> SessionProbes:
-    if "_tfdbg_probes" not in vars(graph):
+    if not hasattr(graph, "_tfdbg_probes"):
         graph._tfdbg_probes = SessionProbes(graph)
     probes: SessionProbes = graph._tfdbg_probes
     return probes
