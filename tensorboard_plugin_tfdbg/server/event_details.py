@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..diagnosis import op_kinds
 from ..diagnosis.gradients import forward_of
+from ..diagnosis.leaves import Reach
 from ..diagnosis.navigator import Navigator, Value
 from ..diagnosis.wiring import is_call
 from ..formats.health import BAD, Health
 from ..store.calls import NO_EXECUTION
+from ..store.graphs import Op
 from ..store.refs import ExecutionRef, OpRef, Ref, TraceRef
 from ..store.stacks import Stack
 from .replies import EventDetail, EventRow, Link, Output, StackFrame
@@ -37,6 +39,7 @@ def _row(navigator: Navigator, ref: Ref, *, alert: bool, outputs: list[Output], 
         index=None if isinstance(ref, OpRef) else ref.index,
         wall_time=None if isinstance(ref, OpRef) else navigator.time(ref),
         step=navigator.step(ref),
+        iteration=navigator.recording.trace_iteration(ref.index) if isinstance(ref, TraceRef) else None,
         op_type=navigator.op_type(ref),
         op_name=navigator.op_name(ref),
         graph_name=op.graph.name if op else None,
@@ -73,6 +76,7 @@ def event_detail(navigator: Navigator, ref: Ref) -> EventDetail:
     else:
         (row,) = event_rows(navigator, "trace" if isinstance(ref, TraceRef) else "execution", [ref.index], _MAX_LINKS)
     inputs, input_count = _inputs(navigator, ref)
+    consumers, consumer_count = _consumers(navigator, ref)
     stack, forward = navigator.stack(ref), forward_of(navigator, ref)
     previous, position, following = recording.alerts.around(
         None if isinstance(ref, OpRef) else ref, navigator.time(ref)
@@ -84,8 +88,8 @@ def event_detail(navigator: Navigator, ref: Ref) -> EventDetail:
         device=_device(navigator, ref),
         inputs=inputs,
         input_count=input_count,
-        consumers=[_link(navigator, Value(consumer)) for consumer in navigator.consumers(ref, _MAX_LINKS)],
-        consumer_count=navigator.consumer_count(ref),
+        consumers=[_link(navigator, Value(consumer)) for consumer in consumers],
+        consumer_count=consumer_count,
         forward=_link(navigator, Value(forward)) if forward else None,
         stack=_frames(navigator, stack),
         focus_frame=len(stack.frames) - 1 - stack.user_depths[-1] if stack.user_depths else 0 if stack.frames else None,
@@ -118,13 +122,18 @@ def _inputs(navigator: Navigator, ref: Ref) -> tuple[list[Link], int]:
     values, op = navigator.inputs(ref, _MAX_LINKS), navigator.op(ref)
     if isinstance(ref, ExecutionRef):
         inputs = navigator.recording.executions.inputs(ref.index)
-        links = [_link(navigator, value) if value else _absent("from Python, not recorded") for value in values]
+        after_gap = navigator.recording.annotations.skips_before(navigator.time(ref))
+        unknown = _absent("from Python, or a step that was left out" if after_gap else "from Python, not recorded")
+        links = [_link(navigator, value) if value else unknown for value in values]
         return links, inputs.stop - inputs.start
+    if op is not None and navigator.wiring.is_parameter(op):
+        links = _passed(navigator, ref, op)
+        return links, len(links)
     links = []
     for position, value in enumerate(values):
         assert op is not None
         producer, (name, slot) = op.producer(position), op.inputs[position]
-        if producer is None and value is not None:  # The result of a nested function.
+        if value and (producer is None or producer.type in op_kinds.CALLS):  # The result of a nested function.
             links.append(_link(navigator, value))
         elif producer is None:
             links.append(_absent("result of a nested call" if is_call(name) else "not in the dump", name))
@@ -133,6 +142,47 @@ def _inputs(navigator: Navigator, ref: Ref) -> tuple[list[Link], int]:
             direct = Value(navigator.beside(ref, producer, slot), slot)
             links.append(_link(navigator, direct, value if passes_on and isinstance(direct.ref, OpRef) else None))
     return links, len(op.inputs) if op else 0
+
+
+def _passed(navigator: Navigator, ref: TraceRef | OpRef, parameter: Op) -> list[Link]:
+    """A parameter's one input is what its caller gave it or, in a loop, what the iteration before left."""
+    is_first = isinstance(ref, TraceRef) and navigator.recording.trace_iteration(ref.index) == 0
+    ((_, leaves),) = navigator.leaves.of_inputs(parameter, 0)
+    carried = tuple(leaf for leaf in leaves if leaf.reach == Reach.PREVIOUS and not is_first)
+    given = tuple(leaf for leaf in leaves if leaf.reach != Reach.PREVIOUS)
+    if value := navigator.value_behind(ref, carried + given):
+        return [_link(navigator, value)]
+    name, caller = navigator.wiring.argument(parameter), parameter.graph.outer
+    producer = caller.by_name.get(name.op_name) if name and caller else None
+    return [_link(navigator, Value(navigator.beside(ref, producer, name.slot)))] if name and producer else []
+
+
+def _consumers(navigator: Navigator, ref: Ref) -> tuple[list[Ref], int]:
+    op = navigator.op(ref)
+    if op is None:
+        return navigator.consumers(ref, _MAX_LINKS), navigator.consumer_count(ref)
+    slot = navigator.recording.traces.site_of(ref.index).slot if isinstance(ref, TraceRef) else None
+    users = list(dict.fromkeys(_users(navigator, op, slot)))
+    return [navigator.beside(ref, user) for user in users[:_MAX_LINKS]], len(users)
+
+
+def _users(navigator: Navigator, op: Op, slot: int | None) -> Iterator[Op]:
+    """Follows a value into and out of nested calls, since the ops on their edges have no values to show."""
+    wiring, call = navigator.wiring, navigator.wiring.owner(op.graph)
+    results = wiring.results(op.graph) if call and call.type in op_kinds.CALLS else []
+    for position, result in enumerate(results):
+        if call and result is op:
+            yield from _users(navigator, call, position)
+    for edge in op.consumers():
+        if slot not in (None, edge.slot):
+            continue
+        user = edge.consumer
+        if user.type == "Identity" and user in results and op not in results:
+            yield from _users(navigator, user, 0)
+        else:
+            callees = wiring.bodies(user) if user.type in op_kinds.CALLS else []
+            parameters = [parameter for callee in callees for parameter in wiring.parameters(callee)]
+            yield from parameters[edge.position : edge.position + 1] or [user]
 
 
 def _frames(navigator: Navigator, stack: Stack) -> list[StackFrame]:

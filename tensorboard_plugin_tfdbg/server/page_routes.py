@@ -30,6 +30,7 @@ def _summary(run: LiveRun, view: View) -> RunSummary:
         revision=view.revision,
         verdict=view.diagnosis.verdict if view.diagnosis else None,
         modes=[mode.name for mode in recording.modes] if recording else [],
+        windowed=recording is not None and recording.is_windowed,
         executions=len(recording.executions) if recording else 0,
         traces=len(recording.traces) if recording else 0,
         alerts=len(recording.alerts) if recording else 0,

@@ -26,6 +26,7 @@ class RunSummary(msgspec.Struct, frozen=True, kw_only=True):
     revision: int  # Changes whenever any answer about the run may have changed.
     verdict: Verdict | None  # Null until the first diagnosis.
     modes: list[str]  # Such as ["FULL_HEALTH"].
+    windowed: bool  # `tfdbg.record` made it, so events and counts cover the kept steps only.
     executions: int
     traces: int
     alerts: int
@@ -76,6 +77,7 @@ class EventRow(msgspec.Struct, frozen=True, kw_only=True):
     index: int | None  # Among the events of its kind. Null for an op.
     wall_time: float | None
     step: int | None
+    iteration: int | None  # Of a trace's loop, from 0. Only our own recorder keeps it.
     op_type: str | None  # Null while the op's record has not arrived. For a call, the function's name.
     op_name: str | None
     graph_name: str | None

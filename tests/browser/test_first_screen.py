@@ -56,7 +56,7 @@ def test_a_run_without_values_says_how_to_record_again(open_tab, server):
     expect(tab.run_picker).to_contain_text("Unknown")
     expect(tab.verdict).to_contain_text("cannot tell")
     expect(tab.verdict).to_contain_text("NO_TENSOR")
-    expect(tab.verdict).to_contain_text('tensor_debug_mode="FULL_HEALTH"')
+    expect(tab.verdict).to_contain_text("tfdbg run --logdir")
     expect(tab.selected_row).to_contain_text("no values")
 
 

@@ -36,7 +36,8 @@ def test_from_an_empty_logdir_to_a_new_run_and_a_lost_server(open_tab, start_vie
     tab.open_inactive_plugin("NaN Debugger")
     empty = tab.frame.get_by_role("status")
     expect(empty).to_contain_text("No debug dump yet")
-    expect(empty).to_contain_text(f'enable_dump_debug_info( "{tmp_path}", tensor_debug_mode="FULL_HEALTH",')
+    expect(empty).to_contain_text(f"tfdbg run --logdir {tmp_path} train.py")
+    expect(empty).to_contain_text(f'tfdbg.record("{tmp_path}")')
 
     shutil.copytree(record_program(), tmp_path / "new")
     with tab.page.expect_request("**/tfdbg/overview?refresh=1"):

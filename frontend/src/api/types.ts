@@ -22,6 +22,7 @@ export interface RunSummary {
   revision: number;
   verdict: ('clean' | 'harmful' | 'harmless' | 'unknown') | null;
   modes: string[];
+  windowed: boolean;
   executions: number;
   traces: number;
   alerts: number;
@@ -41,6 +42,7 @@ export interface Diagnosis {
   verdict: 'clean' | 'harmful' | 'harmless' | 'unknown';
   notes: string[];
   findings: Finding[];
+  warnings: string[];
 }
 /**
  * One origin of NaN or Inf, with all its repeats.
@@ -65,6 +67,7 @@ export interface Finding {
   variables: string[];
   ref: string;
   path: PathStep[];
+  growth: Growth | null;
 }
 /**
  * One op on the way from an origin to where its value ended.
@@ -93,6 +96,22 @@ export interface Health {
   negative: number | null;
   zero: number | null;
   positive: number | null;
+  min: number | null;
+  max: number | null;
+  holds: ('nan' | 'neg_inf' | 'pos_inf')[];
+}
+/**
+ * Where a divergence began.
+ */
+export interface Growth {
+  step: number | null;
+  tensor: string;
+  op_type: string | null;
+  op_name: string | null;
+  file: string | null;
+  line: number | null;
+  magnitude_before: number;
+  magnitude_after: number;
 }
 /**
  * GET timeline?run=&buckets=[&kind=execution|trace][&begin=&end=]
@@ -124,6 +143,7 @@ export interface EventRow {
   index: number | null;
   wall_time: number | null;
   step: number | null;
+  iteration: number | null;
   op_type: string | null;
   op_name: string | null;
   graph_name: string | null;

@@ -27,6 +27,11 @@ export function soFar(run: RunSummary): string {
   return run.state === 'reading' ? ' so far' : '';
 }
 
+/** Marks a count of alerts or repeats that leaves out the steps which `tfdbg.record` did not keep. */
+export function inKeptSteps(run: RunSummary | undefined): string {
+  return run?.windowed ? ' in the kept steps' : '';
+}
+
 export function formatProgress(run: RunSummary): string {
   return `${Math.min(99, Math.floor(run.progress * 100))}%`;
 }

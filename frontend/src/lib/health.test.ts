@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import type { Health } from '../api/types';
-import { describeShare, describeType, describeTypeBriefly, sharesOf } from './health';
+import { describeShare, describeType, describeTypeBriefly, hasProportions, sharesOf } from './health';
 
 const NOTHING: Health = {
   finite: null,
@@ -14,6 +14,9 @@ const NOTHING: Health = {
   negative: null,
   zero: null,
   positive: null,
+  min: null,
+  max: null,
+  holds: [],
 };
 const CONCISE = { finite: false, size: 5_000_000, nan: 1, neg_inf: 0, pos_inf: 0 };
 const FULL = { ...CONCISE, dtype: 'bfloat16', rank: 2, negative: 0, zero: 9, positive: 4_999_990 };
@@ -36,4 +39,15 @@ it.each<[string, Partial<Health>, string[], string, string]>([
   expect(sharesOf(health).map((share) => describeShare(share))).toEqual(shares);
   expect(describeType(health)).toBe(type);
   expect(describeTypeBriefly(health)).toBe(briefType);
+});
+
+it.each<[Partial<Health>, string[], boolean]>([
+  [{ finite: true, nan: 0, neg_inf: 0, pos_inf: 0, negative: 0, min: 0, max: 1 }, ['finite ×6'], true],
+  [{ finite: false, holds: ['nan'] }, ['NaN'], false],
+  [{ finite: false, nan: 0, pos_inf: 0, holds: ['neg_inf'], max: 2 }, ['-Inf', 'finite'], false],
+  [{ finite: false, nan: 0, holds: ['neg_inf', 'pos_inf'] }, ['-Inf', '+Inf'], false],
+])('invents no count and no proportion from the extremes %j', (fields, texts, isToScale) => {
+  const shares = sharesOf({ ...NOTHING, size: 6, ...fields });
+  expect(shares.map((share) => describeShare(share))).toEqual(texts);
+  expect(hasProportions(shares)).toBe(isToScale);
 });

@@ -27,25 +27,34 @@ export function isBad({ kind }: Share): boolean {
 
 /** The classes that a tensor holds, NaN first and then along the number line. Empty if no value was recorded. */
 export function sharesOf(health: Health): Share[] {
-  const { finite, size, nan, neg_inf, pos_inf, negative, zero, positive } = health;
-  if (finite === null) return [];
-  if (nan === null || neg_inf === null || pos_inf === null) return [{ kind: finite ? 'finite' : 'bad', count: null }];
+  if (health.finite === null) return [];
+  const bad = (kind: Health['holds'][number]): Share => ({
+    kind,
+    count: health.holds.includes(kind) ? null : (health[kind] ?? 0),
+  });
+  const shares = [bad('nan'), bad('neg_inf'), ...finiteShares(health), bad('pos_inf')].filter(
+    ({ count }) => count === null || count > 0,
+  );
+  return health.finite || shares.some(isBad) ? shares : [{ kind: 'bad', count: null }, ...shares];
+}
 
-  const finiteShares: Share[] =
-    negative === null || zero === null || positive === null
-      ? [{ kind: 'finite', count: size === null ? null : size - nan - neg_inf - pos_inf }]
-      : [
-          { kind: 'negative', count: negative },
-          { kind: 'zero', count: zero },
-          { kind: 'positive', count: positive },
-        ];
-  const shares: Share[] = [
-    { kind: 'nan', count: nan },
-    { kind: 'neg_inf', count: neg_inf },
-    ...finiteShares,
-    { kind: 'pos_inf', count: pos_inf },
-  ];
-  return shares.filter(({ count }) => count === null || count > 0);
+function finiteShares({ finite, size, nan, neg_inf, pos_inf, negative, zero, positive, min, max }: Health): Share[] {
+  if (negative !== null && zero !== null && positive !== null) {
+    return [
+      { kind: 'negative', count: negative },
+      { kind: 'zero', count: zero },
+      { kind: 'positive', count: positive },
+    ];
+  }
+  if (size !== null && nan !== null && neg_inf !== null && pos_inf !== null) {
+    return [{ kind: 'finite', count: size - nan - neg_inf - pos_inf }];
+  }
+  return finite || min !== null || max !== null ? [{ kind: 'finite', count: null }] : [];
+}
+
+/** Whether a bar can be drawn to scale. One uncounted NaN may be one element, or all of them. */
+export function hasProportions(shares: Share[]): boolean {
+  return !shares.some((share) => share.count === null && (isBad(share) || shares.length > 1));
 }
 
 export function describeShare({ kind, count }: Share, format = formatCount): string {

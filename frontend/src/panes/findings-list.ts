@@ -1,8 +1,9 @@
 import { mdiChevronRight } from '@mdi/js';
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import type { Finding } from '../api/types';
-import { countOf, findingTitle, formatCount, formatLocation, formatSteps, soFar } from '../lib/format';
+import type { Finding, Growth } from '../api/types';
+import { countOf, findingTitle, formatCount, formatLocation, formatSteps, inKeptSteps, soFar } from '../lib/format';
+import { formatValue } from '../lib/range';
 import type { Store } from '../state/store';
 import { StoreElement } from '../state/store-element';
 import { baseStyles, paneStyles, rowStyles } from '../styles/shared';
@@ -54,6 +55,7 @@ export class FindingsList extends StoreElement {
               </details>`
             : nothing
         }
+        ${finding?.growth ? renderGrowth(finding.growth) : nothing}
         ${
           notes.length
             ? html`<section aria-labelledby="notes">
@@ -79,7 +81,7 @@ export class FindingsList extends StoreElement {
         <span class="line">
           <strong class="clip">${findingTitle(finding)}</strong>
           ${finding.certain ? nothing : html`<span class="tag">not certain</span>`}
-          <span class="count muted" title="It happened ${countOf(finding.count, 'time')}"
+          <span class="count muted" title="It happened ${countOf(finding.count, 'time')}${inKeptSteps(this.store.run)}"
             >×${formatCount(finding.count)}</span
           >
         </span>
@@ -137,6 +139,18 @@ export class FindingsList extends StoreElement {
       h3 {
         font-weight: 500;
       }
+      dl {
+        display: grid;
+        grid-template-columns: auto minmax(0, 1fr);
+        gap: 2px 10px;
+        margin: 0;
+      }
+      dt {
+        color: var(--muted);
+      }
+      dd {
+        margin: 0;
+      }
       .variables {
         display: flex;
         flex-wrap: wrap;
@@ -160,6 +174,34 @@ export class FindingsList extends StoreElement {
       }
     `,
   ];
+}
+
+function renderGrowth(growth: Growth) {
+  const { tensor, step, file, magnitude_before, magnitude_after } = growth;
+  const location = formatLocation(growth);
+  return html`<section aria-labelledby="growth">
+    <h3 id="growth" class="muted">Where the growth began</h3>
+    <dl>
+      <dt>In</dt>
+      <dd>${tensor}</dd>
+      ${
+        location && !tensor.endsWith(location)
+          ? html`<dt>Line</dt>
+              <dd class="mono" title=${file ?? ''}>${location}</dd>`
+          : nothing
+      }
+      ${
+        step === null
+          ? nothing
+          : html`<dt>Step</dt>
+              <dd>${formatCount(step)}</dd>`
+      }
+      <dt>Size</dt>
+      <dd title="Its largest absolute value in that step, and in the last step before the overflow">
+        ${formatValue(magnitude_before, 3)} → ${formatValue(magnitude_after, 3)}
+      </dd>
+    </dl>
+  </section>`;
 }
 
 function renderVariables(finding: Finding) {

@@ -43,6 +43,7 @@ export class OpDetail extends StoreElement {
       ${event.graph_name ? html`<span class="tag optional" title="Graph ${event.graph_name}">${tail(event.graph_name)}</span>` : nothing}
       ${device ? html`<span class="tag optional" title=${device}>${device.split('device:').at(-1)}</span>` : nothing}
       ${event.step === null ? nothing : html`<span class="tag">step ${formatCount(event.step)}</span>`}
+      ${event.iteration === null ? nothing : html`<span class="tag" title="Of its loop, from 0">iteration ${formatCount(event.iteration)}</span>`}
     `;
   }
 

@@ -80,8 +80,13 @@ function renderEmpty({ logdir, notes }: Overview) {
     <h1>No debug dump yet</h1>
     <p>There are no <code>tfdbg_events</code> files in <code>${logdir}</code> or the folders below it.</p>
     ${notes.map((note) => html`<p class="reason">${prose(note)}</p>`)}
-    <p>To record some, put this at the start of your program, before it builds the model, and run it again:</p>
+    <p>To record some, run your program like this. It needs no edit:</p>
     <tfdbg-recording-snippet .logdir=${logdir}></tfdbg-recording-snippet>
-    <p class="muted">The run appears here by itself. To see an example first, run <code>tfdbg demo</code>.</p>
+    <p>Or put this before the training, in a program or a notebook:</p>
+    <tfdbg-recording-snippet way="code" .logdir=${logdir}></tfdbg-recording-snippet>
+    <p class="muted">
+      The run appears here by itself, as do dumps of TensorFlow’s own recorder. To see an example first, run
+      <code>tfdbg demo</code>.
+    </p>
   `;
 }

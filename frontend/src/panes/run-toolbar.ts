@@ -2,11 +2,16 @@ import { mdiChevronLeft, mdiChevronRight } from '@mdi/js';
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { RunSummary } from '../api/types';
-import { countOf, formatCount, KIND_NOUN, soFar } from '../lib/format';
+import { countOf, formatCount, inKeptSteps, KIND_NOUN, soFar } from '../lib/format';
 import { StoreElement } from '../state/store-element';
 import { baseStyles } from '../styles/shared';
 import { iconButton } from '../widgets/icon';
 import './run-picker';
+
+const WINDOW_NOTE = 'tfdbg.record: healthy steps in between are checked and left out';
+const WINDOW_DETAILS =
+  'tfdbg.record checks every step. It keeps the first, those around each new NaN or Inf, and the last, ' +
+  'so step numbers can jump.';
 
 /** Which run is open, what it holds, and the way through its alerts. */
 @customElement('tfdbg-run-toolbar')
@@ -21,9 +26,10 @@ export class RunToolbar extends StoreElement {
 
   private renderFacts(run: RunSummary) {
     const counts = `${countOf(run.executions, KIND_NOUN.execution)} · ${countOf(run.traces, KIND_NOUN.trace)}`;
+    const facts = [...(run.windowed ? [WINDOW_NOTE] : run.modes), counts + soFar(run)];
     return html`
       ${run.growing ? html`<span class="tag" title="This run is still being written">Recording</span>` : nothing}
-      <p class="facts muted clip">${[...run.modes, counts + soFar(run)].join(' · ')}</p>
+      <p class="facts muted clip" title=${run.windowed ? WINDOW_DETAILS : nothing}>${facts.join(' · ')}</p>
     `;
   }
 
@@ -38,7 +44,9 @@ export class RunToolbar extends StoreElement {
     const goTo = (ref?: string | null) => (ref ? () => this.store.reveal(ref) : undefined);
     return html`
       <nav aria-label="Alerts">
-        <span role="status" title="An alert is any execution or trace that holds NaN or Inf">${text + soFar(run)}</span>
+        <span role="status" title="An alert is any execution or trace that holds NaN or Inf"
+          >${text + (soFar(run) || inKeptSteps(run))}</span
+        >
         ${iconButton(mdiChevronLeft, 'Previous alert', goTo(detail?.previous_alert))}
         ${iconButton(mdiChevronRight, 'Next alert', goTo(detail?.next_alert))}
       </nav>

@@ -1,12 +1,12 @@
-import { mdiHelpCircleOutline } from '@mdi/js';
+import { mdiHelpCircleOutline, mdiTrendingUp } from '@mdi/js';
 import { css, html, nothing, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { Diagnosis, Finding, RunSummary } from '../api/types';
-import { countOf, findingTitle, formatCount, formatLocation, formatProgress, opName } from '../lib/format';
+import { countOf, findingTitle, formatCount, formatLocation, formatProgress, inKeptSteps, opName } from '../lib/format';
 import { StoreElement } from '../state/store-element';
 import { baseStyles } from '../styles/shared';
 import { icon } from '../widgets/icon';
-
+import '../widgets/recording-snippet';
 import { prose, tail } from '../widgets/text';
 import { STATUS_LOOK, type Status } from '../widgets/verdict-badge';
 
@@ -24,6 +24,12 @@ interface Content {
   aside?: TemplateResult;
 }
 
+function renderWarning(warning: string) {
+  return html`<p class="caution" role="note">
+    ${icon(mdiTrendingUp)}<span><strong>Worth watching.</strong> ${prose(warning)}</span>
+  </p>`;
+}
+
 /** The answer: what happened, where, why, and what to change. */
 @customElement('tfdbg-verdict-banner')
 export class VerdictBanner extends StoreElement {
@@ -37,7 +43,8 @@ export class VerdictBanner extends StoreElement {
         ${icon(path)}
         <div class="story">
           <h1 aria-live="polite">${headline}</h1>
-          ${body} ${run.state === 'reading' ? this.renderProgress(status) : nothing}
+          ${body} ${this.store.diagnosis?.warnings.map(renderWarning)}
+          ${run.state === 'reading' ? this.renderProgress(status) : nothing}
         </div>
         ${aside}
       </section>
@@ -97,7 +104,7 @@ export class VerdictBanner extends StoreElement {
         ${
           certain
             ? nothing
-            : html`<p class="doubt">
+            : html`<p class="caution">
                 ${icon(mdiHelpCircleOutline)}<span><strong>Not certain.</strong> ${prose(doubt ?? '')}</span>
               </p>`
         }
@@ -114,13 +121,13 @@ export class VerdictBanner extends StoreElement {
   private verdictContent({ verdict, findings, notes }: Diagnosis, run: RunSummary): Content {
     const yet = run.growing ? ' so far' : '';
     if (verdict === 'clean') {
-      const body = html`<p>Every value that this run recorded is finite.</p>`;
+      const body = html`<p>Every value that ${run.windowed ? 'was checked' : 'this run recorded'} is finite.</p>`;
       return { status: verdict, headline: `No NaN or Inf${yet}.`, body };
     }
     if (verdict === 'harmless') {
       const body = html`<p>
-        ${countOf(run.alerts, 'alert')} from ${countOf(findings.length, 'origin')}, and none of those values reached a
-        result, an applied gradient or a variable.
+        ${countOf(run.alerts, 'alert')} from ${countOf(findings.length, 'origin')}${inKeptSteps(run)}, and none of those
+        values reached a result, an applied gradient or a variable.
       </p>`;
       return { status: verdict, headline: `NaN or Inf appeared, but did no harm${yet}.`, body };
     }
@@ -128,6 +135,14 @@ export class VerdictBanner extends StoreElement {
       status: verdict,
       headline: `This recording cannot tell whether ${run.alerts ? 'its NaN or Inf did harm' : 'the run went NaN'}.`,
       body: notes.map((note) => html`<p class="note">${prose(note)}</p>`),
+      // A run of our own recorder is unknown for reasons that the same command would not cure.
+      aside: run.windowed
+        ? undefined
+        : html`<div class="fix">
+            <h2 class="label">To get a verdict</h2>
+            <p>Run your program again like this. It needs no edit.</p>
+            <tfdbg-recording-snippet .logdir=${this.store.overview?.logdir ?? ''}></tfdbg-recording-snippet>
+          </div>`,
     };
   }
 
@@ -186,16 +201,16 @@ export class VerdictBanner extends StoreElement {
       .location:hover {
         text-decoration: underline;
       }
-      .doubt {
+      .caution {
         display: flex;
         gap: 6px;
         margin-top: 2px;
         font-size: 13px;
       }
-      .doubt .icon {
+      .caution .icon {
         margin-top: 1px;
       }
-      .doubt :is(.icon, strong) {
+      .caution :is(.icon, strong) {
         color: var(--caution);
       }
       .fix {
@@ -210,6 +225,9 @@ export class VerdictBanner extends StoreElement {
         padding: 8px 14px 10px;
         border-radius: 6px;
         background: var(--inset);
+      }
+      tfdbg-recording-snippet {
+        background: var(--surface);
       }
       .note {
         font-size: 14px;

@@ -8,13 +8,18 @@ import {
   describeShare,
   describeType,
   describeTypeBriefly,
+  hasProportions,
   isBad,
   sharesOf,
   type Share,
 } from '../lib/health';
+import { describeExtreme, describeLimit, extremesOf, formatValue, type Extreme } from '../lib/range';
 import { baseStyles } from '../styles/shared';
 
-/** A tensor at a glance: its type, a proportional bar of its elements, and in words what is wrong with them. */
+const STRIPE_PX = 3;
+const BRIEF_DIGITS = 2;
+
+/** A tensor at a glance: its type, a bar of its elements, their range, and in words what is wrong with them. */
 @customElement('tfdbg-health-pill')
 export class HealthPill extends LitElement {
   @property({ attribute: false }) health: Health | null = null;
@@ -26,16 +31,28 @@ export class HealthPill extends LitElement {
     const shares = health ? sharesOf(health) : [];
     const type = health ? describeType(health) : '';
     const counts = shares.length ? shares.map((share) => describeShare(share)).join(', ') : describeAbsence(health);
-    const description = type ? `${type}: ${counts}` : counts;
+    const extremes = health ? extremesOf(health) : [];
+    const remarks = [
+      ...(health?.holds.length ? ['elements not counted'] : []),
+      ...(health && extremes.some(({ nearsLimit }) => nearsLimit) ? [describeLimit(health)] : []),
+    ];
+    const facts = [counts, extremes.map(describeExtreme).join(', '), ...remarks].filter(Boolean).join('; ');
+    const description = type ? `${type}: ${facts}` : facts;
     return html`
       <div class="pill" role="img" aria-label=${description} title=${description}>
         <span class="type mono muted clip">${this.detailed ? type : health && describeTypeBriefly(health)}</span>
-        <span class="bar">
-          ${shares.map(({ kind, count }) => html`<span class=${kind} style="flex-grow: ${count ?? 1}; background: var(--${kind})"></span>`)}
-        </span>
+        <span class="bar">${hasProportions(shares) ? shares.map(segment) : stripes(shares)}</span>
         <span class="labels">
-          ${shares.length ? nothing : html`<span class="muted">${counts}</span>`}
-          ${this.detailed ? shares.map(legendEntry) : briefLabels(shares)}
+          ${shares.length || extremes.length ? nothing : html`<span class="muted">${counts}</span>`}
+          ${
+            this.detailed
+              ? [
+                  shares.map(legendEntry),
+                  extremes.map((each) => html`<span><span class="muted">${each.name}</span> ${figure(each)}</span>`),
+                  remarks.map((remark) => html`<span class="muted">${remark}</span>`),
+                ]
+              : briefLabels(shares, extremes)
+          }
         </span>
       </div>
     `;
@@ -64,7 +81,7 @@ export class HealthPill extends LitElement {
         display: flex;
         flex: none;
         gap: 1px;
-        width: 64px;
+        width: 52px;
         height: 10px;
         overflow: hidden;
         border-radius: 3px;
@@ -83,7 +100,18 @@ export class HealthPill extends LitElement {
       .labels {
         display: flex;
         gap: 4px;
-        width: 78px;
+        width: 104px;
+      }
+      .range {
+        font-size: 11px;
+      }
+      .exact-zero {
+        color: var(--text);
+        font-weight: 700;
+      }
+      .near-limit {
+        color: var(--caution);
+        font-weight: 700;
       }
       .alarm {
         font-weight: 500;
@@ -132,6 +160,22 @@ export class HealthPill extends LitElement {
   ];
 }
 
+function segment({ kind, count }: Share) {
+  return html`<span class=${kind} style="flex-grow: ${count ?? 1}; background: var(--${kind})"></span>`;
+}
+
+/** Stripes say which classes are there, and not how much of each. */
+function stripes(shares: Share[]) {
+  const bands = shares.filter(isBad).flatMap(({ kind }) => [kind, 'zero']);
+  const stops = bands.map((kind, i) => `var(--${kind}) ${i * STRIPE_PX}px ${(i + 1) * STRIPE_PX}px`);
+  return html`<span style="flex-grow: 1; background: repeating-linear-gradient(120deg, ${stops.join()})"></span>`;
+}
+
+function figure({ value, nearsLimit }: Extreme, digits?: number) {
+  const look = nearsLimit ? 'near-limit' : value === 0 ? 'exact-zero' : '';
+  return html`<span class=${look}>${formatValue(value, digits)}</span>`;
+}
+
 function alarm(share: Share, text: string, classes = '') {
   return html`<span class="alarm ${classes}" style="color: var(--${share.kind})">${text}</span>`;
 }
@@ -144,12 +188,16 @@ function legendEntry(share: Share) {
   >`;
 }
 
-function briefLabels(shares: Share[]) {
+function briefLabels(shares: Share[], extremes: Extreme[]) {
   const bad = shares.filter(isBad);
   if (bad.length > 1) return bad.map((share) => alarm(share, CLASS_LABEL[share.kind], 'several'));
   if (bad[0]) return alarm(bad[0], describeShare(bad[0], formatShortCount));
-  if (!shares.length) return nothing;
   // Zeros are what a Log or a division trips over next, so they are worth naming.
   const zeros = shares.find(({ kind }) => kind === 'zero');
+  const [low, high] = extremes.map((each) => figure(each, BRIEF_DIGITS));
+  if (low && (!zeros || !high || extremes.some(({ nearsLimit }) => nearsLimit))) {
+    return html`<span class="range muted clip">${low}${high ? [' … ', high] : nothing}</span>`;
+  }
+  if (!shares.length) return nothing;
   return html`<span class="muted">${zeros ? describeShare(zeros, formatShortCount) : 'finite'}</span>`;
 }

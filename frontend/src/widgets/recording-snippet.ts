@@ -1,28 +1,21 @@
 import { mdiCheck, mdiContentCopy } from '@mdi/js';
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
+import { recordingCode, type Way } from '../lib/recording-code';
 import { baseStyles } from '../styles/shared';
 import { iconButton } from './icon';
 
 const COPIED_MS = 2000;
 
-/** The Python that records a dump which this page can diagnose. */
+/** The command, or the Python, that records a run into this logdir. */
 @customElement('tfdbg-recording-snippet')
 export class RecordingSnippet extends LitElement {
   @property() logdir = '';
+  @property() way: Way = 'command';
   @state() private copied = false;
 
   private get code(): string {
-    // A --logdir_spec, such as "a:/x,b:/y", is no folder to write to.
-    const isFolder = this.logdir !== '' && !/,|^[^/:]{2,}:(?!\/\/)/.test(this.logdir);
-    return [
-      'tf.debugging.experimental.enable_dump_debug_info(',
-      // A JSON string is also a Python string.
-      `    ${isFolder ? JSON.stringify(this.logdir) : 'logdir'},`,
-      '    tensor_debug_mode="FULL_HEALTH",',
-      '    circular_buffer_size=-1,',
-      ')',
-    ].join('\n');
+    return recordingCode(this.way, this.logdir);
   }
 
   private async copy(): Promise<void> {
@@ -32,7 +25,7 @@ export class RecordingSnippet extends LitElement {
   }
 
   override render() {
-    const [path, label] = this.copied ? [mdiCheck, 'Copied'] : [mdiContentCopy, 'Copy the code'];
+    const [path, label] = this.copied ? [mdiCheck, 'Copied'] : [mdiContentCopy, `Copy the ${this.way}`];
     // There is no clipboard over plain HTTP to another machine.
     return html`
       <pre><code>${this.code}</code></pre>

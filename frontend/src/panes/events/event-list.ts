@@ -208,9 +208,9 @@ export class EventList extends StoreElement {
         font-size: 12px;
       }
       .step + tfdbg-health-pill {
-        --type-width: 78px;
+        --type-width: 92px;
       }
-      @container (width < 560px) {
+      @container (width < 500px) {
         .step {
           display: none;
         }
@@ -227,6 +227,7 @@ function renderEvent(row: EventRow) {
     ${tail(eventSubtitle(row), 'name muted')}
     ${row.alert && output?.health?.finite !== false ? html`<span class="tag" style="color: var(--bad)">NaN or Inf inside</span>` : nothing}
     ${row.output_count > 1 && row.kind === 'execution' ? html`<span class="tag">${formatCount(row.output_count)} outputs</span>` : nothing}
+    ${row.iteration === null ? nothing : html`<span class="tag" title="Iteration of its loop, from 0">iter ${formatCount(row.iteration)}</span>`}
     <span class="step muted">${row.step === null ? nothing : `step ${formatCount(row.step)}`}</span>
     <tfdbg-health-pill .health=${output?.health ?? null}></tfdbg-health-pill>
   `;

@@ -49,9 +49,9 @@ export class SourcePane extends StoreElement {
       return html`<tfdbg-source-editor .lines=${current.lines} .line=${frame.line}></tfdbg-source-editor>`;
     }
     if (current || frame.file_index === null || error instanceof RefusedError) {
-      return message(
-        'The text of this file was not recorded. TensorFlow keeps only the files that it can open while the program runs, which leaves out notebook cells and piped scripts.',
-      );
+      const why =
+        ' TensorFlow keeps only the files that it can open while the program runs. tfdbg.record also keeps notebook cells.';
+      return message(`The text of this file was not recorded.${this.store.run?.windowed ? '' : why}`);
     }
     return error ? message(error.message) : nothing;
   }

@@ -1,5 +1,6 @@
 // Draws in CSS px. The caller has scaled the context to the device's.
 import { ticks } from 'd3-array';
+import type { RunSummary } from '../../api/types';
 import { formatCount } from '../../lib/format';
 import { CLASS_LABEL } from '../../lib/health';
 import { spanOf, type Bucket, type Viewport } from './viewport';
@@ -34,10 +35,10 @@ export function plotWidth(width: number): number {
   return Math.max(1, width - GUTTER_PX - RIGHT_MARGIN_PX);
 }
 
-/** A lane for each kind of alert that these recording modes can tell apart. An empty lane would say "none". */
-export function lanesFor(modes: string[]): AlertLane[] {
+/** A lane for each kind of alert that this recording can tell apart. An empty lane would say "none". */
+export function lanesFor({ modes, windowed }: Pick<RunSummary, 'modes' | 'windowed'>): AlertLane[] {
   if (modes.every((mode) => mode === 'NO_TENSOR' || mode === 'SHAPE')) return [];
-  return modes.includes('CURT_HEALTH') ? ['bad'] : ['nan', 'neg_inf', 'pos_inf'];
+  return modes.includes('CURT_HEALTH') && !windowed ? ['bad'] : ['nan', 'neg_inf', 'pos_inf'];
 }
 
 export function paintTimeline(context: CanvasRenderingContext2D, scene: Scene): void {

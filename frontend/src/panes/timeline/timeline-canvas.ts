@@ -132,7 +132,7 @@ export class TimelineCanvas extends StoreElement {
       width: this.size.width,
       view: this.view,
       buckets: this.buckets,
-      lanes: lanesFor(this.store.run?.modes ?? []),
+      lanes: this.store.run ? lanesFor(this.store.run) : [],
       names: this.names(),
       selected: this.selected,
       theme: (name) => style.getPropertyValue(`--${name}`),
