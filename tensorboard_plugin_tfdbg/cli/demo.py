@@ -44,6 +44,7 @@ def run(options: argparse.Namespace) -> int:
     write_line(f"Training with {plain(str(program))}")
     sys.stdout.flush()
     environment = {"TF_CPP_MIN_LOG_LEVEL": "3", "TF_ENABLE_ONEDNN_OPTS": "0", **os.environ}
+    # The recorder announces the fault on standard error. That is held back, since the whole diagnosis follows.
     training = subprocess.run([sys.executable, program, logdir / "train"], env=environment, stderr=subprocess.PIPE)
     if training.returncode:
         sys.stderr.write(training.stderr.decode(errors="replace"))

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import tensorflow as tf
 
-tf.debugging.experimental.enable_dump_debug_info(sys.argv[1], tensor_debug_mode="FULL_HEALTH", circular_buffer_size=-1)
+import tensorboard_plugin_tfdbg as tfdbg
 
 # Four well-separated clusters of points, one per class.
 random = np.random.default_rng(0)
@@ -13,8 +13,8 @@ classes = random.integers(0, 4, 1280)
 points = (random.normal(size=(4, 8))[classes] * 2 + random.normal(size=(1280, 8))).astype("float32")
 batches = tf.data.Dataset.from_tensor_slices((points, np.eye(4, dtype="float32")[classes])).batch(64)
 
-hidden_weights = tf.Variable(random.normal(0, 0.1, (8, 16)).astype("float32"))
-output_weights = tf.Variable(random.normal(0, 0.1, (16, 4)).astype("float32"))
+hidden_weights = tf.Variable(random.normal(0, 0.1, (8, 16)).astype("float32"), name="hidden")
+output_weights = tf.Variable(random.normal(0, 0.1, (16, 4)).astype("float32"), name="output")
 weights = [hidden_weights, output_weights]
 optimizer = tf.keras.optimizers.Adam(learning_rate=0.2)
 
@@ -34,6 +34,7 @@ def train_step(inputs: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
     return loss
 
 
+tfdbg.record(sys.argv[1])
 for step, (inputs, labels) in enumerate(batches):
     loss = train_step(inputs, labels)
     if step % 2 == 0:

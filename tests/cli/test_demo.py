@@ -7,12 +7,13 @@ from tensorboard_plugin_tfdbg.cli.main import main
 def test_the_demo_trains_and_serves_its_own_fault(start_tensorboard, tmp_path):
     logdir = tmp_path / "my démo"
     server = start_tensorboard("demo", "--logdir", logdir, command=[sys.executable, "-m", "tensorboard_plugin_tfdbg"])
-    assert server.wait_until_read()["default_run"] == "train"
+    overview = server.wait_until_read()
+    assert (overview["default_run"], overview["runs"][0]["windowed"]) == ("train", True)
     (finding,) = server.get("diagnosis", run="train")["diagnosis"]["findings"]
     assert (finding["cause"], finding["certain"], finding["file"]) == ("log_of_zero", True, str(logdir / "train.py"))
     assert finding["code"] == "log_probs = tf.math.log(probs)"
     assert finding["step"] > 0
-    assert f"Step {finding['step']}: Log made -Inf" in server.output()
+    assert server.output().count(f"Step {finding['step']}: Log made -Inf") == 1
 
 
 def test_the_demo_overwrites_no_program_of_the_users(tmp_path, capsys):
