@@ -17,6 +17,13 @@ def mlp() -> tuple[Any, Any]:
     return model, np.random.default_rng(0).normal(size=(256, 784)).astype("float32")
 
 
+def tiny_mlp() -> tuple[Any, Any]:
+    """Its step is nearly all fixed costs, so it shows what each call and each probe adds."""
+    layers = [keras.layers.Dense(64, "relu") for _ in range(2)]
+    model = keras.Sequential([keras.Input((64,)), *layers, keras.layers.Dense(_CLASSES)])
+    return model, np.random.default_rng(0).normal(size=(32, 64)).astype("float32")
+
+
 def cnn() -> tuple[Any, Any]:
     layers = []
     for filters in (32, 64, 128):
@@ -35,7 +42,12 @@ def transformer() -> tuple[Any, Any]:
     return model, np.random.default_rng(0).integers(0, 1000, (32, 64)).astype("int32")
 
 
-MODELS: dict[str, Callable[[], tuple[Any, Any]]] = {"MLP": mlp, "CNN": cnn, "transformer": transformer}
+MODELS: dict[str, Callable[[], tuple[Any, Any]]] = {
+    "MLP": mlp,
+    "CNN": cnn,
+    "transformer": transformer,
+    "tiny MLP": tiny_mlp,
+}
 
 
 def training_step(name: str, *, xla: bool = False, eager: bool = False) -> Callable[[], float]:

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from .dumps import QUIET
 
-_MODELS = ("MLP", "CNN", "transformer")
+_MODELS = ("MLP", "CNN", "transformer", "tiny MLP")
 _TOOLS = ("plain", "tfdbg.record", "enable_dump_debug_info", "enable_check_numerics")
 _PLAIN, _OURS, _THEIRS, _ = _TOOLS
 _MAX_SLOWDOWN = 1.5
@@ -99,9 +99,8 @@ def main() -> int:
         for model in options.models:
             timings = compare(model, mode, tools, options.rounds)
             plain = timings[_PLAIN]
-            print(
-                f"{model}, {mode}: {1000 * statistics.median(plain.turns):.1f} ms a step, first {plain.first_call:.2f} s"
-            )
+            milliseconds = 1000 * statistics.median(plain.turns)
+            print(f"{model}, {mode}: {milliseconds:.1f} ms a step, first {plain.first_call:.2f} s")
             ratios = {
                 tool: statistics.median(own / base for own, base in zip(timing.turns, plain.turns, strict=True))
                 for tool, timing in timings.items()
@@ -111,7 +110,7 @@ def main() -> int:
                     f"{ratios[tool]:.2f} times, first {timings[tool].first_call:.2f} s" if tool in ratios else "fails"
                 )
                 print(f"  {tool:24}{result}", flush=True)
-            missed |= mode != "eager" and ratios[_OURS] > _MAX_SLOWDOWN
+            missed |= mode != "eager" and model != "tiny MLP" and ratios[_OURS] > _MAX_SLOWDOWN
             if _THEIRS in timings:
                 missed |= ratios[_OURS] > ratios[_THEIRS] or timings[_OURS].first_call > timings[_THEIRS].first_call
     return int(missed)

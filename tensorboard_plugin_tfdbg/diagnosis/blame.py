@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -41,8 +41,8 @@ class Suspect:
 
 
 class Blame:
-    def __init__(self, navigator: Navigator, ledger: Ledger) -> None:
-        self._navigator, self._ledger = navigator, ledger
+    def __init__(self, navigator: Navigator, ledger: Ledger, from_before_a_gap: Callable[[float], Taints]) -> None:
+        self._navigator, self._ledger, self._from_before_a_gap = navigator, ledger, from_before_a_gap
 
     def settle(self, suspect: Suspect) -> Taints:
         if suspect.op_type in op_kinds.SOFTMAXES:
@@ -84,12 +84,8 @@ class Blame:
         health = self._navigator.health(suspect.value)
         return health is not None and health.size == sum(filter(None, (health.nan, health.neg_inf, health.pos_inf)))
 
-    def from_before_a_gap(self, time: float) -> Taints:
-        """A bad tensor that one step hands to the next seems to come from outside, if the first was left out."""
-        return self._ledger.earliest_harm() if self._navigator.recording.annotations.skips_before(time) else {}
-
     def from_outside(self, suspect: Suspect) -> Taints:
-        if taints := self.from_before_a_gap(suspect.time):
+        if taints := self._from_before_a_gap(suspect.time):
             return taints
         parameter = suspect.unrecorded[0].parameter if suspect.unrecorded else None
         if (

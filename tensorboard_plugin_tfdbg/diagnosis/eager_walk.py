@@ -37,8 +37,9 @@ def walk_op(walk: Walk, index: int) -> None:
         for position, tensor_id in inputs.items():
             taints, input_flags = walk.eager_tensor(tensor_id)
             if input_flags is None and (health := navigator.recording.argument_health(index, position)):
-                key, time = (int(executions.type[index]), int(executions.stack[index])), float(executions.time[index])
-                taints, _ = _seen_argument(walk, Suspect(key, Value(ref), op_type, 0, time, backward), position, health)
+                place = int(executions.type[index]), int(executions.stack[index])
+                taker = Suspect(place, Value(ref), op_type, 0, float(executions.time[index]), backward)
+                taints, _ = _seen_argument(walk, taker, position, health)
             ledger.carry(written, taints, None)
         for key in walk.variables.written_by(index):
             walk.variables.write(key, written, ref)
@@ -108,7 +109,7 @@ def _seen_argument(walk: Walk, taker: Suspect, position: int, health: Health) ->
     if not flags & BAD or (taker.backward and not flags & NAN and health.size == 1):
         return {}, flags
     # A variable that is passed straight to an op is read with no record.
-    taints = walk.variables.any_spoiled() or walk.blame.from_before_a_gap(taker.time)
+    taints = walk.variables.any_spoiled() or walk.from_before_a_gap(taker.time)
     if taints:
         return taints, flags
     # A mask, a fill value or a bound holds one finite number at most. Data holds many.

@@ -23,6 +23,7 @@ from .results import Growth
 
 # Sizes are in bits, that is log2 of the largest absolute value.
 _LOOK_BACK = 4  # Rows. A diverging value may dip for a step or two.
+_USUAL_ROWS = 16
 _FEWEST_RISES = 2
 _LEAST_RISE = 3.0
 _SHARE_OF_HEADROOM = 0.25  # Less than this, and it was a jump that overflowed.
@@ -81,19 +82,24 @@ def _climb(history: History, column: int, rows: int) -> _Climb | None:
     start = len(bits) - 1
     while start and min(bits[max(0, start - _LOOK_BACK) : start]) < bits[start]:
         start = min(range(max(0, start - _LOOK_BACK), start), key=bits.__getitem__)
-    # That may have run on into the noise before it, so the growth is taken to begin where it first doubled.
-    start = max(row for row in range(start, len(bits)) if bits[row] <= bits[start] + 1)
+    # That may have run on into the noise before it, so the growth is taken to begin where it left that behind.
+    usual = float(np.quantile(bits[max(0, start - _USUAL_ROWS) : start + 1], 0.75))
+    start = max(row for row in range(start, len(bits)) if bits[row] <= max(usual, bits[start]) + 0.5)
     climb = _Climb(column, int(history.last_steps[known[start]]), len(bits) - 1 - start, bits[start], bits[-1])
     return climb if climb.rows >= _FEWEST_RISES and climb.rise >= _LEAST_RISE else None
 
 
 def _beginning(navigator: Navigator, history: History, rows: int, own: _Climb, born: Value) -> Growth:
-    """Of the tensors that rose with it, the earliest. In one step, a variable comes before what is computed from it."""
+    """Of the tensors that rose with it, the earliest. If it is close, a variable comes before what it feeds."""
     climbs = filter(None, (_climb(history, column, rows) for column in range(len(history.tensors))))
     together = [climb for climb in climbs if climb.rise >= _SHARE_OF_RISE * own.rise]
 
-    def order(climb: _Climb) -> tuple[int, bool, int]:
-        return climb.step, _op_type(navigator, history.tensors[climb.column]) not in op_kinds.READS, climb.column
+    earliest = min(climb.step for climb in (own, *together))
+    close = earliest + 1 + (int(history.last_steps[rows - 1]) - earliest) // 10
+
+    def order(climb: _Climb) -> tuple[bool, int, int]:
+        is_variable = _op_type(navigator, history.tensors[climb.column]) in op_kinds.READS
+        return not (is_variable and climb.step <= close), climb.step, climb.column
 
     first = min([own, *together], key=order)
     tensor = history.tensors[first.column]

@@ -52,7 +52,7 @@ class Leaves:
     def __init__(self, recording: Recording, wiring: Wiring) -> None:
         self._wiring = wiring
         self._traced = recording.sites_by_tensor
-        self._traced_graphs = {op.graph for op, _ in self._traced}
+        self._traced_graphs = {outer for graph in {op.graph for op, _ in self._traced} for outer in graph.nesting()}
         self.of_inputs = functools.cache(self._of_inputs)
         self.of_tensor = functools.cache(self._of_tensor)
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..formats.health import BAD, NAN
 from ..store.calls import NO_EXECUTION
 from ..store.columns import Array
 from ..store.refs import ExecutionRef, Ref
@@ -58,7 +59,7 @@ class State:
 class Walk:
     def __init__(self, navigator: Navigator, state: State, lossy: bool) -> None:
         self.navigator, self.ledger, self.lossy = navigator, state.ledger, lossy
-        self.blame = Blame(navigator, state.ledger)
+        self.blame = Blame(navigator, state.ledger, self.from_before_a_gap)
         self.variables = Variables(navigator, state.ledger, state.variables, lossy)
         self._state, self._recording = state, navigator.recording
 
@@ -76,7 +77,10 @@ class Walk:
         growing = any(file.ends_mid_record for file in executions.files)
         for tensor_id, (index, backward) in state.unused.items():
             if self._recording.annotations.skips_after(float(executions.time[index])):
-                fate = Fate.UNUSED  # It repeats a value that was judged when it was new.
+                # Either it repeats a value that was judged when it was new, or each step hands it to the next.
+                carried = self._carried(tensor_id).values()
+                self.ledger.end([taint for taint in carried if state.tensors[tensor_id][1] & NAN], Fate.RESULT, None)
+                fate = Fate.UNUSED
             elif growing and index >= len(executions) - _UNSETTLED_EXECUTIONS and not executions.is_call[index]:
                 fate = Fate.CUT_OFF
             else:  # A tape also works out gradients that nobody asked for.
@@ -112,6 +116,21 @@ class Walk:
         unused = self._state.unused.get(tensor_id)
         if unused and unused.backward >= by_gradient:
             del self._state.unused[tensor_id]
+
+    def from_before_a_gap(self, time: float) -> Taints:
+        """A bad tensor that steps hand on seems to come from outside, if the step before was left out."""
+        annotations, times = self._recording.annotations, self._recording.executions.time
+        if not annotations.skips_before(time):
+            return {}
+        cut = [key for key, unused in self._state.unused.items() if annotations.skips_after(times[unused.execution])]
+        return next(filter(None, map(self._carried, reversed(cut))), None) or self.ledger.earliest_harm()
+
+    def _carried(self, tensor_id: int) -> Taints:
+        """Those of its taints that are from before the last step that was kept."""
+        skips_after = self._recording.annotations.skips_after
+        return {
+            key: taint for key, taint in self._state.tensors[tensor_id][0].items() if not skips_after(taint.birth.time)
+        }
 
     def skip(self, taints: Iterable[Taint], check: Ref) -> None:
         """A gradient was tested, and its update left out."""
@@ -204,6 +223,9 @@ class Walk:
             if graph and graph.id in self.navigator.wiring.links
             else None
         )
+        for slot, own in enumerate(executions.output_flags[executions.outputs(index)][: len(results)].tolist()):
+            if is_matched and not own and results[slot]:  # A container, such as the Optional with Keras's logs.
+                self.produce(index, slot, BAD, results[slot], backward, is_result=False)
         unexplained: Taints = {}
         for slot, flags in bad_outputs(self, index):
             taints = results[slot] if slot < len(results) else {}

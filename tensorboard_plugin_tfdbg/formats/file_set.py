@@ -6,12 +6,12 @@ import itertools
 import os
 import struct
 
-from . import annotations
+from . import annotations as side_file
 from .checksums import masked_crc
 
 DUMP_KINDS = ("metadata", "source_files", "stack_frames", "graphs", "execution", "graph_execution_traces")
 # What is referred to comes first, so that a reader never meets an event before its context.
-KINDS = (*DUMP_KINDS[:4], annotations.KIND, "graph_execution_traces", "execution")
+KINDS = (*DUMP_KINDS[:4], side_file.KIND, "graph_execution_traces", "execution")
 _LENGTH, _CHECKSUM = struct.Struct("<Q"), struct.Struct("<I")
 
 

@@ -13,7 +13,8 @@ from ..store.columns import Array
 from .call_sites import CallSite, Frame
 from .instrument.copies import Copies
 from .instrument.layout import Layout
-from .instrument.plan import Graph, Trace
+from .instrument.plan import Graph
+from .instrument.plan import Trace as Trace
 
 
 class Output(NamedTuple):
@@ -32,7 +33,7 @@ class Event:
     end: float
     input_ids: Sequence[int] = ()
     outputs: Sequence[Output] = ()
-    tensors: Sequence[Any] = ()  # The outputs themselves, which a listener must not keep.
+    tensors: Sequence[Any] = ()  # The outputs themselves, until the listeners have been told.
     function: str | None = None
     graph: Graph | None = None  # That ran.
     fetches: object = None  # Of a `Session.run`.

@@ -42,10 +42,10 @@ class Window:
         cycles = self._cycles
         if not cycles or cycles[-1].number != cycle or cycles[-1].records > _MOST_RECORDS:
             cycles.append(_Cycle(cycle, []))
-        kept = dataclasses.replace(event, tensors=()) if event.tensors else event
-        cycles[-1].events.append(_Held(kept, step, cycle))
-        cycles[-1].records += event.record_count
-        self._records += event.record_count
+        records = event.record_count
+        cycles[-1].events.append(_Held(event, step, cycle))
+        cycles[-1].records += records
+        self._records += records
         while len(cycles) > 1 and self._is_too_full(cycle - cycles[0].number, self._records - cycles[0].records):
             self._records -= cycles.popleft().records
             if not self._skipped:

@@ -27,6 +27,7 @@ from .stacks import Stacks
 _FUNCTION = re.compile(r"__(?:inference|forward|backward)_(.*?)(?:_\d+)?", re.DOTALL)
 
 
+@functools.lru_cache(maxsize=1024)
 def function_name(op_type: str) -> str | None:
     """If the op is a call, the name of the Python function."""
     match = _FUNCTION.fullmatch(op_type)

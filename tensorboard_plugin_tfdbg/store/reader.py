@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from ..formats import annotations
+from ..formats import annotations as side_file
 from ..formats.file_set import DUMP_KINDS
 from ..formats.messages import parse_event
 from ..formats.records import Batch
@@ -19,7 +19,7 @@ from .sessions import CallSplitter
 from .sources import Sources
 from .stacks import Stacks
 
-KINDS = (*DUMP_KINDS[:4], annotations.KIND, *DUMP_KINDS[4:])  # Events come last.
+KINDS = (*DUMP_KINDS[:4], side_file.KIND, *DUMP_KINDS[4:])  # Events come last.
 _FIELDS = {
     "metadata": ("debug_metadata",),
     "source_files": ("source_file",),
@@ -54,7 +54,7 @@ class RunReader:
             for kind in KINDS:
                 # A worker that only runs another process's graphs has nothing but traces to write.
                 expected = file_set == location.file_sets[0] or kind == "graph_execution_traces"
-                expected &= kind != annotations.KIND
+                expected &= kind != side_file.KIND
                 self._files.setdefault((file_set, kind), DumpFile(f"{file_set.prefix}.{kind}", kind, expected))
         # In reverse, so that what an event refers to is, if anything, seen to be longer.
         return all(file.refresh() for file in reversed(self._files.values()))
@@ -90,7 +90,7 @@ class RunReader:
                         self._executions.add(file, batch)
                     elif kind == "graph_execution_traces":
                         self._traces.add(file, batch)
-                    elif kind == annotations.KIND:
+                    elif kind == side_file.KIND:
                         if self._annotations.add(file, batch):
                             self._context_times.append(math.inf)
                     else:

@@ -18,7 +18,7 @@ from .plan import Graph, Op, Site, new_tensor_ids
 
 # TensorFlow may swap such a function for another with the same signature, so it must keep its own.
 _INTERCHANGEABLE = ("api_implements", "_implements")
-_TRACING = "func_graph_from_py_func"
+_TRACING = "_create_concrete_function"
 
 
 class Tensor(NamedTuple):
@@ -61,13 +61,13 @@ class Body:
         self.graph = Graph(self.source.name, outer, in_dataset=outer.in_dataset)
         compiled = "_XlaMustCompile" in self.definition.attr and self.definition.attr["_XlaMustCompile"].b
         self.under_xla: bool = compiled or (caller is not None and caller.under_xla)
-        self._callers = caller._callers if caller else None
+        self._callers: _Callers | None = caller._callers if caller else None
         if owner is not None:
             self.graph.owner = owner.op
             self.graph.first_input = int(owner.op.type in op_kinds.BRANCHES - op_kinds.CALLS)
             outer.inner.setdefault(owner.op, []).append(self.graph)
             if owner.op.type in op_kinds.CALLS:
-                self._callers = _Callers(owner.op.frames)
+                self._callers = None if self.graph.name.startswith("__backward_") else _Callers(owner.op.frames)
         self.members = self._take_apart()
 
     def callees(self, member: Member) -> list[Callee]:

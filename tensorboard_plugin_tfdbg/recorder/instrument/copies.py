@@ -81,7 +81,10 @@ class Copies:
             layout, definitions = logged.returning_log(body), logged.definitions
         else:
             queued = QueuedCopies(self.choose, self.of_dataset_stage)
-            layout = queued.compiled.returning_log(body) if body.under_xla else queued.instrument(body)
+            if body.under_xla:
+                layout = queued.compiled.returning_log(body)
+            else:
+                queued.instrument(body)
             senders, definitions = queued.senders, queued.definitions
         _register(function, definitions)
         names = {key: chosen_name(variable.name) for key, variable in internals.captured_variables(function)}

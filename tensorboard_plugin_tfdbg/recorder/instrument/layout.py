@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...formats.annotations import NO_ITERATION
-from ...formats.health import Health, health_from_extremes
+from ...formats.health import Health, flags_of, health_from_extremes, health_from_range
 from ...store.columns import Array
 from .plan import Shape, Site, Trace
 from .probes import COUNTS_LENGTH, health_from_counts
@@ -27,6 +27,7 @@ class Probe:
     site: Site
     low: int = 0
     high: int = 0
+    exact: bool = True  # Or else they are only bounds.
     shape: int | None = None  # Of its dimensions or, if its rank is unknown, of its size.
     counts: int | None = None
     constant: Health | None = None  # Known beforehand, so it takes no room.
@@ -119,4 +120,5 @@ def _health(probe: Probe, numbers: list[float]) -> Health:
     if probe.counts is not None and numbers[probe.counts + 1]:
         return health_from_counts(site, numbers[probe.counts : probe.counts + COUNTS_LENGTH], shape)
     size = int(numbers[probe.shape or 0]) if shape is None else math.prod(length or 0 for length in shape)
-    return health_from_extremes(site.dtype.name, shape, size, -numbers[probe.low], numbers[probe.high])
+    health = health_from_extremes(site.dtype.name, shape, size, -numbers[probe.low], numbers[probe.high])
+    return health if probe.exact else health_from_range(health.dtype, shape, size, flags_of(health), None, None)

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import sys
-from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
 from ...diagnosis import op_kinds
-from ...formats.health import health_of
-from ...formats.messages import Mode
 from .. import internals
 from ..internals import Function, tf
 from . import probes, selection
-from .bodies import Body, Callee, Member, Tensor, add_parameter
-from .layout import Layout, Nested, Probe
+from .bodies import Body, Callee, Member, add_parameter
+from .layout import Layout, Nested
+from .log_builder import LogBuilder
 from .nodes import Nodes, copy_name
 from .plan import Site
 
@@ -25,6 +22,8 @@ _ROOM_FOR_ITERATIONS, _ROOM_FOR_STEPS = 4096, 200_000
 _MOST_ITERATIONS, _MOST_STEPS = 32, 64
 _LATER_ITERATIONS = 8
 _ROOM_FOR_LATER_ITERATIONS = 200_000
+_STEP_LOOPS = ("multi_step_on_iterator", "train_function", "test_function", "predict_function")
+_BATCHES = ("IteratorGetNext", "MultiDeviceIteratorGetNext")
 
 
 class LoggedCopies:
@@ -43,7 +42,7 @@ class LoggedCopies:
         return layout
 
     def log_of(self, body: Body, first_number: str | None = None) -> tuple[Layout, str]:
-        builder = _LogBuilder(body, self.definitions)
+        builder = LogBuilder(body, self.definitions)
         probed = selection.worth_probing(body.members)
         for member in body.members:
             callees = body.callees(member) if member.live else []
@@ -58,7 +57,7 @@ class LoggedCopies:
                     if self._wanted(tensor.site):
                         builder.count(member, tensor, None)
             elif member in probed:
-                _probe(builder, member)
+                builder.probe_op(member)
         self.definitions.append(body.definition)
         return builder.finish(first_number)
 
@@ -138,113 +137,3 @@ def _is_step_loop(loop: Member, body: Body) -> bool:
     is_kerass = any("keras" in file and name in _STEP_LOOPS for file, _, name in loop.op.frames)
     reads_batches = any(op.type.startswith(_BATCHES) for graph in body.graph.family() for op in graph.ops)
     return loop.graph.owner is None and is_kerass and reads_batches
-
-
-_STEP_LOOPS = ("multi_step_on_iterator", "train_function", "test_function", "predict_function")
-_BATCHES = ("IteratorGetNext", "MultiDeviceIteratorGetNext")
-
-
-def _probe(builder: _LogBuilder, member: Member) -> None:
-    results = selection.float_outputs(member)
-    for tensor in results:
-        builder.probe(member, tensor)
-    if not results or not selection.needs_counts(member):
-        return
-    inputs = [(producer, tensor) for producer, slot in member.inputs for tensor in producer.outputs[slot : slot + 1]]
-    for result in results if op_kinds.is_entry(member.op.type) else results[:1]:
-        for producer, tensor in [(member, result), *inputs]:
-            if tensor.site.dtype in selection.FLOATS and producer.op.type not in op_kinds.BRANCHES | op_kinds.LOOPS:
-                builder.count(producer, tensor, result.site)
-
-
-class _LogBuilder:
-    def __init__(self, body: Body, library: list[Any]) -> None:
-        self._body, self._nodes, self._library = body, body.nodes, library
-        self._entries: dict[Member, list[Probe | Nested]] = defaultdict(list)
-        self._probes: dict[Site, Probe] = {}
-        self._real: dict[Site, tuple[str, Any]] = {}
-        self._extremes: dict[Site, tuple[str, str]] = {}
-        self._shapes: list[tuple[Probe, str, int]] = []
-        self._triggers: dict[Site, list[Site | None]] = defaultdict(list)
-        self._nested: list[tuple[list[Nested], str]] = []
-
-    def probe(self, member: Member, tensor: Tensor) -> None:
-        site, nodes = tensor.site, self._nodes
-        if site in self._probes:
-            return
-        probe = self._probes[site] = Probe(site)
-        self._entries[member].append(probe)
-        if member.node is not None and member.node.op == "Const":
-            probe.constant = health_of(Mode.FULL_TENSOR, member.node.attr["value"].tensor)
-            if probe.constant is not None and probe.constant.finite:
-                return
-            probe.constant = None  # In the log, a bad one makes the call stand out.
-        nodes.device = site.device
-        real, dtype, shape = probes.as_real(nodes, tensor.reference, site.dtype, site.shape)
-        self._real[site], self._extremes[site] = (real, dtype), probes.extremes(nodes, real, dtype, shape)
-        if site.shape is None:
-            size = nodes.add("Size", tensor.reference, T=site.dtype, out_type=tf.int64)
-            self._shapes.append((probe, nodes.pack([size], tf.int64), 1))
-        elif None in site.shape:
-            dimensions = nodes.add("Shape", tensor.reference, T=site.dtype, out_type=tf.int64)
-            self._shapes.append((probe, dimensions, len(site.shape)))
-
-    def count(self, member: Member, tensor: Tensor, trigger: Site | None) -> None:
-        """Has it counted whenever `trigger` is bad, or else always."""
-        self.probe(member, tensor)
-        if tensor.site in self._real and tensor.site.shape != ():
-            self._triggers[tensor.site].append(trigger)
-
-    def nest(self, member: Member, nested: list[Nested], log: str) -> None:
-        self._entries[member] += nested
-        self._nested.append((nested, log))
-
-    def finish(self, first_number: str | None) -> tuple[Layout, str]:
-        nodes, layout = self._nodes, Layout()
-        layout.entries = [entry for member in self._body.members for entry in self._entries.get(member, ())]
-        counts = [self._counts(site, triggers) for site, triggers in self._triggers.items()]
-        nodes.device = ""
-        parts = [nodes.pack([first_number], _DOUBLE) if first_number else nodes.constant((1,), _DOUBLE)]
-
-        def place(length: int) -> int:
-            layout.size += length
-            return layout.size - length
-
-        for dtype in dict.fromkeys(dtype for _, dtype in self._real.values()):
-            sites = [site for site, (_, own) in self._real.items() if own == dtype]
-            for side, name in enumerate(("low", "high")):
-                packed = nodes.cast(nodes.pack([self._extremes[site][side] for site in sites], dtype), dtype, _DOUBLE)
-                parts.append(nodes.add("Neg", packed, T=_DOUBLE) if name == "low" else packed)
-                for site in sites:
-                    setattr(self._probes[site], name, place(1))
-        if self._shapes:
-            parts.append(nodes.cast(nodes.concat([shape for _, shape, _ in self._shapes], tf.int64), tf.int64, _DOUBLE))
-        for probe, _, length in self._shapes:
-            probe.shape = place(length)
-        if counts:  # The finite minimum of nothing is +Inf.
-            largest = nodes.constant(sys.float_info.max, _DOUBLE)
-            parts.append(nodes.add("Minimum", nodes.concat(counts, _DOUBLE), largest, T=_DOUBLE))
-        for site in self._triggers:
-            self._probes[site].counts = place(probes.COUNTS_LENGTH)
-        for nested, log in self._nested:
-            parts.append(log)
-            for entry in nested:
-                entry.offset = place(entry.size)
-        return layout, nodes.concat(parts, _DOUBLE)
-
-    def _counts(self, site: Site, triggers: list[Site | None]) -> str:
-        nodes, (tensor, dtype), skip = self._nodes, self._real[site], None
-        nodes.device = site.device
-        if None in triggers and self._body.under_xla:
-            return probes.compiled_counts(nodes, tensor, dtype)
-        for trigger in dict.fromkeys(triggers):
-            is_fine = nodes.constant(False, tf.bool) if trigger is None else self._is_finite(trigger)
-            skip = is_fine if skip is None else nodes.add("LogicalAnd", skip, is_fine)
-        assert skip is not None
-        if self._body.under_xla:
-            return probes.compiled_counts_unless(nodes, skip, tensor, dtype, self._library)
-        return probes.counts_unless(nodes, skip, tensor, dtype)
-
-    def _is_finite(self, site: Site) -> str:
-        (low, high), (_, dtype) = self._extremes[site], self._real[site]
-        return self._nodes.add("IsFinite", self._nodes.add("AddV2", low, high, T=dtype), T=dtype)

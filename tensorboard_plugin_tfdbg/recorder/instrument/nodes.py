@@ -88,6 +88,8 @@ def _set(attr: Any, kind: str, value: Any) -> None:
         attr.type = value.as_datatype_enum
     elif kind == "list(type)":
         attr.list.type.extend(dtype.as_datatype_enum for dtype in value)
+    elif kind == "list(int)":
+        attr.list.i.extend(value)
     elif kind == "list(shape)":
         attr.list.shape.extend(tf.TensorShape(shape).as_proto() for shape in value)
     elif kind == "tensor":

@@ -6,6 +6,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ...formats.health import Health, flags_of, health_from_range
 from .. import internals
 from ..internals import tf
@@ -15,6 +17,7 @@ from .plan import Shape, Site
 # Counts are float64: initialised, size, NaN, -Inf, negative, zero, positive, +Inf, finite min, finite max.
 COUNTS_LENGTH = 10
 _FIRST_DIMENSION = 14  # In the result of DebugNumericSummary, which begins with those ten.
+_INTEGERS = {2: tf.int16, 4: tf.int32, 8: tf.int64}  # By size.
 
 
 def as_real(nodes: Nodes, tensor: str, dtype: Any, shape: Shape) -> tuple[str, Any, Shape]:
@@ -26,13 +29,48 @@ def as_real(nodes: Nodes, tensor: str, dtype: Any, shape: Shape) -> tuple[str, A
 
 
 def extremes(nodes: Nodes, tensor: str, dtype: Any, shape: Shape) -> tuple[str, str]:
-    """The minimum and the maximum of a real tensor. Both are NaN if any element is."""
+    """The minimum and the maximum of a real tensor, outside XLA. Both are NaN if any element is."""
     if shape == ():
         return tensor, tensor
     if shape is None:
         tensor, shape = flattened(nodes, tensor, dtype), (None,)
     axes = nodes.integers(*range(len(shape)))
     return nodes.add("Min", tensor, axes, T=dtype), nodes.add("Max", tensor, axes, T=dtype)
+
+
+def compiled_extremes(nodes: Nodes, tensor: str, dtype: Any, shape: Shape, reducer: str) -> tuple[str, str]:
+    """XLA's Min and Max drop NaN. So the bits are compared as integers, among which a NaN lies beyond Inf."""
+    if shape == ():
+        return tensor, tensor
+    if shape is None:
+        tensor, shape = flattened(nodes, tensor, dtype), (None,)
+    integer = _INTEGERS[dtype.size]
+
+    def reordered(bits: str) -> str:
+        """Negative floats count downwards. Doing this twice undoes it."""
+        sign = nodes.add("RightShift", bits, nodes.constant(8 * dtype.size - 1, integer), T=integer)
+        flips = nodes.add("BitwiseAnd", sign, nodes.constant(integer.max, integer), T=integer)
+        return nodes.add("BitwiseXor", bits, flips, T=integer)
+
+    keys = reordered(nodes.add("Bitcast", tensor, T=dtype, type=integer))
+    infinity = int(np.array(math.inf, dtype.as_numpy_dtype).view(integer.as_numpy_dtype))
+    starts = nodes.constant(infinity, integer), nodes.constant(~infinity, integer)
+    attrs = {"T": (integer, integer), "dimensions_to_reduce": tuple(range(len(shape))), "reducer": reducer}
+    first = nodes.add("XlaVariadicReduceV2", keys, keys, *starts, **attrs)
+    low, high = (nodes.add("Bitcast", reordered(key), T=integer, type=dtype) for key in (first, f"{first[:-1]}1"))
+    return low, high
+
+
+def extremes_reducer(dtype: Any) -> Any:
+    """The function with which `compiled_extremes` finds both in one pass."""
+    reducer, integer = internals.FunctionDef(), _INTEGERS[dtype.size]
+    reducer.signature.name, nodes = copy_name("extremes"), Nodes(reducer.node_def)
+    for name in ("low", "high", "other_low", "other_high"):
+        reducer.signature.input_arg.add(name=name, type=integer.as_datatype_enum)
+    for name, op_type in (("low", "Minimum"), ("high", "Maximum")):
+        reducer.signature.output_arg.add(name=f"new_{name}", type=integer.as_datatype_enum)
+        reducer.ret[f"new_{name}"] = nodes.add(op_type, name, f"other_{name}", T=integer)
+    return reducer
 
 
 def flattened(nodes: Nodes, tensor: str, dtype: Any) -> str:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...formats import annotations
+from ...formats import annotations as side_file
 from ...formats.annotations import EXECUTION_ROW, NO_ITERATION, TENSOR_ROW, Annotation, Argument, Form, Header
 from ...formats.file_set import FileSetWriter
 from ...formats.health import Health, flags_of
@@ -29,7 +29,7 @@ from .context import ContextWriter
 from .summaries import mode_for_trace, revealed, summary_proto
 
 _EXECUTIONS, _TRACES = "execution", "graph_execution_traces"
-_EVENT_KINDS = (annotations.KIND, _TRACES, _EXECUTIONS)
+_EVENT_KINDS = (side_file.KIND, _TRACES, _EXECUTIONS)
 _TICK_SECONDS = 1e-6  # A few times the resolution of a float64 time.
 _EAGER_TENSOR_ID = -1
 _DEFAULT_DEVICE = "/job:localhost/replica:0/task:0/device:CPU:0"
@@ -106,7 +106,7 @@ class Dump:
     ) -> None:
         """`entries` are TensorProtos, to be written instead of the outputs' summaries."""
         if event.overflowed:
-            self.annotate(annotations.Gap("dropped", wall_time))
+            self.annotate(side_file.Gap("dropped", wall_time))
         if event.op_type is None:
             self._session_runs += [(wall_time, step)] * bool(event.traces and event.fetches is not None)
             return
@@ -142,7 +142,7 @@ class Dump:
         fresh = {key: name for key, name in names.items() if key not in self._variable_names}
         if fresh:
             self._variable_names.update(fresh)
-            self._annotate_for_good(annotations.VariableNames(fresh))
+            self._annotate_for_good(side_file.VariableNames(fresh))
 
     def write_history(self, all_series: Iterable[Series]) -> None:
         for series in all_series:
@@ -153,11 +153,11 @@ class Dump:
             steps = [row.first_step for row in rows], [row.last_step for row in rows]
             tables = zlib.compress(peaks.tobytes(), 1), zlib.compress(bad_steps.tobytes(), 1)
             tensors = list(map(self._watched, series.tensors))
-            self.annotate(annotations.Magnitudes(max(time.time(), self.clock.last), tensors, *steps, *tables))
+            self.annotate(side_file.Magnitudes(max(time.time(), self.clock.last), tensors, *steps, *tables))
 
     def annotate(self, annotation: Annotation) -> None:
         self._end_details()
-        self._files.append(annotations.KIND, annotations.encode(annotation))
+        self._files.append(side_file.KIND, side_file.encode(annotation))
 
     def flush(self) -> None:
         self._end_details()
@@ -179,19 +179,19 @@ class Dump:
     def mark_failed(self) -> None:
         with contextlib.suppress(OSError):
             self._header.failed = True
-            self._files.replace_first(annotations.KIND, annotations.encode(self._header))
+            self._files.replace_first(side_file.KIND, side_file.encode(self._header))
 
     def _annotate_for_good(self, annotation: Annotation) -> None:
         self.annotate(annotation)
         if self._mark is not None:
             self._mark.lasting.append(annotation)
 
-    def _watched(self, tensor: Site | EagerResult) -> annotations.Watched:
+    def _watched(self, tensor: Site | EagerResult) -> side_file.Watched:
         if isinstance(tensor, EagerResult):
             location = self.context.code_location(tensor.site.frames)
-            return annotations.Watched("", tensor.op_type, tensor.slot, tensor.dtype, location)
+            return side_file.Watched("", tensor.op_type, tensor.slot, tensor.dtype, location)
         self.context.write_graph(tensor.graph)
-        return annotations.Watched(tensor.graph.id, tensor.op.name, tensor.slot, dtype_of(tensor))
+        return side_file.Watched(tensor.graph.id, tensor.op.name, tensor.slot, dtype_of(tensor))
 
     def _row(self, offset: int, slot: int, step: int, iteration: int, health: Health | None) -> tuple[Any, ...]:
         health = health or Health()
@@ -201,7 +201,7 @@ class Dump:
 
     def _end_details(self) -> None:
         if self._executions or self._traces or self._session_runs:
-            details = annotations.EventDetails(
+            details = side_file.EventDetails(
                 np.array(self._executions, EXECUTION_ROW).tobytes(),
                 np.array(self._outputs, TENSOR_ROW).tobytes(),
                 np.array(self._traces, TENSOR_ROW).tobytes(),
@@ -209,7 +209,7 @@ class Dump:
                 self._arguments,
                 self._session_runs,
             )
-            self._files.append(annotations.KIND, annotations.encode(details))
+            self._files.append(side_file.KIND, side_file.encode(details))
             self._clear_details()
 
     def _clear_details(self) -> None:

@@ -1,0 +1,87 @@
+"""Divergence, and tensors that near their dtype's limit."""
+
+import numpy as np
+import pytest
+
+from tensorboard_plugin_tfdbg.store.magnitudes import history_from
+
+from ..support.dumps import diagnose, line_of, read
+from ..support.recorder import printed
+
+DESCENT = """
+import tensorflow as tf
+
+w = tf.Variable([1.0, -2.0], name="slope")
+
+DECORATOR
+def step(rate, noise):
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_sum(tf.square(tf.identity(w) - noise))  # origin
+    w.assign_sub(rate * tape.gradient(loss, w))
+    return loss
+
+tf.random.set_seed(0)
+for number in range(STEPS):
+    float(step(tf.constant(RATE), tf.random.normal([2]) * SPIKE))
+"""
+
+
+def descent(rate="0.1", steps=700, spike="1", decorator="@tf.function"):
+    words = {"RATE": rate, "STEPS": str(steps), "SPIKE": spike, "DECORATOR": decorator}
+    source = DESCENT
+    for word, text in words.items():
+        source = source.replace(word, text)
+    return source
+
+
+@pytest.mark.parametrize("decorator", ["@tf.function", "@tf.function(jit_compile=True)", ""])
+def test_divergence_names_what_began_to_grow_and_when(record, decorator):
+    finding = diagnose(record.own(descent("0.1 if number < 500 else 2.0", 560, decorator=decorator))).findings[0]
+    assert (finding.cause, finding.op_type, finding.line) == ("divergence", "Square", line_of(DESCENT, "# origin"))
+    assert 496 <= finding.growth.step <= 502
+    assert finding.growth.magnitude_before < 30
+    assert finding.growth.magnitude_after > 1e17
+    assert f"It began in step {finding.growth.step}" in finding.explanation
+    assert not decorator or finding.growth.tensor == "the variable slope"
+
+
+def test_slow_divergence_is_seen_through_the_thinned_history(record):
+    finding = diagnose(record.own(descent("0.1 if number < 300 else 1.02", 1600))).findings[0]
+    assert finding.cause == "divergence"
+    assert abs(finding.growth.step - 300) <= 64  # That is how long a row is, so far back.
+
+
+def test_a_sudden_overflow_is_no_divergence(record):
+    finding = diagnose(record.own(descent(steps=80, spike="(1e25 if number == 70 else 1)"))).findings[0]
+    assert (finding.cause, finding.step, finding.growth) == ("overflow", 70, None)
+
+
+def test_history_thins_and_keeps_a_spike(record):
+    dump = record.own(descent(steps=3000, spike="(1e6 if number == 70 else 1)"))
+    history = history_from([found for found in read(dump).annotations.magnitudes if found.tensors[0].graph_id][-1])
+    assert len(history.first_steps) < 200
+    assert history.first_steps.tolist() == [0, *(history.last_steps[:-1] + 1)]
+    assert history.last_steps[-1] == 2999
+    noise = history.log2_peaks[:, [tensor.name for tensor in history.tensors].index("noise")]
+    (row,) = np.flatnonzero(noise > 10)
+    assert history.first_steps[row] <= 70 <= history.last_steps[row]
+    assert diagnose(dump).warnings == ()
+
+
+def test_nearing_the_limit_is_a_warning_and_no_harm(record):
+    source = """
+        import tensorflow as tf
+
+        @tf.function
+        def step(x):
+            masked = tf.where(x > 0, x, -6e4)
+            return tf.nn.softmax(masked), x * x  # near
+
+        for size in range(100, 240, 10):
+            step(tf.constant([size, -1], tf.float16))
+        """
+    dump = record.own(source)
+    assert diagnose(dump).verdict == "clean"
+    (warning,) = diagnose(dump).warnings
+    assert f"Mul at train.py:{line_of(source, '# near')} reached 5.29e+04 by step 13" in warning
+    assert printed(dump).count("nearing the limit of float16") == 1
