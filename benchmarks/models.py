@@ -7,6 +7,7 @@ from typing import Any
 
 import keras
 import numpy as np
+import tensorflow as tf
 
 _CLASSES = 10
 
@@ -50,15 +51,18 @@ MODELS: dict[str, Callable[[], tuple[Any, Any]]] = {
 }
 
 
-def training_step(name: str, *, xla: bool = False, eager: bool = False) -> Callable[[], float]:
-    """Keras's own step for a new model, with Adam. It is traced at its first call."""
-    import tensorflow as tf
-
+def compiled_model(name: str, *, xla: bool = False, eager: bool = False) -> tuple[Any, tuple[Any, Any]]:
+    """A new model with Adam, and a batch for it."""
     keras.utils.set_random_seed(0)
     model, inputs = MODELS[name]()
     loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
     model.compile(keras.optimizers.Adam(1e-4), loss, jit_compile=xla, run_eagerly=eager)
     model.optimizer.build(model.trainable_variables)
-    batch = tf.constant(inputs), tf.constant(np.arange(len(inputs)) % _CLASSES)
+    return model, (tf.constant(inputs), tf.constant(np.arange(len(inputs)) % _CLASSES))
+
+
+def training_step(name: str, *, xla: bool = False, eager: bool = False) -> Callable[[], float]:
+    """Keras's own step, which is traced at its first call."""
+    model, batch = compiled_model(name, xla=xla, eager=eager)
     step = model.train_step if eager else tf.function(model.train_step, jit_compile=xla)
     return lambda: float(step(batch)["loss"])

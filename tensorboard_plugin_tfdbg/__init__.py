@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from .recorder.checks import check_numerics as check_numerics
     from .recorder.dumping import disable_dump_debug_info as disable_dump_debug_info
     from .recorder.dumping import enable_dump_debug_info as enable_dump_debug_info
+    from .recorder.guard.errors import NonFiniteError as NonFiniteError
+    from .recorder.guard.functions import guard as guard
+    from .recorder.guard.keras_callback import GuardCallback as GuardCallback
     from .recorder.recording import record as record
 
 # Those that need TensorFlow are left out, so that `import *` works without it.
@@ -24,6 +27,9 @@ _HOMES = {
     "Logdir": ".logdir",
     "Run": ".logdir",
     "open_logdir": ".logdir",
+    "GuardCallback": ".recorder.guard.keras_callback",
+    "NonFiniteError": ".recorder.guard.errors",
+    "guard": ".recorder.guard.functions",
     "check_numerics": ".recorder.checks",
     "disable_dump_debug_info": ".recorder.dumping",
     "enable_dump_debug_info": ".recorder.dumping",

@@ -50,8 +50,7 @@ def diagnose_logdir(path: str, *, as_json: bool = False) -> int:
         complain(note)
     if not logdir:
         raise CommandError(
-            f"There are no tfdbg_events.* files in or below {path}. Record some with tf.debugging.experimental."
-            'enable_dump_debug_info(logdir, tensor_debug_mode="FULL_HEALTH", circular_buffer_size=-1).'
+            f"There are no tfdbg_events.* files in or below {path}. Record some with: tfdbg run --logdir DIR train.py"
         )
     runs, diagnoses, failures = list(logdir.values())[::-1], [], 0
     del logdir

@@ -8,6 +8,7 @@ import os
 import runpy
 import sys
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from ..import_hook import when_imported
@@ -21,22 +22,35 @@ def add_parser(commands: Any) -> None:
     parser = commands.add_parser(
         "run",
         help="run a Python program, and record it",
-        usage="%(prog)s --logdir DIR [--stop] (SCRIPT | -m MODULE) [ARGUMENT ...]",
+        usage="%(prog)s --logdir DIR [--guard] [--stop | --skip N] (SCRIPT | -m MODULE) [ARGUMENT ...]",
         description="Run a Python program unchanged, record it, and say where it first goes NaN.",
         epilog="The exit status is the program's own, or 1 if --stop ended it.",
         allow_abbrev=False,
     )
     parser.add_argument("--logdir", metavar="DIR", required=True, help="the folder to record to")
-    parser.add_argument("--stop", action="store_true", help="end the program at the first harmful value")
+    parser.add_argument(
+        "--guard", action="store_true", help="check only each step's results, and replay one that fails"
+    )
+    reactions = parser.add_mutually_exclusive_group()
+    reactions.add_argument("--stop", action="store_true", help="end the program at the first harmful value")
+    reactions.add_argument("--skip", metavar="N", type=_count, help="with --guard, skip up to N batches that fail")
     parser.add_argument("-m", dest="is_module", action="store_true", help="run a module, as python -m does")
     parser.add_argument("program", nargs=argparse.REMAINDER, help="the script or module, and its arguments")
     parser.set_defaults(run=run, passes_through=True)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
 
 
 def run(options: argparse.Namespace) -> int:
     program = options.program[options.program[:1] == ["--"] :]
     if not program:
         raise CommandError("Give a script to run, or -m and a module.")
+    if options.skip is not None and not options.guard:
+        raise CommandError("--skip needs --guard, which keeps the state to go back to.")
     folder = _folder(options.logdir)
     if not options.is_module:
         program[0] = os.path.expanduser(program[0])
@@ -45,7 +59,7 @@ def run(options: argparse.Namespace) -> int:
     if importlib.util.find_spec("tensorflow") is None:
         raise CommandError("Recording needs TensorFlow. Install it with: pip install tensorflow")
     # Not before: the program may set variables such as CUDA_VISIBLE_DEVICES ahead of its own import.
-    when_imported("tensorflow", lambda _: _start(folder, options.stop))
+    when_imported("tensorflow", lambda _: _start(folder, options))
     sys.argv = program
     try:
         _execute(program[0], options.is_module)
@@ -96,20 +110,26 @@ def _report(error: BaseException) -> None:
     sys.excepthook(type(error), error.with_traceback(traceback), traceback)
 
 
-def _start(folder: str, stop: bool) -> None:
+def _start(folder: str, options: argparse.Namespace) -> None:
     try:
+        from ..recorder.guard.automatic import AutomaticGuard
+        from ..recorder.guard.guardian import Settings
         from ..recorder.recording import recorder_for
     except ImportError as error:
         complain(f"{error} The program goes on, unrecorded.")
         return
+    if options.guard:
+        skipping = Settings() if options.skip is None else Settings("skip", options.skip)
+        AutomaticGuard(folder, Settings("stop") if options.stop else skipping, _end_program)
+        return
     recorder = recorder_for(folder)
-    if stop:
-        recorder.on_harm = lambda: _end_program(recorder)
+    if options.stop:
+        recorder.on_harm = lambda: _end_program(recorder.stop)
     recorder.start()
 
 
-def _end_program(recorder: Any) -> None:
-    recorder.stop()
+def _end_program(finish: Callable[[], None] = lambda: None) -> None:
+    finish()
     complain("Stopped at the first harmful value.")
     if threading.current_thread() is threading.main_thread():
         raise SystemExit(_EXIT_STOPPED)

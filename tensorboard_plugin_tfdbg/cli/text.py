@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import textwrap
+
+import msgspec
 
 from ..diagnosis.results import Diagnosis, Finding
 from .terminal import plain, styled
@@ -14,11 +17,19 @@ _VERDICTS = {
     "clean": ("green", "no NaN or Inf"),
     "unknown": ("yellow", "this recording cannot tell"),
 }
+_COLOUR = re.compile("\x1b\\[[0-9;]*m")
 _HARMLESS_SHOWN = 5
 _PATH_SHOWN = 8
 
 
-def describe(diagnosis: Diagnosis) -> list[str]:
+def describe(diagnosis: Diagnosis, *, harmless: bool = True, colours: bool = True) -> list[str]:
+    if not harmless:
+        diagnosis = msgspec.structs.replace(diagnosis, findings=tuple(f for f in diagnosis.findings if f.harmful))
+    lines = _describe(diagnosis)
+    return lines if colours else [_COLOUR.sub("", line) for line in lines]
+
+
+def _describe(diagnosis: Diagnosis) -> list[str]:
     colour, meaning = _VERDICTS[diagnosis.verdict]
     lines = [f"Run {styled(plain(diagnosis.name), 'bold')}: {styled(diagnosis.verdict, colour)} ({meaning})"]
     harmless = [finding for finding in diagnosis.findings if not finding.harmful]
@@ -32,6 +43,8 @@ def describe(diagnosis: Diagnosis) -> list[str]:
         lines.append(styled(f"      {_place(finding)}, {_repeats(finding)}", "dim"))
     if len(harmless) > _HARMLESS_SHOWN:
         lines.append(f"    and {len(harmless) - _HARMLESS_SHOWN:,} more; --json lists them all")
+    if diagnosis.files:
+        lines += ["", *_wrapped("  Saved: ", ", ".join(diagnosis.files))]
     for warning in diagnosis.warnings:
         lines += ["", *_wrapped("  Warning: ", warning)]
     for note in diagnosis.notes:
@@ -50,6 +63,7 @@ def _harmful(finding: Finding) -> list[str]:
     details = {
         "Op": ", ".join(filter(None, (op, finding.phase, _repeats(finding)))),
         "Path": " -> ".join(ops if len(ops) <= _PATH_SHOWN else [*ops[: _PATH_SHOWN - 2], "...", ops[-1]]),
+        "Where": finding.element.description if finding.element else None,
         "Harm": finding.consequence,
         "Try": finding.suggestion,
         "Doubt": finding.doubt,

@@ -41,8 +41,8 @@ class Suspect:
 
 
 class Blame:
-    def __init__(self, navigator: Navigator, ledger: Ledger, from_before_a_gap: Callable[[float], Taints]) -> None:
-        self._navigator, self._ledger, self._from_before_a_gap = navigator, ledger, from_before_a_gap
+    def __init__(self, navigator: Navigator, ledger: Ledger, made_unseen: Callable[[float, int], Taints]) -> None:
+        self._navigator, self._ledger, self._made_unseen = navigator, ledger, made_unseen
 
     def settle(self, suspect: Suspect) -> Taints:
         if suspect.op_type in op_kinds.SOFTMAXES:
@@ -85,7 +85,7 @@ class Blame:
         return health is not None and health.size == sum(filter(None, (health.nan, health.neg_inf, health.pos_inf)))
 
     def from_outside(self, suspect: Suspect) -> Taints:
-        if taints := self._from_before_a_gap(suspect.time):
+        if taints := self._made_unseen(suspect.time, suspect.flags):
             return taints
         parameter = suspect.unrecorded[0].parameter if suspect.unrecorded else None
         if (

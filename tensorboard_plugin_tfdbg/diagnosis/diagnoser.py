@@ -9,6 +9,7 @@ from .findings import write_findings
 from .growth import limit_warnings
 from .limits import find_limits
 from .navigator import Navigator
+from .replays import with_replay
 from .results import Diagnosis, Verdict
 from .walk import State, Walk
 
@@ -41,6 +42,9 @@ class Diagnoser:
         walk.conclude()
 
         findings, notes = write_findings(navigator, provisional.ledger, limits)
+        if replay := recording.annotations.replay:
+            last = f"e{len(recording.executions) - 1}" if len(recording.executions) else ""
+            findings, notes = with_replay(findings, replay, last), [*notes, *replay.notes]
         verdict: Verdict = "harmless" if findings else "clean"
         if any(finding.harmful for finding in findings):
             verdict = "harmful"
@@ -51,6 +55,7 @@ class Diagnoser:
             verdict=verdict,
             notes=(*limits.notes, *notes),
             findings=tuple(findings),
+            files=tuple(replay.files) if replay else (),
             warnings=() if verdict == "harmful" else tuple(limit_warnings(navigator)),
         )
 

@@ -69,7 +69,7 @@ def growth_before(
             dtypes = [history.tensors[column].dtype for column in columns]
             headroom = math.log2(min(LARGEST.get(dtype, math.inf) for dtype in dtypes)) - climb.before
             if climb.rise >= (_EXPONENT_RISE if is_exponential else _SHARE_OF_HEADROOM * headroom):
-                return _beginning(navigator, history, rows, climb, born)
+                return _beginning(navigator, history, rows, climb)
     return None
 
 
@@ -89,7 +89,7 @@ def _climb(history: History, column: int, rows: int) -> _Climb | None:
     return climb if climb.rows >= _FEWEST_RISES and climb.rise >= _LEAST_RISE else None
 
 
-def _beginning(navigator: Navigator, history: History, rows: int, own: _Climb, born: Value) -> Growth:
+def _beginning(navigator: Navigator, history: History, rows: int, own: _Climb) -> Growth:
     """Of the tensors that rose with it, the earliest. If it is close, a variable comes before what it feeds."""
     climbs = filter(None, (_climb(history, column, rows) for column in range(len(history.tensors))))
     together = [climb for climb in climbs if climb.rise >= _SHARE_OF_RISE * own.rise]
@@ -106,7 +106,7 @@ def _beginning(navigator: Navigator, history: History, rows: int, own: _Climb, b
     op, frame = _op(navigator, tensor), _stack(navigator, tensor).user_frame
     return Growth(
         step=first.step,
-        tensor=_named(navigator, tensor, navigator.call(born.ref)),
+        tensor=_named(navigator, tensor),
         op_type=_op_type(navigator, tensor),
         op_name=op.name if op else None,
         file=frame.source.path if frame and frame.source else None,
@@ -126,13 +126,13 @@ def limit_warnings(navigator: Navigator) -> Iterator[str]:
             tensor, row = history.tensors[column], int(peaks[:, column].argmax())
             peak, largest = _magnitude(float(peaks[row, column])), LARGEST[tensor.dtype]
             if not _is_meant(navigator, tensor, peaks[:, column], alarms[column]):
+                subject = _named(navigator, tensor)
                 warning = (
-                    f"{_named(navigator, tensor, None)} reached {peak:.3g} by step {history.last_steps[row]:,}, "
+                    f"{subject} reached {peak:.3g} by step {history.last_steps[row]:,}, "
                     f"which is nearing the limit of {tensor.dtype}, {largest:.3g}. It may soon overflow."
                 )
-                near.setdefault(
-                    _stack(navigator, tensor).user_frame, (peak / largest, warning[0].upper() + warning[1:])
-                )
+                place = subject if subject.startswith("the variable") else _stack(navigator, tensor).user_frame
+                near.setdefault(place, (peak / largest, warning[0].upper() + warning[1:]))
     return (warning for _, warning in sorted(near.values(), reverse=True)[:_WARNINGS])
 
 
@@ -192,11 +192,12 @@ def _stack(navigator: Navigator, tensor: Watched) -> Stack:
     return stacks[op.stack] if op else stacks.resolve(tensor.code_location)
 
 
-def _named(navigator: Navigator, tensor: Watched, call: int | None) -> str:
-    op, frame = _op(navigator, tensor), _stack(navigator, tensor).user_frame
-    if op is not None and op.type in op_kinds.READS and call is not None:
+def _named(navigator: Navigator, tensor: Watched) -> str:
+    op, frame, recording = _op(navigator, tensor), _stack(navigator, tensor).user_frame, navigator.recording
+    traced = np.isin(recording.traces.site, recording.sites_by_tensor.get((op, 0), []) if op else [])
+    near = TraceRef(int(traced.argmax()) if len(traced) else 0)
+    if op is not None and op.type in op_kinds.READS and traced.any() and (call := navigator.call(near)) is not None:
         handle = navigator.wiring.variable(op, 0) or op
-        near = TraceRef(int(navigator.window(call).trace[0]))
         key = navigator.argument_id(call, handle) or handle
         return f"the variable {variable_name(navigator, key, OpRef(op.number, near))}"
     op_type = _op_type(navigator, tensor) or tensor.name

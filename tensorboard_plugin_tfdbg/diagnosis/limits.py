@@ -17,8 +17,8 @@ from ..store.recording import Recording
 from . import op_kinds
 
 RECORD_AGAIN = (
-    'Record again with tf.debugging.experimental.enable_dump_debug_info(logdir, tensor_debug_mode="FULL_HEALTH", '
-    "circular_buffer_size=-1)."
+    "Record again with tfdbg run or tfdbg.record(logdir), or give enable_dump_debug_info "
+    'tensor_debug_mode="FULL_HEALTH" and circular_buffer_size=-1.'
 )
 _UNFLUSHED_TRACES = 64  # About what a writer's buffer holds back while the program runs.
 _EVENT_FILES = ("execution", "graph_execution_traces")

@@ -154,11 +154,14 @@ class Navigator:
         )
 
     def passed_to(self, ref: Ref) -> Value | None:
-        """If it is a parameter, the value that the caller gave it."""
+        """If it is a parameter, what the caller gave it or, in a loop, what the iteration before left."""
         op = self.op(ref)
         if op is None or isinstance(ref, ExecutionRef) or not self.wiring.is_parameter(op):
             return None
-        return self.value_behind(ref, self.leaves.of_inputs(op, 0)[0][1])
+        is_first = isinstance(ref, TraceRef) and self.recording.trace_iteration(ref.index) == 0
+        ((_, leaves),) = self.leaves.of_inputs(op, 0)
+        carried = tuple(leaf for leaf in leaves if leaf.reach == Reach.PREVIOUS and not is_first)
+        return self.value_behind(ref, carried + tuple(leaf for leaf in leaves if leaf.reach != Reach.PREVIOUS))
 
     def consumers(self, ref: Ref, limit: int = 100) -> list[Ref]:
         if isinstance(ref, ExecutionRef):

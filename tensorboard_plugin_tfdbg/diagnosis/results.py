@@ -6,6 +6,7 @@ from typing import Literal
 
 import msgspec
 
+from ..formats.annotations import Element
 from ..formats.health import Health
 
 Verdict = Literal["harmful", "harmless", "clean", "unknown"]
@@ -60,6 +61,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     ref: str  # The event whose stack holds `file` and `line`.
     path: tuple[PathStep, ...]
     growth: Growth | None = None  # For the cause `divergence`.
+    element: Element | None = None  # For the guard's replay.
 
 
 class Diagnosis(msgspec.Struct, frozen=True, kw_only=True):
@@ -70,3 +72,4 @@ class Diagnosis(msgspec.Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...]  # What limits the verdict: losses, and how to record again.
     findings: tuple[Finding, ...]
     warnings: tuple[str, ...] = ()  # Of tensors that are nearing their dtype's limit.
+    files: tuple[str, ...] = ()  # What the guard saved, relative to the run's folder.

@@ -59,9 +59,10 @@ class State:
 class Walk:
     def __init__(self, navigator: Navigator, state: State, lossy: bool) -> None:
         self.navigator, self.ledger, self.lossy = navigator, state.ledger, lossy
-        self.blame = Blame(navigator, state.ledger, self.from_before_a_gap)
+        self.blame = Blame(navigator, state.ledger, self.made_unseen)
         self.variables = Variables(navigator, state.ledger, state.variables, lossy)
         self._state, self._recording = state, navigator.recording
+        self._in_pipeline = False
 
     def advance(self, until: float) -> None:
         for is_call, index in self._visits(self._state.until, until):
@@ -86,6 +87,7 @@ class Walk:
             else:  # A tape also works out gradients that nobody asked for.
                 fate = Fate.UNUSED if backward and self._is_followed_by_update(index) else Fate.RESULT
             self.ledger.end(state.tensors[tensor_id][0].values(), fate, None)
+        self._in_pipeline = True
         for anchor in self._pipelines.firsts:
             window, flow = self._pipelines.around(anchor)
             sources = flow.sink_at(window.node_of(anchor)).sources
@@ -117,7 +119,14 @@ class Walk:
         if unused and unused.backward >= by_gradient:
             del self._state.unused[tensor_id]
 
-    def from_before_a_gap(self, time: float) -> Taints:
+    def made_unseen(self, time: float, flags: int) -> Taints:
+        """For a value that only seems to come from outside. In a replay, the batch's own pipeline did not run again."""
+        is_own = self._recording.is_windowed
+        return self._from_before_a_gap(time) or (
+            self.from_dataset(flags, time) if is_own and not self._in_pipeline else {}
+        )
+
+    def _from_before_a_gap(self, time: float) -> Taints:
         """A bad tensor that steps hand on seems to come from outside, if the step before was left out."""
         annotations, times = self._recording.annotations, self._recording.executions.time
         if not annotations.skips_before(time):
@@ -144,8 +153,9 @@ class Walk:
         if anchor is None:
             return {}
         window, flow = self._pipelines.around(anchor)
-        walk = CallWalk(self, None, window, flow, time)
+        walk, self._in_pipeline = CallWalk(self, None, window, flow, time), True
         walk.run()
+        self._in_pipeline = False
         return walk.taints(flow.sink_at(window.node_of(anchor)))
 
     @functools.cached_property

@@ -119,13 +119,35 @@ class Magnitudes(msgspec.Struct, tag="magnitudes"):
     bad_steps: bytes  # uint32: how many of the row's steps held NaN or Inf.
 
 
+class Element(msgspec.Struct, frozen=True, kw_only=True):
+    """The first bad element of an origin's result, of its gradient, or of a bad batch."""
+
+    index: tuple[int, ...]
+    value: str  # Numbers are text, since JSON has no NaN.
+    inputs: tuple[str, ...]  # At that place, for an op that works element by element.
+    rows: tuple[int, ...] | None  # Of the batch, where they could be shown to be involved.
+    description: str
+
+
+class Replay(msgspec.Struct, tag="replay"):
+    """This run is the guard's replay of a step that failed."""
+
+    step: int
+    kinds: str  # What it left behind, such as "NaN".
+    reproduced: bool = False
+    variables: list[str] = []  # That it spoiled.
+    element: Element | None = None
+    files: list[str] = []  # Relative to the run's folder.
+    notes: list[str] = []
+
+
 class End(msgspec.Struct, tag="end"):
     """Recording was stopped in good order. More may follow if it was turned on again."""
 
     time: float
 
 
-Annotation = Header | GraphLinks | VariableNames | EventDetails | Gap | Skipping | Resumed | Magnitudes | End
+Annotation = Header | GraphLinks | VariableNames | EventDetails | Gap | Skipping | Resumed | Magnitudes | Replay | End
 
 
 class _Versioned(msgspec.Struct):

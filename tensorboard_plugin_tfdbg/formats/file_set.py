@@ -58,6 +58,10 @@ class FileSetWriter:
         os.truncate(f"{self.prefix}.{kind}", size)
         self.sizes[kind] = size
 
+    def delete(self) -> None:
+        for kind in reversed(KINDS):
+            os.remove(f"{self.prefix}.{kind}")
+
     def replace_first(self, kind: str, payload: bytes) -> None:
         """With one of the same length."""
         with open(f"{self.prefix}.{kind}", "r+b") as file:

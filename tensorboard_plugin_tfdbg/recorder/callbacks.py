@@ -27,23 +27,24 @@ def op_callback(fn: OpCallback) -> contextlib.AbstractContextManager[None]:
 @contextlib.contextmanager
 def _added(fn: OpCallback) -> Iterator[None]:
     def call(op_type: Any, inputs: Any, attrs: Any, outputs: Any, op_name: Any = None, graph: Any = None) -> Any:
+        # What is returned replaces a list, and is handed to the next callback even if it is None.
         if getattr(_inside, "callback", False):
-            return outputs
+            return list(outputs or ())
         _inside.callback = True
         try:
             replaced = fn(internals.tf.compat.as_text(op_type), inputs, attrs, outputs, op_name=op_name, graph=graph)
         finally:
             _inside.callback = False
         if replaced is None or outputs is None:
-            return outputs  # TensorFlow would hand None to the next callback.
-        count = len(replaced) if isinstance(replaced, Sequence) else None
+            return list(outputs or ())
+        count = len(replaced) if isinstance(replaced, list | tuple) else None
         if count != len(outputs):
             returned = repr(replaced) if count is None else f"{count} tensors"
             raise ValueError(
                 f"The op callback returned {returned}, which does not match the number of outputs of "
                 f"{op_name or op_type} ({len(outputs)})."
             )
-        return replaced
+        return list(replaced)
 
     internals.add_op_callback(call, after_ours=True)
     try:

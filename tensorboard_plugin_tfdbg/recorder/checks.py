@@ -3,19 +3,29 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import itertools
 import linecache
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ..diagnosis import op_kinds
 from ..diagnosis.evidence import kinds_in
-from ..formats.health import NAN, Health, flags_of
+from ..formats.health import BAD, NAN, Health, flags_of
 from ..store.stacks import Owner, owner_of_path
 from . import hooks
 from .call_sites import Frame
 from .events import Event, Listener, Trace, is_bad
-from .instrument.plan import Graph, Op
+from .instrument.bodies import with_layer_line
+from .instrument.plan import Graph, Op, Site
+from .instrument.selection import only_moves
 from .internals import tf
 from .messages import warn_once
+
+# `tf.data` runs ahead. A bad value that has left its stage is given so many batches to arrive in one.
+_BATCHES_TO_WAIT = 100
+_LINKS = op_kinds.BRANCHES | op_kinds.LOOPS | {"Switch", "Merge"}
 
 
 def check_numerics(
@@ -33,20 +43,55 @@ def check_numerics(
 
 @contextlib.contextmanager
 def _checking(checker: _Checker) -> Iterator[None]:
+    if tf.inside_function() and not any(listener.is_strict for listener in hooks.listeners()):
+        warn_once("tracing", "check_numerics checks nothing from inside a tf.function. Put it around the call.")
+    hooks.collect_from_pipelines()  # What they did before this block is not its concern.
     hooks.attach(checker)
     try:
         yield
+        hooks.collect_from_pipelines()
+        checker.finish()
     finally:
         hooks.detach(checker)
 
 
 class _Checker(Listener):
+    is_strict = True
+
     def __init__(self, stack_height: int | None, path_length: int | None, ignore_deliberate: bool) -> None:
         self._stack_height, self._path_length, self._ignore_deliberate = stack_height, path_length, ignore_deliberate
+        self._awaited: str | None = None  # The message for a fault in a pipeline.
+        self._batches_left, self._has_raised = 0, False
 
     def hear(self, event: Event) -> None:
-        if event.is_bad and (message := self._graph_fault(event) or self._eager_fault(event)):
-            raise tf.errors.InvalidArgumentError(None, None, message)
+        if event.op_type is None and event.fetches is None and event.traces[0].site.graph.in_dataset:
+            self._hear_pipeline(event)
+            return
+        fault = (self._graph_fault(event, _Ancestry(event)) or self._eager_fault(event)) if event.is_bad else None
+        if self._awaited and event.reads_batch:
+            self._batches_left -= 1
+            if self._batches_left < 0 or (fault and op_kinds.reads_dataset(fault.op_type)):
+                message, self._awaited = self._awaited, None
+                self._raise(message)
+        if fault:
+            self._raise(fault.message)
+
+    def finish(self) -> None:
+        if self._awaited and not self._has_raised:
+            self._raise(self._awaited)
+
+    def _raise(self, message: str) -> None:
+        self._has_raised = True
+        raise tf.errors.InvalidArgumentError(None, None, message)
+
+    def _hear_pipeline(self, event: Event) -> None:
+        ancestry = _Ancestry(event)
+        fault = self._graph_fault(event, ancestry)
+        if fault is None or (self._awaited and not fault.is_origin):
+            return
+        patience = _BATCHES_TO_WAIT * ancestry.leaves_a_stage()
+        self._batches_left = min(patience, self._batches_left) if self._awaited else patience
+        self._awaited = fault.message
 
     def fail(self, error: Exception) -> None:
         warn_once("check", f"An op could not be checked for NaN and Inf ({error!r}). The program goes on.")
@@ -54,69 +99,152 @@ class _Checker(Listener):
     def abandon(self) -> None:
         """It writes nothing."""
 
-    def _eager_fault(self, event: Event) -> str | None:
-        op_type = event.op_type or ""
-        may_pass_on = event.function is not None or any(map(is_bad, event.arguments))
+    def _eager_fault(self, event: Event) -> _Fault | None:
+        op_type, inputs = event.op_type or "", list(map(flags_of, event.arguments))
+        if op_type == "Identity":  # Run eagerly, it is no op.
+            return None
         for slot, output in enumerate(event.outputs):
-            if output.health and is_bad(output.health) and not self._is_ignored(op_type, output.health, may_pass_on):
-                lines = _description(f'eagerly-executing op "{op_type}"', slot, output.health)
-                return "\n".join(lines + self._stack("Stack of the call", event.site.frames))
+            health = output.health
+            if health is None or not is_bad(health):
+                continue
+            if not self._is_ignored("PartitionedCall" if event.function else op_type, health, inputs):
+                lines = _description(f'eagerly-executing op "{op_type}"', slot, len(event.outputs), health)
+                lines += _inputs([_summary(argument) for argument in event.arguments])
+                frames = with_layer_line(event.site.frames, event.layer_line)
+                return _Fault(op_type, _joined(lines + self._stack("Stack of the call", frames)), not any(inputs))
         return None
 
-    def _graph_fault(self, event: Event) -> str | None:
-        bad = [trace for trace in event.all_traces() if is_bad(trace.health)]
-        ancestry = _Ancestry(bad)
-        # A session's traces come in any order, so an op that only received the value is the last choice.
-        for trace in sorted(bad, key=ancestry.has_bad_input) if event.fetches is not None else bad:
-            site, op = trace.site, trace.site.op
-            assert trace.health is not None
-            if not self._is_ignored(op.type, trace.health, self._ignore_deliberate and ancestry.has_bad_input(trace)):
-                lines = _description(f'graph op "{op.type}"', site.slot, trace.health)
-                lines += [f'  Op name: "{op.name}"', f'  Graph name: "{site.graph.name or "(a session)"}"']
-                return "\n".join(lines + self._stack("Stack trace of op's creation", op.frames))
+    def _graph_fault(self, event: Event, ancestry: _Ancestry) -> _Fault | None:
+        suspects = (
+            (trace, inputs)
+            for trace, inputs in ancestry.bad_traces()
+            if trace.site.op.name not in trace.site.graph.parameters
+            and not self._is_ignored(trace.site.op.type, trace.health, inputs)
+        )
+        # Only a call's traces are strictly in order. Elsewhere an op that received the value is the last choice.
+        ranked = suspects if event.function else sorted(suspects, key=lambda pair: ancestry.ever_receives(pair[0].site))
+        for (site, health, *_), inputs in ranked:
+            op = site.op
+            assert health is not None
+            lines = _description(f'graph op "{op.type}"', site.slot, len(op.tensor_ids), health)
+            pairs = zip(op.inputs, inputs, strict=True)
+            lines += _inputs([f"{name}, which holds {kinds_in(flags)}" if flags else name for name, flags in pairs])
+            lines += [f'  Op name: "{op.name}"', f'  Graph name: "{site.graph.name or "(a session)"}"']
+            lines += self._stack("Stack trace of op's creation", op.frames)
+            return _Fault(op.type, _joined(lines), not any(inputs))
         return None
 
-    def _is_ignored(self, op_type: str, health: Health, has_bad_input: bool) -> bool:
-        computes = not (op_type == "Const" or op_type in op_kinds.READS or op_kinds.only_copies(op_type))
-        is_passed_on = has_bad_input or not computes or op_kinds.is_entry(op_type)
-        return self._ignore_deliberate and not flags_of(health) & NAN and is_passed_on
+    def _is_ignored(self, op_type: str, health: Health | None, inputs: Sequence[int]) -> bool:
+        flags = flags_of(health)
+        if not self._ignore_deliberate or flags & NAN:
+            return False
+        if op_type == "Const" or op_type in op_kinds.READS or op_kinds.is_entry(op_type):
+            return True
+        if op_kinds.only_copies(op_type) or only_moves(op_type):
+            return True
+        is_passed_on = any(op_kinds.explains(op_type, place, held, flags) for place, held in enumerate(inputs))
+        return is_passed_on and not op_kinds.needs_finite_input(op_type, flags)
 
     def _stack(self, title: str, frames: Sequence[Frame]) -> list[str]:
-        shown = frames[-self._stack_height :] if self._stack_height else frames
+        """Keras puts dozens of frames below the user's, so those are chosen first."""
+        owners = [owner_of_path(file) for file, _, _ in frames]
+        inward = range(len(frames) - 1, -1, -1)
+        height = self._stack_height or len(frames)
+        users = sorted((depth for depth in inward if owners[depth] != Owner.FRAMEWORK), key=owners.__getitem__)
+        shown = sorted(list(dict.fromkeys([*users[: (height + 1) // 2], *inward]))[:height])
         lines = ["", f'  {title} ("->" marks your own code):']
-        if len(shown) < len(frames):
-            lines.append(f"    + ... ({len(frames) - len(shown)} outer frames omitted)")
-        for file, line, function in shown:
-            is_long = self._path_length is not None and len(file) > self._path_length
-            lines.append(f"    + {'...' + file[-(self._path_length or 0) :] if is_long else file} (L{line}) {function}")
-            marker = "  " if owner_of_path(file) == Owner.FRAMEWORK else "->"
-            lines.append(f" {marker} |   {linecache.getline(file, line).strip()}")
+        for before, depth in itertools.pairwise([-1, *shown, len(frames)]):
+            if depth > before + 1:
+                lines.append(f"    + ... (Omitted {depth - before - 1} frames)")
+            if depth < len(frames):
+                file, line, function = frames[depth]
+                marker = "  " if owners[depth] == Owner.FRAMEWORK else "->"
+                lines.append(f"    + {self._shortened(file)} (L{line}) {function}")
+                lines.append(f" {marker} |   {linecache.getline(file, line).strip()}")
         return lines
+
+    def _shortened(self, path: str) -> str:
+        return f"...{path[-self._path_length :]}" if self._path_length and len(path) > self._path_length else path
+
+
+class _Fault(NamedTuple):
+    op_type: str
+    message: str
+    is_origin: bool  # Its inputs were finite.
 
 
 class _Ancestry:
-    def __init__(self, bad: Sequence[Trace]) -> None:
-        self._bad = {trace.site.op for trace in bad}
-        self._graphs = {graph: {op.name: op for op in graph.ops} for graph in {trace.site.graph for trace in bad}}
+    """Where the bad values of one event came from."""
 
-    def has_bad_input(self, trace: Trace) -> bool:
+    def __init__(self, event: Event) -> None:
+        self._event = event
+        self._flags: defaultdict[tuple[Op, int], int] = defaultdict(int)
+        self._flags_within: defaultdict[Graph, int] = defaultdict(int)
+        self._ops = functools.cache(lambda graph: {op.name: op for op in graph.ops})
+
+    def bad_traces(self) -> Iterator[tuple[Trace, list[int]]]:
+        """Each with the flags of its op's inputs until then. In a loop, they may later hold the op's own result."""
+        for trace in self._event.all_traces():
+            if is_bad(trace.health):
+                site, flags = trace.site, flags_of(trace.health) & BAD
+                inputs = [self._flags_in(site.graph, name) for name in site.op.inputs]
+                self._flags[site.op, site.slot] |= flags
+                self._flags_within[site.graph] |= flags
+                yield trace, inputs
+
+    def ever_receives(self, site: Site) -> bool:
+        """This and `leaves_a_stage` need all traces to have been gone through."""
+        is_link = site.op.type in _LINKS
+        return is_link or any(self._flags_in(site.graph, name) for name in site.op.inputs)
+
+    def leaves_a_stage(self) -> bool:
+        graphs = {graph for inner in self._flags_within for graph in _outward(inner) if graph.owner is None}
+        return any(self._flags_in(graph, f"{name}:0") for graph in graphs for name in graph.results)
+
+    def _flags_in(self, graph: Graph, tensor_name: str) -> int:
         """Looking through the ops that only hand values on, which have no traces."""
-        graph, pending, seen = trace.site.graph, [trace.site.op], set[Op]()
+        flags, pending, seen = 0, [tensor_name], {tensor_name}
         while pending:
-            for parent in (self._graphs[graph].get(name.rpartition(":")[0]) for name in pending.pop().inputs):
-                if parent in self._bad or (parent and self._runs_bad_graph(graph, parent)):
-                    return True
-                if parent and parent not in seen and op_kinds.only_copies(parent.type):
-                    seen.add(parent)
-                    pending.append(parent)
-        return False
+            name, _, slot = pending.pop().rpartition(":")
+            op = self._ops(graph).get(name)
+            if op is None:
+                continue
+            flags |= self._flags.get((op, int(slot)), 0)
+            for inner in graph.inner.get(op, ()):
+                for member in inner.family():
+                    flags |= self._flags_within.get(member, 0)
+            if only_moves(op.type) or op.type in _LINKS or op_kinds.is_container(op.type):
+                pending += (name for name in op.inputs if name not in seen)
+                seen.update(op.inputs)
+        return flags
 
-    def _runs_bad_graph(self, graph: Graph, op: Op) -> bool:
-        return any(member in self._graphs for inner in graph.inner.get(op, ()) for member in inner.family())
+
+def _outward(graph: Graph | None) -> Iterator[Graph]:
+    while graph is not None:
+        yield graph
+        graph = graph.outer
 
 
-def _description(subject: str, slot: int, health: Health) -> list[str]:
-    lines = [f"Detected {kinds_in(flags_of(health))} in output {slot} of {subject}."]
-    lines += [f"  dtype: {health.dtype}", f"  shape: {health.shape}"]
-    counts = {"-Inf": health.neg_inf, "+Inf": health.pos_inf, "NaN": health.nan}
+def _description(subject: str, slot: int, output_count: int, health: Health) -> list[str]:
+    lines = [f"Detected Infinity or NaN in output {slot} of {subject} (# of outputs: {output_count})"]
+    lines += [f"  holds: {kinds_in(flags_of(health))}", f"  dtype: {health.dtype}"]
+    lines.append(f"  shape: {'<unknown>' if health.shape is None else health.shape}")
+    counts = {"-Inf": health.neg_inf, "+Inf": health.pos_inf, "+NaN": health.nan}  # In TensorFlow's spelling.
     return lines + [f"  # of {kind} elements: {count}" for kind, count in counts.items() if count]
+
+
+def _inputs(texts: Sequence[str]) -> list[str]:
+    return [f"  Input tensor {position}: {text}" for position, text in enumerate(texts) if text]
+
+
+def _summary(health: Health | None) -> str:
+    if health is None:
+        return ""
+    text = f"{health.dtype} {health.shape}"
+    if health.min is not None and health.max is not None:
+        text += f", from {health.min:.6g} to {health.max:.6g}"
+    return f"{text}, which holds {kinds_in(flags_of(health))}" if is_bad(health) else text
+
+
+def _joined(lines: Sequence[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)

@@ -21,6 +21,7 @@ from ..formats.messages import Mode
 from . import hooks, internals
 from .events import Event, Listener, Trace
 from .instrument.copies import Copies
+from .instrument.plan import Site
 from .instrument.queued import Payload
 from .instrument.selection import FLOATS
 from .internals import tf
@@ -31,15 +32,18 @@ from .steps import StepCounter
 
 _NOT_IMPLEMENTED = ("UNSPECIFIED", "FULL_NUMERICS", "REDUCE_INF_NAN_THREE_SLOTS")
 # As in TensorFlow's dumps, these leave no values and, run eagerly, no record.
-_UNTRACED = op_kinds.names(
-    "Identity IdentityN Enter Exit Merge Switch NextIteration LoopCond If StatelessIf While StatelessWhile "
+_UNTRACED = op_kinds.CALLS | op_kinds.names(
+    "Identity Enter Exit Merge Switch NextIteration LoopCond If StatelessIf While StatelessWhile RemoteCall "
+    "TPUReplicatedInput TPUReplicateMetadata TPUCompilationResult TPUReplicatedOutput ConfigureDistributedTPU "
     "DestroyResourceOp DebugIdentityV2 DebugNumericSummaryV2"
 )
-_WHOLE_DTYPES = FLOATS | {tf.string, tf.bool}
+_INTEGERS = frozenset(tf.as_dtype(f"{kind}{bits}") for kind in ("int", "uint") for bits in (8, 16, 32, 64))
+_SHAPED_DTYPES = FLOATS | _INTEGERS | {tf.bool}
 _FLUSH_SECONDS = 0.5
+_COPIES_KEPT = 10_000
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True)
 class _Settings:
     mode: Mode
     buffer_size: int
@@ -52,14 +56,14 @@ class _Settings:
         return not self.dtypes or bool(self.dtypes(dtype) if callable(self.dtypes) else dtype in self.dtypes)
 
     def payload(self, op_type: str, dtype: Any) -> Payload | None:
-        if op_type in _UNTRACED or not (dtype in _WHOLE_DTYPES or (dtype.is_integer and dtype.size)):
+        if op_type in _UNTRACED or not dtype.is_numpy_compatible or not self.passes(op_type, dtype):
             return None
-        if dtype.name in ("int2", "uint2", "int4", "uint4") or not self.passes(op_type, dtype):
-            return None
-        if self.mode in (Mode.NO_TENSOR, Mode.SHAPE):
-            return None if self.mode == Mode.SHAPE and dtype == tf.string else Payload.SHAPE
+        if self.mode == Mode.NO_TENSOR:
+            return Payload.SHAPE
+        if self.mode == Mode.SHAPE:
+            return Payload.SHAPE if dtype in _SHAPED_DTYPES else None
         if self.mode == Mode.FULL_TENSOR:
-            return Payload.TENSOR
+            return Payload.TENSOR if dtype in _SHAPED_DTYPES or dtype == tf.string else None
         return Payload.COUNTS if dtype in FLOATS else None
 
     def shared_payload(self, op_type: str, dtype: Any) -> Payload | None:
@@ -70,78 +74,95 @@ class _Settings:
 class DumpWriter:
     """What `enable_dump_debug_info` returns."""
 
-    def __init__(self, dumper: _Dumper) -> None:
-        self._dumper = dumper
+    def __init__(self, sink: _Sink) -> None:
+        self._sink = sink
 
     @property
     def dump_root(self) -> str:
-        return self._dumper.folder
+        return self._sink.folder
 
     def FlushNonExecutionFiles(self) -> None:
         """Writes graphs, stack frames and source files."""
-        self._dumper.flush(events=False)
+        self._sink.flush(events=False)
 
     def FlushExecutionFiles(self) -> None:
         """Writes executions and traces, which empties the circular buffer."""
-        self._dumper.flush(events=True)
+        self._sink.flush(events=True)
+
+    def Close(self) -> None:
+        """Writes everything. No file is held open, so there is no more to do."""
+        self._sink.flush(events=True)
 
 
-class _Dumper(Listener):
-    follows_threads = True
+class _Sink:
+    """A folder's one file set, whatever the threads' settings. TensorFlow's reader would refuse a second."""
 
-    def __init__(self, folder: str, settings: _Settings) -> None:
+    def __init__(self, folder: str) -> None:
         self.folder, self.writer = folder, DumpWriter(self)
-        self.users: set[threading.Thread] = set()  # The threads that have enabled it.
+        self.active: dict[_Dumper, threading.Thread] = {}  # Each with the thread that enabled it.
         self.has_failed = False
-        self._lock, self._steps, self._flushed = threading.RLock(), StepCounter(), 0.0
-        self._dropped_until = 0.0
-        self.configure(settings)
+        self._idle: list[_Dumper] = []  # They keep their copies of functions, for when dumping resumes.
+        self._lock, self._steps = threading.RLock(), StepCounter()
+        self._flushed = self._dropped_until = 0.0
+        self._originals: dict[int, int] = {}  # Tensor ids, by those of their copies.
+        self._executions: deque[tuple[Mode, float, Event, int, list[bytes]]] = deque()
+        self._traces: deque[tuple[Mode, float, Trace, int]] = deque()
         try:
-            self._dump = Dump(folder, Header(recorder="dump"), settings.mode)
+            self._dump = Dump(folder, Header(recorder="dump"), Mode.NO_TENSOR)
         except OSError as error:
             self.has_failed = True
             report_failure(folder, error)
 
-    def configure(self, settings: _Settings) -> None:
-        self.settings, self.needs_values = settings, settings.mode not in (Mode.NO_TENSOR, Mode.SHAPE)
-        self._payload = functools.cache(settings.payload)
-        self._copies = {False: Copies(self._payload), True: Copies(settings.shared_payload)}
-        limit = settings.buffer_size if settings.buffer_size > 0 else None
-        self._executions: deque[tuple[Event, int, float, list[bytes]]] = deque(maxlen=limit)
-        self._traces: deque[tuple[Trace, int, float]] = deque(maxlen=limit)
+    @property
+    def can_resume(self) -> bool:
+        return not self.has_failed and self._dump.exists
 
-    def can_resume(self, settings: _Settings) -> bool:
-        return not self.has_failed and self.settings.mode == settings.mode and self._dump.exists
+    def join(self, settings: _Settings) -> _Dumper:
+        with self._lock:
+            if not self.active:
+                limit = settings.buffer_size if settings.buffer_size > 0 else None
+                self._executions, self._traces = deque(maxlen=limit), deque(maxlen=limit)
+                if self._idle:
+                    self._guarded(lambda: self._dump.annotate(Gap("paused", time.time())))
+            dumper = next((idle for idle in self._idle if idle.settings == settings), None) or _Dumper(self, settings)
+            self._idle = [idle for idle in self._idle if idle is not dumper]
+            self.active[dumper] = threading.current_thread()
+        if not self.has_failed:
+            dumper.set_listening(True)
+        return dumper
 
-    def copies(self, shared: bool) -> Copies:
-        return self._copies[shared]
+    def leave(self, dumper: _Dumper | None) -> None:
+        """With None, or once no other thread is left, all of them do."""
+        self.flush(events=True)
+        others_go_on = any(thread.is_alive() for other, thread in self.active.items() if other is not dumper)
+        for leaving in [dumper] if dumper and others_go_on else list(self.active):
+            del self.active[leaving]
+            self._idle.append(leaving)
+            leaving.set_listening(False)
+        if not self.active:
+            self._guarded(lambda: self._dump.annotate(End(time.time())))
+            self._guarded(lambda: self._flush(events=True))
 
-    def hear(self, event: Event) -> None:
-        if event.op_type not in _UNTRACED:
-            self._guarded(lambda: self._take(event))
+    def take(self, dumper: _Dumper, event: Event) -> None:
+        self._guarded(lambda: self._take(dumper, event))
+
+    def flush(self, *, events: bool) -> None:
+        if events:
+            for dumper in list(self.active):
+                hooks.collect_from_pipelines(dumper)
+        self._guarded(lambda: self._flush(events))
 
     def fail(self, error: Exception) -> None:
         with self._lock:
             if not self.has_failed:
                 self.has_failed = True
-                hooks.detach(self)
+                for dumper in list(self.active):
+                    dumper.set_listening(False)
                 self._dump.mark_failed()
                 report_failure(self.folder, error)
 
     def abandon(self) -> None:
-        self.has_failed, self._lock = True, threading.RLock()
-
-    def flush(self, *, events: bool) -> None:
-        if events:
-            hooks.collect_from_pipelines()
-        self._guarded(lambda: self._flush(events))
-
-    def close(self) -> None:
-        self.flush(events=True)
-        self.users.clear()
-        hooks.detach(self)
-        self._guarded(lambda: self._dump.annotate(End(time.time())))
-        self.flush(events=False)
+        self.has_failed, self.active, self._lock = True, {}, threading.RLock()
 
     def _guarded(self, action: Callable[[], None]) -> None:
         with self._lock:
@@ -151,28 +172,88 @@ class _Dumper(Listener):
             except Exception as error:
                 self.fail(error)
 
-    def _take(self, event: Event) -> None:
-        step = self._steps.step_of(event)
-        traces = [trace for trace in event.all_traces() if self._payload(trace.site.op.type, trace.site.dtype)]
+    def _take(self, dumper: _Dumper, event: Event) -> None:
+        if event.op_type in _UNTRACED:
+            if event.op_type == "Identity" and event.is_bad:
+                self._note_copy(event.input_ids[0], event.outputs[0].tensor_id)
+            return
+        step, mode = self._steps.step_of(event), dumper.settings.mode
+        traces = list(filter(dumper.keeps, event.all_traces()))
         *times, end = self._dump.clock.times(event, len(traces))
         self._dump.write_context(event)
         for trace, wall_time in zip(traces, times, strict=True):
             self._dump.context.write_graph(trace.site.graph)
-            self._hold(self._traces, (trace, step, wall_time))
-        if event.op_type is not None or event.fetches is not None:
+            self._hold(self._traces, (mode, wall_time, trace, step))
+        if event.op_type is not None or event.fetches is not None or event.overflowed:
             self._dump.context.code_location(event.site.frames)
-            kept, entries = self._filtered(event)
-            self._hold(self._executions, (dataclasses.replace(kept, traces=traces[:1]), step, end, entries))
-        is_due = event.graph is not None or event.is_bad or event.end > self._flushed + _FLUSH_SECONDS
-        if is_due:
-            self._flush(events=self.settings.buffer_size <= 0)
+            kept, entries = dumper.filtered(event)
+            kept.traces, kept.input_ids = traces[:1], [self._originals.get(key, key) for key in event.input_ids]
+            self._hold(self._executions, (mode, end, kept, step, entries))
+        if event.graph is not None or event.is_bad or event.end > self._flushed + _FLUSH_SECONDS:
+            self._flush(events=self._traces.maxlen is None)
+
+    def _note_copy(self, original: int, copy: int) -> None:
+        """An eager `tf.identity` has no record. A bad value keeps its id, so that its trail does not end there."""
+        self._originals[copy] = self._originals.get(original, original)
+        if len(self._originals) > _COPIES_KEPT:
+            del self._originals[next(iter(self._originals))]
 
     def _hold(self, buffer: deque[Any], item: tuple[Any, ...]) -> None:
         if len(buffer) == buffer.maxlen:
-            self._dropped_until = max(self._dropped_until, buffer[0][2])
+            self._dropped_until = max(self._dropped_until, buffer[0][1])
         buffer.append(item)
 
-    def _filtered(self, event: Event) -> tuple[Event, list[bytes]]:
+    def _flush(self, events: bool) -> None:
+        if events and self._dropped_until:
+            self._dump.annotate(Gap("dropped", self._dropped_until))
+            self._dropped_until = 0.0
+        while events and self._traces:
+            self._dump.mode, wall_time, trace, step = self._traces.popleft()
+            self._dump.write_trace(trace, step, wall_time)
+        while events and self._executions:
+            self._dump.mode, wall_time, event, step, entries = self._executions.popleft()
+            self._dump.write_execution(event, step, wall_time, entries)
+        self._dump.flush()
+        self._flushed = time.time()
+
+
+class _Dumper(Listener):
+    """One thread's settings. The threads that it starts inherit them."""
+
+    follows_threads = True
+
+    def __init__(self, sink: _Sink, settings: _Settings) -> None:
+        self.sink, self.settings = sink, settings
+        self.needs_values = settings.mode not in (Mode.NO_TENSOR, Mode.SHAPE)
+        self._payload = functools.cache(settings.payload)
+        self._copies = {False: Copies(self._payload), True: Copies(settings.shared_payload)}
+
+    def set_listening(self, is_listening: bool) -> None:
+        hooks.attach(self) if is_listening else hooks.detach(self)
+        for copies in self._copies.values():
+            copies.gate.set(is_listening)
+
+    def copies(self, shared: bool) -> Copies:
+        return self._copies[shared]
+
+    def hear(self, event: Event) -> None:
+        self.sink.take(self, event)
+
+    def fail(self, error: Exception) -> None:
+        self.sink.fail(error)
+
+    def abandon(self) -> None:
+        self.sink.abandon()
+
+    def keeps(self, trace: Trace) -> bool:
+        site = trace.site
+        if self.needs_values and site.dtype in FLOATS and (trace.health is None or trace.health.finite is None):
+            return False  # The functions in a session's graph keep the probes of the mode that it first ran in.
+        if self.needs_values and site.dtype not in FLOATS and trace.tensor is None:
+            return False
+        return self._payload(site.op.type, site.dtype) is not None and not _is_argument(site)
+
+    def filtered(self, event: Event) -> tuple[Event, list[bytes]]:
         """As in TensorFlow, an output that is filtered out has no entry, and one that has no summary an empty one."""
         mode, op_type, outputs, entries = self.settings.mode, event.op_type or "", [], []
         for output, tensor in zip(event.outputs, event.tensors, strict=True):
@@ -183,29 +264,30 @@ class _Dumper(Listener):
             elif payload is not None:
                 health = output.health
             outputs.append(output._replace(health=health))
-            if payload == Payload.TENSOR:
-                entries.append(tf.make_tensor_proto(internals.array_of(tensor), tensor.dtype).SerializeToString())
-            elif (
-                mode != Mode.NO_TENSOR
-                and tensor.dtype.is_numpy_compatible
-                and self.settings.passes(op_type, tensor.dtype)
-            ):
-                entries.append(summary_proto(revealed(health, mode), mode, -1))
+            if mode == Mode.NO_TENSOR or not tensor.dtype.is_numpy_compatible:
+                continue
+            if self.settings.passes(op_type, tensor.dtype):
+                is_whole = mode == Mode.FULL_TENSOR
+                entries.append(_whole(tensor) if is_whole else summary_proto(revealed(health, mode), mode, -1))
         return dataclasses.replace(event, outputs=outputs, tensors=(), log=None), entries
 
-    def _flush(self, events: bool) -> None:
-        if events and self._dropped_until:
-            self._dump.annotate(Gap("dropped", self._dropped_until))
-            self._dropped_until = 0.0
-        while events and self._traces:
-            self._dump.write_trace(*self._traces.popleft())
-        while events and self._executions:
-            self._dump.write_execution(*self._executions.popleft())
-        self._dump.flush()
-        self._flushed = time.time()
+
+def _is_argument(site: Site) -> bool:
+    """Of a `tf.function`. TensorFlow traces only what a function captures, and the variables of a loop or a stage."""
+    graph = site.graph
+    is_function = graph.owner.type in op_kinds.CALLS if graph.owner else not graph.in_dataset
+    return site.op.type == "Placeholder" and is_function and site.op.name in graph.parameters[: graph.arguments]
 
 
-_dumpers: dict[str, _Dumper] = {}  # The latest for each folder.
+def _whole(tensor: Any) -> bytes:
+    try:
+        proto = tf.make_tensor_proto(internals.array_of(tensor), tensor.dtype)
+    except (TypeError, ValueError, tf.errors.OpError):  # NumPy lacks the dtype. An empty entry would break readers.
+        proto = tf.make_tensor_proto([], tf.float32)
+    return proto.SerializeToString()  # type: ignore[no-any-return]
+
+
+_sinks: dict[str, _Sink] = {}  # The latest for each folder.
 _enabled = threading.local()
 _lock = threading.RLock()
 
@@ -220,47 +302,39 @@ def enable_dump_debug_info(
     """Dumps every op, as TensorFlow's function of this name does, and also under XLA."""
     settings, folder = _settings(tensor_debug_mode, circular_buffer_size, op_regex, tensor_dtypes), resolved(dump_root)
     with _lock:
-        current: _Dumper | None = getattr(_enabled, "dumper", None)
-        if current is not None and current.users:
+        current = _current()
+        if current is not None:
             _refuse_conflict(current, settings)
-            if current.folder == folder:
-                return current.writer
+            if current.sink.folder == folder:
+                return current.sink.writer
             settings = current.settings
             disable_dump_debug_info()
-        dumper = _dumpers.get(folder)
-        if dumper is None or not dumper.can_resume(settings):
-            dumper = _dumpers[folder] = _Dumper(folder, settings)
-        elif not dumper.users:
-            dumper.configure(settings)
+        if folder not in _sinks or not _sinks[folder].can_resume:
+            _sinks[folder] = _Sink(folder)
         for inherited in hooks.listeners():
             if isinstance(inherited, _Dumper):
                 hooks.leave_thread(inherited)
-        _enabled.dumper = dumper
-        dumper.users.add(threading.current_thread())
-        if not dumper.has_failed:
-            hooks.attach(dumper)
-        return dumper.writer
+        _enabled.dumper = _sinks[folder].join(settings)
+        return _sinks[folder].writer
 
 
 def disable_dump_debug_info() -> None:
     """Ends this thread's dumping, and writes what is buffered. It does nothing if there is none."""
     with _lock:
-        dumper: _Dumper | None = vars(_enabled).pop("dumper", None)
-        if dumper is None or not dumper.users:
-            return
-        dumper.users.discard(threading.current_thread())
-        if any(thread.is_alive() for thread in dumper.users):
-            dumper.flush(events=True)
-            hooks.leave_thread(dumper)
-        else:
-            dumper.close()
+        if dumper := _current():
+            dumper.sink.leave(dumper)
+
+
+def _current() -> _Dumper | None:
+    dumper: _Dumper | None = getattr(_enabled, "dumper", None)
+    return dumper if dumper and dumper.sink.active.get(dumper) is threading.current_thread() else None
 
 
 @atexit.register
 def _close_all() -> None:
-    for dumper in _dumpers.values():
-        if dumper.users:
-            dumper.close()
+    for sink in _sinks.values():
+        if sink.active:
+            sink.leave(None)
 
 
 def _settings(mode: str, buffer_size: int, op_regex: str | None, dtypes: Any) -> _Settings:
@@ -290,6 +364,6 @@ def _refuse_conflict(current: _Dumper, wanted: _Settings) -> None:
         )
     if had.mode != wanted.mode:
         raise ValueError(
-            f"There is already a dumping callback for {current.folder} with a different tensor-debug mode "
+            f"There is already a dumping callback for {current.sink.folder} with a different tensor-debug mode "
             f"({had.mode.name}), so {wanted.mode.name} will not be honored. {advice}"
         )

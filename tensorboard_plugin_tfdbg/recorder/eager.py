@@ -24,7 +24,7 @@ def eager_event(op_type: str, inputs: Sequence[Any], attrs: Any, outputs: Sequen
         described.append(Output(internals.tensor_id(tensor), tensor.device, health))
     now = time.time()
     event = Event(op_type, current_site(), now, now, list(map(internals.tensor_id, inputs)), described)
-    event.tensors, event.taped = outputs, internals.is_taping()
+    event.tensors, event.input_tensors, event.taped = outputs, inputs, internals.is_taping()
     if op_type == "VarHandleOp" and (name := provenance.name_of_new_variable(attrs)):
         event.variable_names = {described[0].tensor_id: name}
     if event.taped:

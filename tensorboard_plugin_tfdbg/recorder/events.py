@@ -34,7 +34,9 @@ class Event:
     input_ids: Sequence[int] = ()
     outputs: Sequence[Output] = ()
     tensors: Sequence[Any] = ()  # The outputs themselves, until the listeners have been told.
+    input_tensors: Sequence[Any] = ()  # Likewise.
     function: str | None = None
+    model: int | None = None  # Of a call: equal for those that take the same variables.
     graph: Graph | None = None  # That ran.
     fetches: object = None  # Of a `Session.run`.
     # A call's traces come as one vector, which is decoded only if they are needed, or else one by one.
@@ -43,6 +45,7 @@ class Event:
     traces: Sequence[Trace] = ()
     overflowed: bool = False  # Some traces were lost.
     taped: bool = False
+    reads_batch: bool = False
     variable_names: dict[int, str] | None = None  # By handle id.
     # These are found only for an eager op that makes or writes NaN or Inf.
     arguments: Sequence[Health | None] = ()
@@ -78,6 +81,7 @@ def is_bad(health: Health | None) -> bool:
 class Listener(abc.ABC):
     needs_values = True
     follows_threads = False  # Into those that its thread starts.
+    is_strict = False  # It must hear of every bad value soon, even one that reaches no batch or result.
 
     @abc.abstractmethod
     def hear(self, event: Event) -> None: ...
@@ -93,3 +97,18 @@ class Listener(abc.ABC):
     def copies(self, shared: bool) -> Copies | None:
         """Its own, if a log is not enough for it. `shared`: others listen too, and need all floats counted."""
         return None
+
+
+class Watcher(abc.ABC):
+    """Sees calls and eager ops as they are: nothing is instrumented or summarised for it."""
+
+    @abc.abstractmethod
+    def before_call(self, function: Any, inputs: Sequence[Any]) -> None: ...
+
+    @abc.abstractmethod
+    def after_op(self, op_type: str, inputs: Sequence[Any]) -> None: ...
+
+    @property
+    def is_stepping(self) -> bool:
+        """Whether this thread is inside a step that it guards."""
+        return False

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
+import itertools
 import os
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ..diagnosis import op_kinds
@@ -13,9 +16,10 @@ from ..store.events import function_name
 from . import internals, provenance
 from .call_sites import current_site
 from .eager import eager_event
-from .events import Event, Listener, Trace
-from .instrument import mailbox, sessions
+from .events import Event, Listener, Trace, Watcher
+from .instrument import mailbox, ordering, sessions
 from .instrument.copies import Copies, Copy
+from .instrument.mailbox import Box
 from .instrument.nodes import SCOPE, with_original_names
 from .internals import Function, tf
 from .messages import warn_once
@@ -26,14 +30,20 @@ _EVENTS_BETWEEN_COLLECTIONS = 1000
 
 class _ThreadState(threading.local):
     listeners: tuple[Listener, ...] = ()
+    only: tuple[Listener, ...] | None = None  # While it is set, nobody else hears or watches this thread.
+
+    def __init__(self) -> None:
+        self.pipelines = Box()  # From those that it built while checking, which concern no other thread.
 
 
 _thread = _ThreadState()
 _everywhere: tuple[Listener, ...] = ()
 _all: set[Listener] = set()
+_watchers: tuple[Watcher, ...] = ()
 _lock = threading.RLock()
 _logged = Copies()
 _events_uncollected = 0
+_period = object()  # Another one whenever a session may have run unheard.
 
 
 def attach(listener: Listener, *, everywhere: bool = False) -> None:
@@ -45,10 +55,54 @@ def attach(listener: Listener, *, everywhere: bool = False) -> None:
             _everywhere = tuple(dict.fromkeys((*_everywhere, listener)))
         else:
             _thread.listeners = tuple(dict.fromkeys((*_thread.listeners, listener)))
-        for patch in _PATCHES:
-            patch.apply()
-        provenance.watch_layers(True)
+        _apply_patches()
     internals.add_op_callback(_on_op)
+
+
+def watch(watcher: Watcher) -> None:
+    """Stages of `tf.data` are instrumented for it too, since they cannot be replayed."""
+    global _watchers
+    with _lock:
+        _watchers = (*_watchers, watcher)
+        _apply_patches()
+    watch_this_thread()
+
+
+def watch_this_thread() -> None:
+    internals.add_op_callback(_on_op)
+
+
+def unwatch(watcher: Watcher) -> None:
+    global _watchers
+    with _lock:
+        _watchers = tuple(other for other in _watchers if other is not watcher)
+        _apply_patches()
+
+
+def is_inside_guard() -> bool:
+    return _thread.only is not None or any(watcher.is_stepping for watcher in _watchers)
+
+
+@contextlib.contextmanager
+def heard_only_by(*audience: Listener) -> Iterator[None]:
+    """For what the guard runs itself, which is no part of the program. It needs a watcher to keep the hooks."""
+    before, _thread.only = _thread.only, audience
+    try:
+        yield
+    finally:
+        _thread.only = before
+
+
+def unheard_pipeline_news() -> list[Event]:
+    """What `tf.data` has sent, unless a listener is there to collect it."""
+    return _news(*mailbox.collect([_logged.pipelines])) if _logged.uses_mailbox and not _all else []
+
+
+def _apply_patches() -> None:
+    """Or undoes them, if there is nobody left to tell."""
+    for patch in _PATCHES:
+        patch.apply() if _all or _watchers else patch.undo()
+    provenance.watch_layers(bool(_all or _watchers))
 
 
 def leave_thread(listener: Listener) -> None:
@@ -56,28 +110,33 @@ def leave_thread(listener: Listener) -> None:
 
 
 def detach(listener: Listener) -> None:
-    global _everywhere
+    global _everywhere, _period
     leave_thread(listener)
     with _lock:
         _all.discard(listener)
         _everywhere = tuple(other for other in _everywhere if other is not listener)
         if not _all:
-            for patch in _PATCHES:
-                patch.undo()
-            provenance.watch_layers(False)
-    if not listeners():
+            _period = object()
+        _apply_patches()
+    if not listeners() and not _watchers:
         internals.remove_op_callback(_on_op)
 
 
 def listeners() -> list[Listener]:
+    if _thread.only is not None:
+        return list(_thread.only)
     return [*_everywhere, *(listener for listener in _thread.listeners if listener in _all)]
 
 
-def collect_from_pipelines() -> None:
-    """Passes on what `tf.data` has sent, which is otherwise fetched only when a bad batch arrives."""
+def collect_from_pipelines(listener: Listener | None = None) -> None:
+    """Passes on what `tf.data` has sent, which is otherwise fetched only when a batch arrives.
+
+    It goes to this thread's listeners, or to the given one if that belongs to another thread.
+    """
     audience = listeners()
-    if audience and _copies_for(audience).uses_mailbox and tf.executing_eagerly():
-        _tell(audience, lambda: _with_letters(None, mailbox.collect_eagerly()))
+    audience = audience if listener is None or listener in audience else [listener]
+    if _copies_for(audience).uses_mailbox and tf.executing_eagerly():
+        _tell(audience, lambda: _pipeline_news(audience))
 
 
 def _copies_for(audience: Sequence[Listener]) -> Copies:
@@ -92,55 +151,79 @@ def _tell(audience: Sequence[Listener], describe: Callable[[], list[Event]]) -> 
         for listener in audience:
             listener.fail(error)
         return
-    for listener in audience:
-        for event in events:
+    raised = None
+    for listener, event in itertools.product(audience, events):
+        try:
             listener.hear(event)
+        except BaseException as error:  # The others must still hear of the op that stops the program.
+            raised = error
+    for event in events:
+        event.tensors = event.input_tensors = ()
+    if raised is not None:
+        raise raised
 
 
-def _with_letters(event: Event | None, letters: Sequence[bytes]) -> list[Event]:
+def _news(traces: list[Trace], overflowed: bool, now: float | None = None) -> list[Event]:
     """What `tf.data` sent is an event of its own, since it belongs to no call."""
-    own: list[Trace] = []
-    piped: list[Trace] = []
-    for trace in mailbox.read_letters(letters):
-        (piped if event is None or trace.site.graph.in_dataset else own).append(trace)
-    now = event.begin if event else time.time()
-    events = [Event(None, current_site(), now, now, traces=piped)] if piped else []
-    if event is not None:
-        event.traces, event.overflowed = own, len(letters) >= mailbox.CAPACITY
-        events.append(event)
-    return events
+    now, traces = now or time.time(), list(filter(ordering.is_real, traces))
+    return [Event(None, current_site(), now, now, traces=traces, overflowed=overflowed)] if traces else []
 
 
-def _with_pipeline_news(event: Event, copies: Copies, reads_batch: bool) -> list[Event]:
+def _pipeline_news(audience: Sequence[Listener], now: float | None = None, *, fetch: bool = True) -> list[Event]:
+    own = (listener.copies(shared) for listener in audience for shared in (False, True))
+    boxes = [copies.pipelines for copies in (*own, _logged if audience else None) if copies]
+    if not audience or any(listener.is_strict for listener in audience):
+        boxes.append(_thread.pipelines)
+    return _news(*mailbox.collect(boxes, None if fetch else list), now)
+
+
+def _traces_of(copy: Copy) -> tuple[list[Trace], bool]:
+    traces, overflowed = mailbox.collect([copy.box])
+    return list(ordering.in_order(copy.graph, traces)), overflowed
+
+
+def _last_traces_of(copy: Copy) -> list[Event]:
+    return _news(*_traces_of(copy))
+
+
+def _with_pipeline_news(event: Event, audience: Sequence[Listener]) -> list[Event]:
     global _events_uncollected
+    copies = _copies_for(audience)
     if not copies.uses_mailbox:
         return [event]
     _events_uncollected += 1
-    sends_traces = event.graph is not None and event.layout is None
-    is_due = sends_traces or (reads_batch and (copies.choose is not None or event.is_bad))
+    has_fetched = event.graph is not None and event.layout is None
+    is_awaited = copies.choose is not None or any(listener.is_strict for listener in audience)
+    is_due = has_fetched or (event.reads_batch and (is_awaited or event.is_bad))
     if not is_due and _events_uncollected < _EVENTS_BETWEEN_COLLECTIONS:
         return [event]
     _events_uncollected = 0
-    letters = mailbox.collect_eagerly()
-    return _with_letters(event, letters) if sends_traces else [*_with_letters(None, letters), event]
+    return [*_pipeline_news(audience, event.begin, fetch=not has_fetched), event]
 
 
 def _on_op(
     op_type: str, inputs: Any, attrs: Any, outputs: Any, op_name: str | None = None, graph: Any = None
 ) -> Sequence[Any]:
     audience, op_type = listeners(), tf.compat.as_text(op_type)
-    if not audience:
+    for watcher in _watchers if graph is None and _thread.only is None else ():
+        watcher.after_op(op_type, inputs)
+    if not audience and not _watchers:
         internals.remove_op_callback(_on_op)
     elif graph is not None:
         _tell(audience, lambda: _note_graph_op(graph, outputs))
-    elif internals.op_definition(op_type) is not None:  # Calls are seen by `_on_call`.
+    elif audience and internals.op_definition(op_type) is not None:  # Calls are seen by `_on_call`.
 
         def describe() -> list[Event]:
             event = eager_event(op_type, inputs, attrs, outputs or (), any(one.needs_values for one in audience))
-            return _with_pipeline_news(event, _copies_for(audience), op_kinds.reads_dataset(op_type))
+            event.reads_batch = op_kinds.reads_dataset(op_type)
+            return _with_pipeline_news(event, audience)
 
-        _tell(audience, describe)
-    return outputs  # type: ignore[no-any-return]
+        try:
+            _tell(audience, describe)
+        except tf.errors.InvalidArgumentError:
+            internals.call_later_callbacks(_on_op, op_type, inputs, attrs, outputs, op_name)
+            raise
+    return list(outputs or ())  # They replace the list that TensorFlow would have returned.
 
 
 def _note_graph_op(graph: Any, outputs: Sequence[Any]) -> list[Event]:
@@ -157,6 +240,8 @@ def _on_copy(tensor: Any, copy: Any) -> None:
 
 def _on_call(function: Function, inputs: list[Any], call: Callable[[bytes, int], Any]) -> Any:
     audience = listeners()
+    for watcher in _watchers if _thread.only is None else ():
+        watcher.before_call(function, inputs)
     if not audience:
         return call(function.name, 0)
     copies = _copies_for(audience)
@@ -166,6 +251,8 @@ def _on_call(function: Function, inputs: list[Any], call: Callable[[bytes, int],
     except tf.errors.OpError as error:
         if copy is None or copy.has_run or SCOPE not in error.message:
             internals.set_message(error, with_original_names(error.message))
+            if copy is not None and copy.layout is None:  # What it computed before it failed.
+                _tell(audience, functools.partial(_last_traces_of, copy))
             raise
         copies.give_up(function, error)  # One of our nodes could not be placed or compiled.
         copy, outputs, log = None, call(function.name, 0), None
@@ -174,10 +261,14 @@ def _on_call(function: Function, inputs: list[Any], call: Callable[[bytes, int],
         name = function.name.decode()
         event = eager_event(name, inputs, (), outputs or (), any(listener.needs_values for listener in audience))
         event.begin, event.function = begin, function_name(name) or name
+        event.model = internals.first_variable(function, inputs)
         if copy is not None:
             event.graph, event.layout, event.variable_names = copy.graph, copy.layout, copy.variable_names
             event.log = None if log is None else internals.array_of(log)
-        return _with_pipeline_news(event, copies, copy is not None and copy.reads_batches)
+            event.reads_batch = copy.reads_batches
+            if copy.layout is None:
+                event.traces, event.overflowed = _traces_of(copy)
+        return _with_pipeline_news(event, audience)
 
     _tell(audience, describe)
     return outputs
@@ -199,45 +290,59 @@ def _run_copy(function: Function, copy: Copy, inputs: list[Any], call: Callable[
 
 def _on_dataset_stage(function: Function) -> str | None:
     audience = listeners()
-    return _copies_for(audience).of_dataset_stage(function) if audience else None
+    box = _thread.pipelines if any(listener.is_strict for listener in audience) else None
+    return _copies_for(audience).of_dataset_stage(function, box) if audience or _watchers else None
 
 
 def _on_session_run(
     session: Any, targets: list[Any], fetches: list[Any], fed: list[Any], run: Callable[..., Any]
 ) -> Any:
+    global _period
     audience = listeners()
     if not audience:
+        _period = object()
         return run(targets, fetches, True)
-    try:
-        with _lock:
-            probes = sessions.probes_of(session.graph)
-            added = probes.targets(_copies_for(audience).choose or sessions.count_floats, targets, fetches, fed)
-    except Exception as error:
-        warn_once("session", f"A session's graph could not be instrumented, so it runs unchanged ({error!r}).")
-        for listener in audience:
-            listener.fail(error)
-        return run(targets, fetches, True)
-    begin = time.time()
-    results = run([*targets, *added], fetches, True)
+    is_strict = any(listener.is_strict for listener in audience)
+    choose = _copies_for(audience).choose or (sessions.count_results_too if is_strict else sessions.count_floats)
+    with contextlib.ExitStack() as stack:
+        try:
+            with _lock:
+                probes = sessions.probes_of(session.graph)
+                lane = stack.enter_context(probes.lane())
+                added = probes.targets(choose, lane, targets, fetches, fed)
+            probes.drop_unheard(session, _period, run)
+        except Exception as error:
+            warn_once("session", f"A session's graph could not be instrumented, so it runs unchanged ({error!r}).")
+            for listener in audience:
+                listener.fail(error)
+            return run(targets, fetches, True)
+        begin = time.time()
 
-    def describe() -> list[Event]:
-        key = probes.plan.id, *sorted(item.name for item in (*targets, *fetches))
-        with mailbox.collecting:
-            (letters,) = run([], [probes.letters], False)
-        return _with_letters(Event(None, current_site(), begin, time.time(), graph=probes.plan, fetches=key), letters)
+        def describe() -> list[Event]:
+            key = probes.plan.id, *sorted(item.name for item in (*targets, *fetches))
+            event = Event(None, current_site(), begin, time.time(), graph=probes.plan, fetches=key, reads_batch=True)
+            event.traces, piped, event.overflowed = probes.collect(lane, run)
+            return [*_news(piped, False, begin), event]
 
-    _tell(audience, describe)
-    return results
+        try:
+            results = run([*targets, *added], fetches, True)
+        except tf.errors.OpError as error:
+            internals.set_message(error, with_original_names(error.message))
+            _tell(audience, describe)  # Or its traces would pass for those of the next run.
+            raise
+        _tell(audience, describe)
+        return results
 
 
 def _start_thread(start: Callable[[threading.Thread], None], thread: threading.Thread) -> None:
     is_replica, run = internals.is_replica_thread(thread), thread.run
     inherited = tuple(listener for listener in _thread.listeners if listener.follows_threads or is_replica)
+    only = _thread.only if is_replica else None
 
     def run_with_listeners() -> None:
         vars(thread).pop("run", None)
-        _thread.listeners = inherited
-        if listeners():
+        _thread.listeners, _thread.only = inherited, only
+        if listeners() or _watchers:
             internals.add_op_callback(_on_op)
         run()
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import gc
 import re
 import threading
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 from .patches import Patch
 
@@ -38,7 +40,7 @@ try:
     from tensorflow.python.client.session import BaseSession
     from tensorflow.python.eager import context, execute, record
     from tensorflow.python.eager.polymorphic_function.atomic_function import AtomicFunction
-    from tensorflow.python.framework import op_def_registry, ops
+    from tensorflow.python.framework import auto_control_deps_utils, op_def_registry, ops
     from tensorflow.python.ops import gen_dataset_ops, gen_experimental_dataset_ops
 
     _REQUIRED = (
@@ -55,9 +57,9 @@ Frame = tuple[str, int, str]  # File, line and function.
 _DATASET_OPS = {
     gen_dataset_ops: (
         *("map_dataset", "parallel_map_dataset_v2", "flat_map_dataset"),
-        *("interleave_dataset", "parallel_interleave_dataset_v4"),
+        *("interleave_dataset", "parallel_interleave_dataset_v4", "filter_dataset", "reduce_dataset"),
     ),
-    gen_experimental_dataset_ops: ("scan_dataset", "map_and_batch_dataset"),
+    gen_experimental_dataset_ops: ("scan_dataset", "map_and_batch_dataset", "take_while_dataset"),
 }
 _calling = threading.local()
 
@@ -106,6 +108,13 @@ def announce_call(name: bytes, inputs: Sequence[Any], outputs: Sequence[Any]) ->
         callback(name.decode(), tuple(inputs), attrs, outputs, None)
 
 
+def call_later_callbacks(callback: Callable[..., Any], *arguments: Any) -> None:
+    """TensorFlow skips them when this one raises."""
+    callbacks = context.context().op_callbacks
+    for later in callbacks[callbacks.index(callback) + 1 :] if callback in callbacks else ():
+        later(*arguments)
+
+
 def is_replica_thread(thread: threading.Thread) -> bool:
     return type(thread).__name__ == "_MirroredReplicaThread"
 
@@ -132,13 +141,24 @@ def function_call_patches(on_call: Callable[[Function, list[Any], Callable[[byte
     return [Patch(AtomicFunction, "call_flat", call_flat), Patch(context.Context, "call_function", call_function)]
 
 
+def eager_call_patch(on_call: Callable[[Function, Sequence[Any], Callable[..., Any]], Any]) -> Patch:
+    """`on_call(function, inputs, call)`, where `call(*inputs)` runs the function. Apply it after the patches above."""
+
+    def call_flat(original: Callable[..., Any], function: Function, *inputs: Any) -> Any:
+        call = functools.partial(original, function)
+        return on_call(function, inputs, call) if context.executing_eagerly() else call(*inputs)
+
+    return Patch(AtomicFunction, "call_flat", call_flat)
+
+
 def dataset_patches(replace: Callable[[Function], str | None]) -> list[Patch]:
     """`replace` may name a function to run instead of the one that an eager `tf.data` stage is given."""
 
     def make_stage(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        function = getattr(kwargs.get("f"), "_inference_function", None)
+        attr = "predicate" if "predicate" in kwargs else "f"
+        function = getattr(kwargs.get(attr), "_inference_function", None)
         if function is not None and context.executing_eagerly():
-            kwargs["f"] = replace(function) or kwargs["f"]
+            kwargs[attr] = replace(function) or kwargs[attr]
         return original(*args, **kwargs)
 
     names = [(module, name) for module, names in _DATASET_OPS.items() for name in names]
@@ -219,8 +239,12 @@ def function_named(graph: Any, name: str) -> Function | None:
     return function if isinstance(function, AtomicFunction) else None
 
 
+def legacy_definition(graph: Any, name: str) -> Any:
+    return definition_of(graph._functions[name])
+
+
 def legacy_signature(graph: Any, name: str) -> Any:
-    return definition_of(graph._functions[name]).signature
+    return legacy_definition(graph, name).signature
 
 
 def captured_variables(function: Function) -> Iterator[tuple[int, Any]]:
@@ -229,6 +253,70 @@ def captured_variables(function: Function) -> Iterator[tuple[int, Any]]:
         handle = getattr(variable, "_handle", None)
         if isinstance(handle, ops.EagerTensor):
             yield handle._id, variable
+
+
+class Resources(NamedTuple):
+    """Among a function's inputs."""
+
+    positions: list[int]
+    written: list[bool]
+    reads_iterator: bool
+    first_variable: list[int | None]  # Filled in at its first call.
+
+
+_resources: weakref.WeakKeyDictionary[Any, Resources] = weakref.WeakKeyDictionary()
+
+
+def resources_of(function: Function) -> Resources:
+    graph = function.graph
+    if graph not in _resources:
+        positions = [position for position, tensor in enumerate(graph.inputs) if tensor.dtype == tf.resource]
+        read_only = set(auto_control_deps_utils.get_read_only_resource_input_indices_graph(graph))
+        types = {node.op for one in (function, *function.children) for node in one.cached_definition.node_def}
+        reads_iterator = "MakeIterator" not in types and any("IteratorGetNext" in name for name in types)
+        _resources[graph] = Resources(positions, [position not in read_only for position in positions], reads_iterator, [])
+    return _resources[graph]
+
+
+def first_variable(function: Function, inputs: Sequence[Any]) -> int | None:
+    """The id of the oldest variable that a call takes. It tells one model's step from another's of the same name."""
+    resources = resources_of(function)
+    if not resources.first_variable:
+        handles = [position for position in resources.positions if variable_dtype(inputs[position])]
+        resources.first_variable.append(min((inputs[position]._id for position in handles), default=None))
+    return resources.first_variable[0]
+
+
+def argument_names(function: Function) -> list[str]:
+    """Of its first inputs. Those that it captured follow."""
+    graph = function.graph
+    count = len(graph.inputs) - len(graph.internal_captures) - len(graph.deferred_internal_captures)
+    return [tensor.op.name for tensor in graph.inputs[:count]]
+
+
+def flat_caller(concrete_function: Any) -> Callable[[], Any]:
+    """Calls a function with no arguments and one result, without the cost of checking its signature."""
+    function, captures = concrete_function._inference_function, concrete_function.captured_inputs
+    return lambda: function.call_flat(*captures)[0]
+
+
+def variable_dtype(handle: Any) -> Any:
+    """None for a resource that is known to be no variable."""
+    data = getattr(handle, "_handle_data", None)
+    return tf.as_dtype(data.shape_and_type[0].dtype) if data is not None and data.shape_and_type else None
+
+
+def handles_of(variable: Any) -> list[Any]:
+    """One for each replica."""
+    parts = variable.values if isinstance(variable, tf.distribute.DistributedValues) else [variable]
+    handles = (vars(part).get("_handle") for part in parts)
+    return [handle for handle in handles if isinstance(handle, ops.EagerTensor)]
+
+
+def live_objects(kind: type) -> list[Any]:
+    """It takes a tenth of a second or so."""
+    is_kind: Callable[[Any], bool] = functools.cache(lambda own: kind in own.__mro__)
+    return [found for found in gc.get_objects() if is_kind(type(found))]
 
 
 def add_functions(definitions: Iterable[Any]) -> None:
@@ -280,6 +368,14 @@ def add_functions_to_graph(graph: Any, definitions: Sequence[Any]) -> None:
         c_api.TF_DeleteFunction(function)
 
 
+def outermost_v1_loop(op: Any) -> str | None:
+    """The name of the outermost TF1 loop that the op is in."""
+    name, around = None, op._control_flow_context
+    while around is not None:
+        name, around = around.name if around.IsWhileContext() else name, around.outer_context
+    return name
+
+
 def set_attribute(op: Any, name: str, value: Any) -> None:
     op._set_attr(name, value)
 
@@ -297,7 +393,12 @@ def filter_exports(graph: Any, clean: Callable[[Any], None]) -> None:
         clean(definition)
         return definition, version
 
-    graph._as_graph_def = as_graph_def
+    def copy_functions(definition: Any, size: int) -> None:
+        """The last step of an export that picks its own nodes, as with `clear_devices`."""
+        type(graph)._copy_functions_to_graph_def(graph, definition, size)
+        clean(definition)
+
+    graph._as_graph_def, graph._copy_functions_to_graph_def = as_graph_def, copy_functions
 
 
 class _WithStandIns(dict[str, object]):

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import enum
-import os
-import shlex
-import subprocess
 from collections.abc import Hashable
 
 import msgspec
 
-from ..cli.terminal import plain
+from ..cli.terminal import plain, shell_quoted
 from ..cli.text import describe
 from ..diagnosis.results import Diagnosis, Finding
 from ..formats.health import NAN, flags_of
@@ -54,7 +51,7 @@ class Judge:
             self._warn_of_limits(self.diagnosis)
             return False
         self.has_announced = True
-        folder = subprocess.list2cmdline([self._folder]) if os.name == "nt" else shlex.quote(self._folder)
+        folder = shell_quoted(self._folder)
         shown = msgspec.structs.replace(self.diagnosis, findings=harms[:1], notes=(), warnings=())
         heading = "tfdbg: NaN or Inf has reached a result or a variable."
         show(["", heading, *describe(shown)[1:], "", f"  Open it: tensorboard --logdir {plain(folder)}", ""])

@@ -138,6 +138,28 @@ def name_of_new_variable(attrs: Sequence[Any]) -> str | None:
     return chosen_name(given.decode() if isinstance(given, bytes) else given)
 
 
+def names_of_live_variables() -> dict[int, str]:
+    """By handle id. For those made before recording began: Keras's name, TensorFlow's, or the program's own."""
+    tf, names = internals.tf, dict[int, str]()
+
+    def name(variable: Any, text: str | None) -> None:
+        for handle in internals.handles_of(variable) if text else ():
+            names.setdefault(internals.tensor_id(handle), text or "")
+
+    keras_variable = getattr(sys.modules.get("keras"), "Variable", None)
+    for variable in internals.live_objects(keras_variable) if keras_variable else ():
+        if isinstance(value := vars(variable).get("_value"), tf.Variable):
+            name(value, variable.path)
+    for variable in internals.live_objects(tf.Variable):
+        name(variable, chosen_name(vars(variable).get("_handle_name") or ""))
+    for frame in running_frames(sys._getframe(1)):
+        if owner_of_path(frame.f_code.co_filename) != Owner.FRAMEWORK:
+            for text, value in (*frame.f_locals.items(), *frame.f_globals.items()):
+                if tf.Variable in type(value).__mro__:
+                    name(value, text)
+    return names
+
+
 def chosen_name(name: str) -> str | None:
     """None for the name that TensorFlow gives when the program gives none."""
     name = name.removesuffix(":0").rstrip("/")

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from ..diagnosis import op_kinds
 from ..formats.annotations import End, Gap, Header
 from ..formats.messages import Mode
-from . import hooks
+from . import hooks, provenance
 from .events import Event, Listener, is_bad
 from .history import History
 from .judge import Judge, Moment
@@ -25,6 +25,7 @@ _BYTES_FOR_FIRST_STEPS, _BYTES_FOR_HARMLESS = 12_000_000, 16_000_000
 _BYTES_FOR_FURTHER_HARM = 28_000_000
 _CYCLES_AFTER_NEWS, _CYCLES_AFTER_HARM = 1, 3
 _FIRST_HISTORY_CYCLE = 256  # It is written again each time the run has grown fourfold.
+_STOPS_WITH_HISTORY = 3
 _FLUSH_SECONDS = 0.5
 _LOOSE_TENSORS_KEPT = 1000
 
@@ -41,7 +42,7 @@ class Recorder(Listener):
         # Bad results that were news, and that no op has taken yet. What takes them tells whether they are harmless.
         self._loose: dict[int, weakref.ref[object]] = {}
         self._freed = False
-        self._history_cycle, self._flushed, self._has_stopped = 0, 0.0, False
+        self._history_cycle, self._flushed, self._stops = 0, 0.0, 0
         try:
             self._dump = Dump(folder, Header(), Mode.FULL_HEALTH)
         except OSError as error:
@@ -60,7 +61,7 @@ class Recorder(Listener):
             if self.has_failed or self.is_on:
                 return
             self.is_on = True
-            if self._has_stopped:
+            if self._stops:
                 self._guarded(lambda: self._dump.annotate(Gap("paused", time.time())))
         if self.is_on:
             hooks.attach(self, everywhere=True)
@@ -70,7 +71,7 @@ class Recorder(Listener):
             hooks.collect_from_pipelines()
         with self._lock:
             if self.is_on:
-                self.is_on, self._has_stopped = False, True
+                self.is_on, self._stops = False, self._stops + 1
                 hooks.detach(self)
                 self._guarded(self._finish)
 
@@ -109,7 +110,8 @@ class Recorder(Listener):
             announced |= self._review(Moment.RESULT_FINAL)
         nears_limit = self._history.add(event, step, cycle)
         self._window.add(event, step, cycle)
-        self._dump.name_variables(event.variable_names or {})
+        if event.function is None:
+            self._dump.name_variables(event.variable_names or {})
         takes_loose = self._loose and [self._loose.pop(key) for key in event.input_ids if key in self._loose]
 
         if event.is_bad:
@@ -121,6 +123,7 @@ class Recorder(Listener):
             if event.graph is not None or event.is_bad or event.end > self._flushed + _FLUSH_SECONDS:
                 self._flush()
         if nears_limit and self._dump.size < _BYTES_FOR_HARMLESS:
+            self._dump.name_variables(provenance.names_of_live_variables())
             self._write_history()
             announced |= self._review(Moment.EAGER_OP)
         elif cycle >= max(_FIRST_HISTORY_CYCLE, 4 * self._history_cycle):
@@ -176,6 +179,7 @@ class Recorder(Listener):
             self._found_harm = self._keeps_window = True
             if self._watch_until is not None:
                 self._watch_until = self._steps.cycle + _CYCLES_AFTER_HARM
+            self._dump.name_variables(provenance.names_of_live_variables())
             self._write_history()  # Now, while it still has every recent step.
             self._flush()
             self._judge.finds_new_harm()
@@ -193,7 +197,8 @@ class Recorder(Listener):
         has_room = self._dump.size < _BYTES_FOR_FURTHER_HARM
         if has_room:
             self._window.write()
-        if has_room and (not self._history_cycle or self._steps.cycle > 1.25 * self._history_cycle):
+        # A program may turn recording off after every step, so not each stop can have a history of its own.
+        if has_room and (self._stops <= _STOPS_WITH_HISTORY or self._steps.cycle > 1.25 * self._history_cycle):
             self._write_history()
         self._dump.annotate(End(time.time()))
         self._flush()

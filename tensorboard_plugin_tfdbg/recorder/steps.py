@@ -15,7 +15,7 @@ _PASSES_PER_STEP = 8
 def key_of(event: Event) -> Hashable:
     """Equal for the events that repeat one another."""
     if event.function is not None:  # Keras gives one name to its training and evaluation functions.
-        return event.function, event.site.keras_method, (event.op_type or "").startswith("__inference")
+        return event.function, event.model, event.site.keras_method, (event.op_type or "").startswith("__inference")
     return event.fetches if event.op_type is None else (event.op_type, event.site)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from ..diagnosis import op_kinds
 from ..diagnosis.gradients import forward_of
-from ..diagnosis.leaves import Reach
 from ..diagnosis.navigator import Navigator, Value
 from ..diagnosis.wiring import is_call
 from ..formats.health import BAD, Health
@@ -146,11 +145,7 @@ def _inputs(navigator: Navigator, ref: Ref) -> tuple[list[Link], int]:
 
 def _passed(navigator: Navigator, ref: TraceRef | OpRef, parameter: Op) -> list[Link]:
     """A parameter's one input is what its caller gave it or, in a loop, what the iteration before left."""
-    is_first = isinstance(ref, TraceRef) and navigator.recording.trace_iteration(ref.index) == 0
-    ((_, leaves),) = navigator.leaves.of_inputs(parameter, 0)
-    carried = tuple(leaf for leaf in leaves if leaf.reach == Reach.PREVIOUS and not is_first)
-    given = tuple(leaf for leaf in leaves if leaf.reach != Reach.PREVIOUS)
-    if value := navigator.value_behind(ref, carried + given):
+    if value := navigator.passed_to(ref):
         return [_link(navigator, value)]
     name, caller = navigator.wiring.argument(parameter), parameter.graph.outer
     producer = caller.by_name.get(name.op_name) if name and caller else None

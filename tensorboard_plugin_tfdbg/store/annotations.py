@@ -47,6 +47,7 @@ class Annotations:
         self.header: Header | None = None
         self.unknown_version: int | None = None
         self.ended = False
+        self.replay: records.Replay | None = None
         self.links: dict[str, GraphLinks] = {}
         self.variable_names: dict[int, str] = {}
         self.expected = False  # The metadata says that there is a side file.
@@ -90,6 +91,8 @@ class Annotations:
             self._skippings.append(record)
         elif isinstance(record, records.Resumed):
             self._resumptions.append(record)
+        elif isinstance(record, records.Replay):
+            self.replay = record
         elif isinstance(record, Magnitudes):
             self.magnitudes.append(record)
         elif isinstance(record, records.EventDetails):

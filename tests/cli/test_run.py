@@ -100,6 +100,7 @@ def test_the_program_sees_what_python_would_show_it(tmp_path, target):
         (["--logdir", "", "empty.py"], "--logdir is empty"),
         (["--logdir", "gs://bucket", "empty.py"], "is a URL"),
         (["empty.py"], "required: --logdir"),
+        (["--logdir", "logs", "--skip", "1", "empty.py"], "--skip needs --guard"),
     ],
 )
 def test_a_wrong_call_says_why(tmp_path, arguments, message):
@@ -114,3 +115,17 @@ def test_a_program_without_tensorflow_is_told_that_nothing_was_recorded(tmp_path
     result = run(tmp_path, "--logdir", "logs", "empty.py")
     assert result.returncode == 0
     assert "nothing was recorded" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "done"),
+    [([], 1, [0, 1, 2]), (["--stop"], 1, [0, 1, 2]), (["--skip", "2"], 7, [0, 1, 2, 3, 4])],
+)
+def test_guard(tmp_path, options, status, done):
+    (tmp_path / "train.py").write_text(TRAINING)
+    result = run(tmp_path, "--guard", *options, "--logdir", "logs", "train.py")
+    assert result.returncode == status
+    assert result.stdout.splitlines() == [*(f"done {number}" for number in done), "cleaned up"]
+    assert "Step 3: Log made -Inf" in result.stderr
+    assert ("NonFiniteError" in result.stderr) == (not options)
+    assert (tmp_path / "logs" / "step-3" / "batch.npz").exists()

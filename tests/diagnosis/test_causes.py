@@ -157,8 +157,9 @@ def test_the_cause_is_named_and_its_fix_works(record, example):
 
 def test_every_fix_has_an_example():
     advice_is_to_record_again = {"origin_not_recorded", "unexplained"}
+    needs_magnitudes = {"divergence"}  # Its fix is tried in tests/recorder/test_growth.py.
     for rule in RULES:
-        if rule.suggestion and rule.cause not in advice_is_to_record_again:
+        if rule.suggestion and rule.cause not in advice_is_to_record_again | needs_magnitudes:
             assert any(rule.cause == example.cause and example.advice in rule.suggestion for example in EXAMPLES), rule
 
 

@@ -45,6 +45,19 @@ def test_divergence_names_what_began_to_grow_and_when(record, decorator):
     assert not decorator or finding.growth.tensor == "the variable slope"
 
 
+@pytest.mark.parametrize(
+    ("advice", "old", "new"),
+    [
+        ("Lower the learning rate", "tf.constant(2.0)", "tf.constant(0.2)"),
+        ("clip gradients", "tape.gradient(loss, w)", "tf.clip_by_norm(tape.gradient(loss, w), 1.0)"),
+    ],
+)
+def test_the_suggested_fixes_cure_a_divergence(record, advice, old, new):
+    source = descent("2.0", 100)
+    assert advice in diagnose(record.own(source)).findings[0].suggestion
+    assert diagnose(record.own(source.replace(old, new))).verdict == "clean"
+
+
 def test_slow_divergence_is_seen_through_the_thinned_history(record):
     finding = diagnose(record.own(descent("0.1 if number < 300 else 1.02", 1600))).findings[0]
     assert finding.cause == "divergence"

@@ -4,6 +4,7 @@ TensorFlow takes seconds to import, so it is imported once and each job runs in 
 """
 
 import atexit
+import contextlib
 import json
 import os
 import runpy
@@ -14,6 +15,8 @@ import keras  # noqa: F401
 import tensorflow as tf
 
 import tensorboard_plugin_tfdbg as tfdbg
+from tensorboard_plugin_tfdbg.recorder.guard.automatic import AutomaticGuard
+from tensorboard_plugin_tfdbg.recorder.guard.guardian import Settings
 
 
 def run(job):
@@ -25,10 +28,13 @@ def run(job):
         sys.argv = [job["program"], job["logdir"]]
         if job["recorder"] == "record":
             tfdbg.record(job["logdir"])
+        elif job["recorder"] == "guard":
+            AutomaticGuard(job["logdir"], Settings("stop"), sys.exit)
         elif job["settings"] is not None:
             module = tfdbg if job["recorder"] == "drop-in" else tf.debugging.experimental
             module.enable_dump_debug_info(job["logdir"], **job["settings"])
-        runpy.run_path(job["program"], run_name="__main__")
+        with contextlib.suppress(SystemExit) if job["recorder"] == "guard" else contextlib.nullcontext():
+            runpy.run_path(job["program"], run_name="__main__")
         atexit._run_exitfuncs()
     except BaseException:
         traceback.print_exc()

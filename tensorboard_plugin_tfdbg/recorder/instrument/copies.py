@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 import weakref
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,8 +17,8 @@ from ..provenance import chosen_name
 from .bodies import Body, can_copy
 from .layout import Layout
 from .logged import LoggedCopies, is_bad
-from .mailbox import Outbox, Sender
-from .plan import EAGER_CONTEXT, Graph
+from .mailbox import Box, Gate, Outbox, Sender
+from .plan import EAGER_CONTEXT, Graph, TensorPath
 from .queued import Choice, QueuedCopies, log_sender
 
 _STAGES_KEPT = 256  # An iterator goes on running a stage after its dataset and function are gone.
@@ -31,14 +32,16 @@ class Copy:
     senders: list[Sender]
     variable_names: dict[int, str]
     reads_batches: bool
+    box: Box  # For what it sends.
     has_run: bool = False
 
 
 class Copies:
-    def __init__(self, choose: Choice | None = None) -> None:
+    def __init__(self, choose: Choice | None = None, taps: Mapping[TensorPath, int] | None = None) -> None:
         """With `choose`, copies send what it asks for to the mailbox. Without, they return a log."""
-        self.choose = choose
+        self.choose, self._taps = choose, taps or {}
         self.uses_mailbox = choose is not None
+        self.pipelines, self.gate = Box(), Gate()
         self._by_name: dict[bytes, Copy | None] = {}
         self._stage_senders: deque[list[Sender]] = deque(maxlen=_STAGES_KEPT)
         self._lock = threading.RLock()
@@ -65,46 +68,44 @@ class Copies:
             f"results are checked ({type(error).__name__}: {reason}).",
         )
 
-    def of_dataset_stage(self, function: Function) -> str | None:
+    def of_dataset_stage(self, function: Function, box: Box | None = None) -> str | None:
         """The name of a copy with the same signature. None if there is no need for one."""
         try:
-            return self._copy_stage(function) if self.choose or _computes(function) else None
+            return self._copy_stage(function, box or self.pipelines) if self.choose or _computes(function) else None
         except Exception as error:
             self.give_up(function, error)
             return None
 
     def _copy(self, function: Function) -> Copy:
         body = Body(function, EAGER_CONTEXT)
-        layout, senders = None, []
+        layout, senders, box = None, [], Box()
         if self.choose is None:
             logged = LoggedCopies(self.of_dataset_stage)
+            logged.taps = self._taps
             layout, definitions = logged.returning_log(body), logged.definitions
         else:
-            queued = QueuedCopies(self.choose, self.of_dataset_stage)
-            if body.under_xla:
-                layout = queued.compiled.returning_log(body)
-            else:
-                queued.instrument(body)
+            queued = QueuedCopies(self.choose, self.of_dataset_stage, box)
+            queued.instrument(body)
             senders, definitions = queued.senders, queued.definitions
         _register(function, definitions)
         names = {key: chosen_name(variable.name) for key, variable in internals.captured_variables(function)}
         reads_batches = any(op_kinds.reads_dataset(op.type) for graph in body.graph.family() for op in graph.ops)
         chosen = {key: name for key, name in names.items() if name}
-        return Copy(body.name.encode(), body.graph, layout, senders, chosen, reads_batches)
+        return Copy(body.name.encode(), body.graph, layout, senders, chosen, reads_batches, box)
 
-    def _copy_stage(self, function: Function) -> str:
+    def _copy_stage(self, function: Function, box: Box) -> str:
         body = Body(function, EAGER_CONTEXT)
         body.graph.in_dataset = self.uses_mailbox = True
         if self.choose is None:
             logged = LoggedCopies(self.of_dataset_stage)
             (layout, log), nodes = logged.log_of(body), body.nodes
-            senders, definitions = [log_sender(layout)], logged.definitions
+            senders, definitions = [log_sender(layout, box)], logged.definitions
             outbox = Outbox(nodes, only_if=nodes.add("Any", is_bad(nodes, log), nodes.integers(0)))
             body.definition.signature.control_output.append("tfdbg_sent")
             body.definition.control_ret["tfdbg_sent"] = outbox.send(senders[0], log, tf.float64)
         else:
-            queued = QueuedCopies(self.choose, self.of_dataset_stage)
-            queued.instrument(body, stateful=False)
+            queued = QueuedCopies(self.choose, self.of_dataset_stage, box, self.gate)
+            queued.instrument(body)
             senders, definitions = queued.senders, queued.definitions
         _register(function, definitions)
         self._stage_senders.append(senders)

@@ -20,6 +20,7 @@ from ...formats.health import Health, flags_of, health_from_extremes, health_fro
 from ...store.columns import Array
 from .plan import Shape, Site, Trace
 from .probes import COUNTS_LENGTH, health_from_counts
+from .taps import read_tap
 
 
 @dataclass(eq=False, slots=True)
@@ -31,6 +32,16 @@ class Probe:
     shape: int | None = None  # Of its dimensions or, if its rank is unknown, of its size.
     counts: int | None = None
     constant: Health | None = None  # Known beforehand, so it takes no room.
+
+
+class Tap(NamedTuple):
+    site: Site
+    offset: int
+    length: int
+
+    def trace(self, log: Array, iteration: int, step: int) -> Trace:
+        shape, values = read_tap(log[self.offset : self.offset + self.length], self.site)
+        return Trace(self.site, Health(shape=shape, size=math.prod(shape)), iteration, step, is_tap=True, values=values)
 
 
 @dataclass(eq=False)
@@ -64,9 +75,11 @@ class Index(NamedTuple):
 class Layout:
     size: int = 1
     entries: list[Probe | Nested] = field(default_factory=list)  # In the order of the ops.
+    taps: list[Tap] = field(default_factory=list)
 
     def decode(self, log: Array, iteration: int = NO_ITERATION, step: int = 0) -> Iterator[Trace]:
-        numbers = log.tolist()
+        yield from (tap.trace(log, iteration, step) for tap in self.taps)
+        numbers = log[: self.taps[0].offset if self.taps else None].tolist()
         for entry in self.entries:
             if isinstance(entry, Probe):
                 yield Trace(entry.site, entry.constant or _health(entry, numbers), iteration, step)

@@ -12,9 +12,10 @@ from ...formats.messages import Mode
 from ..internals import tf
 from . import probes, selection
 from .bodies import Body, Member, Tensor
-from .layout import Layout, Nested, Probe
+from .layout import Layout, Nested, Probe, Tap
 from .plan import Shape, Site
 from .shortcuts import Extremes, derived_extremes
+from .taps import add_tap, tap_length
 
 _DOUBLE = tf.float64
 
@@ -29,6 +30,7 @@ class LogBuilder:
         self._shapes: list[tuple[Probe, str, int]] = []
         self._triggers: dict[Site, list[Site | None]] = defaultdict(list)
         self._reducers: dict[Any, str] = {}
+        self._taps: list[tuple[Site, int, str]] = []
         self._nested: list[tuple[list[Nested], str]] = []
 
     def probe_op(self, member: Member) -> None:
@@ -73,6 +75,11 @@ class LogBuilder:
         if tensor.site in self._real and tensor.site.shape != ():
             self._triggers[tensor.site].append(trigger)
 
+    def tap(self, tensor: Tensor, capacity: int) -> None:
+        self._nodes.device = tensor.site.device
+        numbers = add_tap(self._nodes, tensor.reference, tensor.site, capacity)
+        self._taps.append((tensor.site, tap_length(tensor.site, capacity), numbers))
+
     def nest(self, member: Member, nested: list[Nested], log: str) -> None:
         self._entries[member] += nested
         self._nested.append((nested, log))
@@ -109,6 +116,9 @@ class LogBuilder:
             parts.append(log)
             for entry in nested:
                 entry.offset = place(entry.size)
+        for site, length, numbers in self._taps:
+            parts.append(numbers)
+            layout.taps.append(Tap(site, place(length), length))
         return layout, nodes.concat(parts, _DOUBLE)
 
     def _measured_extremes(self, tensor: str, dtype: Any, shape: Shape) -> tuple[str, str]:

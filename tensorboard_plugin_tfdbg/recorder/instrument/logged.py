@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ...diagnosis import op_kinds
@@ -13,7 +13,7 @@ from .bodies import Body, Callee, Member, add_parameter
 from .layout import Layout, Nested
 from .log_builder import LogBuilder
 from .nodes import Nodes, copy_name
-from .plan import Site
+from .plan import Site, TensorPath, path_of
 
 _DOUBLE = tf.float64
 # A loop keeps its first iterations, each later one in which another tensor first goes bad, and its last.
@@ -34,6 +34,7 @@ class LoggedCopies:
     ) -> None:
         """With `wanted`, exactly those tensors are probed, and always counted."""
         self.definitions: list[Any] = []
+        self.taps: Mapping[TensorPath, int] = {}  # The tensors to return whole, with room for so many elements.
         self._copy_dataset_stage, self._wanted = copy_dataset_stage, wanted
 
     def returning_log(self, body: Body) -> Layout:
@@ -58,6 +59,9 @@ class LoggedCopies:
                         builder.count(member, tensor, None)
             elif member in probed:
                 builder.probe_op(member)
+            for tensor in selection.float_outputs(member) if self.taps and member.live else ():
+                if (capacity := self.taps.get(path_of(body.graph, member.op.name, tensor.site.slot))) is not None:
+                    builder.tap(tensor, capacity)
         self.definitions.append(body.definition)
         return builder.finish(first_number)
 

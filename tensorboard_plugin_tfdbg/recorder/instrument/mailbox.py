@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import threading
 import weakref
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -22,18 +24,52 @@ _ADDRESS_BYTES = 10
 _HOST = "/device:CPU:0"
 
 
+class Box:
+    """Keeps letters for their recipient, since whoever empties the queue gets those of other threads too."""
+
+    def __init__(self) -> None:
+        self.letters: deque[tuple[int, Sender, bytes]] = deque(maxlen=CAPACITY)
+
+
 class Sender:
     """Knows how to read what one node sends. Letters of a sender that is gone are ignored."""
 
     _numbers = itertools.count()
 
-    def __init__(self, read: Callable[[bytes], Iterable[Trace]]) -> None:
-        self.read = read
+    def __init__(self, read: Callable[[bytes], Iterable[Trace]], box: Box) -> None:
+        self.read, self.box = read, box
         self.address = b"%0*d" % (_ADDRESS_BYTES, next(self._numbers))
         _senders[self.address] = self
 
 
 _senders: weakref.WeakValueDictionary[bytes, Sender] = weakref.WeakValueDictionary()
+_arrivals = itertools.count()
+
+
+class Gate:
+    """Silences the pipelines that outlive their recording, which could otherwise fill the memory with tensors."""
+
+    _numbers = itertools.count()
+
+    def __init__(self) -> None:
+        self._name = f"tfdbg_gate_{next(self._numbers)}"  # Of a queue, which holds one token while it is open.
+        self._is_open = self._is_used = False
+
+    def add_test(self, nodes: Nodes) -> str:
+        self._is_used = True
+        self.set(True)
+        nodes.device = _HOST
+        size = nodes.add("QueueSizeV2", nodes.add("FIFOQueueV2", **{**_QUEUE, "shared_name": self._name}))
+        return nodes.cast(size, tf.int32, tf.bool)
+
+    def set(self, is_open: bool) -> None:
+        if self._is_used and is_open != self._is_open:
+            self._is_open = is_open
+            with tf.init_scope(), _eager_queue(self._name) as queue:
+                if is_open:
+                    tf.raw_ops.QueueEnqueueV2(handle=queue, components=[b""])
+                else:
+                    tf.raw_ops.QueueDequeueV2(handle=queue, component_types=[tf.string])
 
 
 class Outbox:
@@ -65,24 +101,34 @@ def add_collector(nodes: Nodes) -> str:
     return nodes.add("QueueDequeueManyV2", queue, nodes.add("QueueSizeV2", queue), component_types=(tf.string,))
 
 
-collecting = threading.Lock()  # Two collectors could both count the same letters, and one would wait for ever.
+_collecting = threading.RLock()  # Two collectors could both count the same letters, and one would wait for ever.
 
 
-def collect_eagerly() -> list[bytes]:
-    with collecting, internals.without_op_callbacks(), internals.without_tape(), tf.device(_HOST):
-        queue = tf.raw_ops.FIFOQueueV2(component_types=[tf.string], shapes=[[]], shared_name=_QUEUE["shared_name"])
+def collect(boxes: Iterable[Box], empty_queue: Callable[[], Iterable[bytes]] | None = None) -> tuple[list[Trace], bool]:
+    """The traces for these boxes, and whether any were lost. A session has a queue of its own to empty."""
+    with _collecting:
+        letters = list((empty_queue or _empty_eager_queue)())
+        for letter in letters:
+            if sender := _senders.get(letter[:_ADDRESS_BYTES]):
+                sender.box.letters.append((next(_arrivals), sender, letter))
+        taken = sorted(box.letters.popleft() for box in boxes for _ in range(len(box.letters)))
+    traces = [trace for _, sender, letter in taken for trace in sender.read(letter[_ADDRESS_BYTES:])]
+    return traces, len(letters) >= CAPACITY
+
+
+@contextlib.contextmanager
+def _eager_queue(name: str) -> Iterator[Any]:
+    with internals.without_op_callbacks(), internals.without_tape(), tf.device(_HOST):
+        yield tf.raw_ops.FIFOQueueV2(component_types=[tf.string], shapes=[[]], shared_name=name)
+
+
+def _empty_eager_queue() -> list[bytes]:
+    with _eager_queue(_QUEUE["shared_name"]) as queue:
         size = tf.raw_ops.QueueSizeV2(handle=queue)
         if not internals.array_of(size):
             return []
         (letters,) = tf.raw_ops.QueueDequeueManyV2(handle=queue, n=size, component_types=[tf.string])
         return list(letters.numpy())
-
-
-def read_letters(letters: Iterable[bytes]) -> Iterator[Trace]:
-    for letter in letters:
-        sender = _senders.get(letter[:_ADDRESS_BYTES])
-        if sender is not None:
-            yield from sender.read(letter[_ADDRESS_BYTES:])
 
 
 def numbers_in(serialized: bytes, dtype: str = "<f8") -> Any:

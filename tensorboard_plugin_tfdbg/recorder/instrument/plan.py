@@ -43,6 +43,7 @@ class Graph:
     parameters: list[str] = field(default_factory=list)
     results: list[str] = field(default_factory=list)
     returned: int = 0
+    arguments: int = 0  # How many parameters are no captures. Known only if its traces come by the mailbox.
     in_dataset: bool = False
 
     def family(self) -> Iterator[Graph]:
@@ -72,6 +73,19 @@ class Trace(NamedTuple):
     iteration: int = NO_ITERATION  # Of the innermost loop.
     step: int = 0  # Counted from the call's first.
     tensor: bytes | None = None  # A TensorProto, in FULL_TENSOR mode.
+    is_tap: bool = False
+    values: Any = None  # Of a tap that had room for them.
+
+
+TensorPath = tuple[object, ...]
+
+
+def path_of(graph: Graph, op_name: str, slot: int) -> TensorPath:
+    """Equal for the same tensor in two copies of a function."""
+    path: TensorPath = (op_name, slot)
+    while graph.owner is not None and graph.outer is not None:
+        path, graph = (graph.owner.name, graph.outer.inner[graph.owner].index(graph), *path), graph.outer
+    return graph.name, *path
 
 
 def new_tensor_ids(count: int) -> list[int]:

@@ -57,7 +57,7 @@ class Clock:
 class Dump:
     def __init__(self, folder: str, header: Header, mode: Mode) -> None:
         host, start_time, run_id = socket.gethostname(), time.time(), uuid.uuid4().hex[:8]
-        self._files, self._header, self._mode = FileSetWriter(folder, host, start_time), header, mode
+        self._files, self._header, self.mode = FileSetWriter(folder, host, start_time), header, mode
         self.location = RunLocation(".", (FileSet(start_time, self._files.prefix, host, run_id, "."),))
         self.context = ContextWriter(self._files, host, self._annotate_for_good)
         self.clock = Clock()
@@ -88,9 +88,9 @@ class Dump:
 
     def write_trace(self, trace: Trace, step: int, wall_time: float) -> None:
         """`step` is the first of its call."""
-        site, health = trace.site, revealed(trace.health, self._mode)
+        site, health = trace.site, revealed(trace.health, self.mode)
         self.context.write_graph(site.graph)
-        mode = mode_for_trace(health, self._mode, trace.tensor is not None)
+        mode = mode_for_trace(health, self.mode, trace.tensor is not None)
         event = DebugEvent(wall_time=wall_time)
         message = event.graph_execution_trace
         message.tfdbg_context_id, message.op_name, message.output_slot = site.graph.id, site.op.name, site.slot
@@ -111,17 +111,17 @@ class Dump:
             self._session_runs += [(wall_time, step)] * bool(event.traces and event.fetches is not None)
             return
         self.write_context(event)
-        healths = [revealed(output.health, self._mode) for output in event.outputs]
+        healths = [revealed(output.health, self.mode) for output in event.outputs]
         record = DebugEvent(wall_time=wall_time)
         message = record.execution
-        message.op_type, message.num_outputs, message.tensor_debug_mode = event.op_type, len(healths), self._mode
+        message.op_type, message.num_outputs, message.tensor_debug_mode = event.op_type, len(healths), self.mode
         message.graph_id = event.graph.id if event.graph else ""
         message.input_tensor_ids.extend(event.input_ids)
         message.output_tensor_ids.extend(output.tensor_id for output in event.outputs)
         message.output_tensor_device_ids.extend(self.context.device_id(output.device) for output in event.outputs)
         message.code_location = self.context.code_location(with_layer_line(event.site.frames, event.layer_line))
         if entries is None:
-            entries = [summary_proto(health, self._mode, _EAGER_TENSOR_ID) for health in healths]
+            entries = [summary_proto(health, self.mode, _EAGER_TENSOR_ID) for health in healths]
         for entry in entries:
             message.tensor_protos.add().MergeFromString(entry)
         offset = self._files.append(_EXECUTIONS, record.SerializeToString())
@@ -129,7 +129,7 @@ class Dump:
         if len(entries) == len(healths):
             rows = (self._row(offset, slot, step, NO_ITERATION, one) for slot, one in enumerate(healths) if one)
             self._outputs += rows
-        arguments = enumerate(revealed(health, self._mode) for health in event.arguments)
+        arguments = enumerate(revealed(health, self.mode) for health in event.arguments)
         self._arguments += [Argument(offset, position, health) for position, health in arguments if health]
 
     def write_context(self, event: Event) -> None:
@@ -175,6 +175,9 @@ class Dump:
                 self._files.truncate(kind, mark.sizes[kind])
             for annotation in mark.lasting:
                 self.annotate(annotation)
+
+    def delete(self) -> None:
+        self._files.delete()
 
     def mark_failed(self) -> None:
         with contextlib.suppress(OSError):

@@ -1,0 +1,1 @@
+"""Checks only what a step leaves behind, and replays the step that fails under the full recorder."""

@@ -1,0 +1,259 @@
+"""`tfdbg.guard`."""
+
+import json
+
+import numpy as np
+import pytest
+
+from ..support.dumps import diagnose, line_of
+from ..support.recorder import printed
+
+PRELUDE = """
+import os, sys, numpy as np, tensorflow as tf, tensorboard_plugin_tfdbg as tfdbg
+w = tf.Variable([1.0, 2.0, 3.0])
+rate, steps = tf.Variable(0.01), tf.Variable(0)
+
+def step(x, scale=1.0):
+    steps.assign_add(1)
+    with tf.GradientTape() as tape:
+        logs = tf.math.log(x * w * scale)  # origin
+        loss = tf.reduce_mean(tf.square(logs))
+    w.assign_sub(rate * tape.gradient(loss, w))
+    return loss
+
+def batch(number, bad=(25,)):
+    x = np.random.default_rng(number).uniform(1, 2, (4, 3)).astype("float32")
+    x[2, 1] *= -1 if number in bad else 1
+    return x
+
+def plain(numbers):
+    for number in numbers:
+        step(batch(number))
+    weights = w.numpy()
+    w.assign([1.0, 2.0, 3.0]), steps.assign(0)
+    return weights
+
+def failure_of(guarded, numbers=range(30), batch=batch):
+    try:
+        for number in numbers:
+            guarded(batch(number))
+    except tfdbg.NonFiniteError as error:
+        return error
+    raise AssertionError("It did not trip.")
+"""
+ORIGIN = line_of(PRELUDE, "# origin")
+MODES = {"eager": "", "graph": "step = tf.function(step)\n", "xla": "step = tf.function(step, jit_compile=True)\n"}
+
+
+def run(record, source, mode="graph", **options):
+    return record.program(PRELUDE + MODES[mode] + source, None, **options)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_the_error_holds_the_verdict_and_the_files_hold_the_evidence(record, mode):
+    source = """
+np.save(sys.argv[1] + "-expected", plain(range(25)))
+error = failure_of(tfdbg.guard(step, sys.argv[1], snapshot_every=10))
+assert isinstance(error, FloatingPointError) and error.step == 25 and error.folder == sys.argv[1] + "/step-25"
+assert "Step 25: Log made NaN" in str(error) and "row 2 of the batch" in str(error), error
+assert error.diagnosis.findings[0].variables == ("w",)
+assert int(steps) == 26 and np.isnan(w[1])  # As a plain run would have left them.
+"""
+    dump = run(record, source, mode)
+    diagnosis = diagnose(dump)
+    (finding,) = diagnosis.findings
+    assert (finding.op_type, finding.line, finding.step, finding.certain) == ("Log", ORIGIN, 25, True)
+    assert diagnosis.notes == ()
+    saved = {name[8:-4]: np.load(dump / name, allow_pickle=False) for name in diagnosis.files}
+    np.testing.assert_array_equal(saved["weights"]["w"], np.load(f"{dump}-expected.npy"))
+    assert saved["weights"]["steps"] == 25
+    np.testing.assert_allclose(saved["values"]["input_0"], saved["batch"]["x"] * saved["weights"]["w"])
+    assert np.argwhere(np.isnan(saved["values"]["output_0"])).tolist() == [[2, 1]]
+    element = finding.element
+    assert (element.index, element.value, element.rows) == ((2, 1), "NaN", (2,))
+    assert float(element.inputs[0]) == pytest.approx(saved["values"]["input_0"][2, 1])
+    assert json.loads((dump / "step-25" / "about.json").read_text()) == {"version": 1, "step": 25}
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_skipping_goes_on_as_if_the_batch_had_not_been_there(record, mode):
+    source = """
+healthy = [number for number in range(24) if number not in (0, 12)]
+expected = plain(healthy)
+guarded = tfdbg.guard(step, sys.argv[1], on_failure="skip", max_skips=2, snapshot_every=7)
+for number in range(24):
+    guarded(batch(number, bad=(0, 12)))
+np.testing.assert_array_equal(w, expected)
+assert int(steps) == 22
+assert "2 batches were skipped before" in str(failure_of(guarded))
+assert sorted(run.diagnose().findings[0].step for run in tfdbg.open_logdir(sys.argv[1]).values()) == [0, 12, 49]
+"""
+    assert printed(run(record, source, mode)).count("The batch is skipped") == 2
+
+
+def test_stopping_runs_no_further_step(record):
+    source = """
+guarded = tfdbg.guard(step, sys.argv[1], on_failure="stop")
+stopped = []
+for number in range(30):
+    loss = guarded(batch(number))
+    stopped.append(guarded.stopped)
+assert stopped.index(True) == 25 and int(steps) == 26 and np.isnan(loss)
+"""
+    assert "Training is stopped." in printed(run(record, source))
+
+
+def test_changes_between_steps_and_reused_arrays_are_replayed(record):
+    source = """
+buffer = np.empty((4, 3), "float32")
+halve = tf.function(lambda: w.assign(w * 0.9))
+
+def scheduled(number):
+    rate.assign(0.01 * number)
+    if number % 4 == 0:
+        halve()
+    np.save(sys.argv[1] + "-expected", w.numpy())
+    buffer[:] = batch(number)
+    return buffer
+
+failure_of(tfdbg.guard(step, sys.argv[1]), batch=scheduled)
+"""
+    dump = run(record, source)
+    np.testing.assert_array_equal(np.load(dump / "step-25" / "weights.npz")["w"], np.load(f"{dump}-expected.npy"))
+    assert diagnose(dump).notes == ()
+
+
+def test_a_fault_that_does_not_come_back_is_still_reported(record):
+    source = """
+calls = []
+
+def flaky(x):
+    calls.append(x)
+    return step(x, tf.constant(-1.0 if len(calls) == 9 else 1.0))
+
+error = failure_of(tfdbg.guard(flaky, sys.argv[1]))
+assert error.step == 8 and "did not reproduce" in str(error), error
+assert np.isnan(w).all()
+"""
+    diagnosis = diagnose(run(record, source))
+    assert (diagnosis.verdict, diagnosis.findings[0].step, diagnosis.findings[0].certain) == ("harmful", 8, False)
+    assert "it did not come back" in diagnosis.notes[0]
+    assert diagnosis.files == ("step-8/batch.npz", "step-8/weights.npz")
+
+
+@pytest.mark.parametrize("fails_at", [27, 40, 58, 59])
+def test_a_replay_that_raises_hides_nothing_and_restores_everything(record, fails_at):
+    """Its calls are: 26 of the run, 5 to rebuild the state, 26 recorded, and then those that take values."""
+    source = f"""
+calls = []
+
+def fragile(x):
+    calls.append(x)
+    loss = step(x)
+    if len(calls) == {fails_at}:
+        raise RuntimeError("out of order")
+    return loss
+
+error = failure_of(tfdbg.guard(fragile, sys.argv[1], snapshot_every=20))
+assert error.step == 25 and error.diagnosis.verdict == "harmful" and "out of order" in str(error), error
+assert int(steps) == 26 and np.isnan(w[1]) and np.isfinite(w[0])
+assert np.isfinite(np.load(error.folder + "/weights.npz")["w"]).all()
+"""
+    assert diagnose(run(record, source)).verdict == "harmful"
+
+
+def test_a_logdir_that_cannot_be_written_hides_nothing(record):
+    source = """
+error = failure_of(tfdbg.guard(step, sys.argv[0] + "/logs"))
+assert error.step == 25 and error.folder is None and "Not a directory" in str(error), error
+"""
+    run(record, source)
+
+
+def test_deliberate_infinities_pass(record):
+    source = """
+best = tf.Variable(np.inf)
+
+@tf.function
+def masking(x):
+    best.assign(tf.where(steps > 5, tf.minimum(best, 1.0), best))
+    return step(x), tf.where(x > 1.5, x, -np.inf)
+
+assert failure_of(tfdbg.guard(masking, sys.argv[1])).step == 25
+"""
+    assert diagnose(run(record, source)).findings[0].op_type == "Log"
+
+
+def test_limits_on_memory_and_disk_hold(record):
+    source = """
+import weakref
+kept = []
+
+def big_batch(number):
+    tensor = tf.constant(np.tile(batch(number), (1000, 1)))
+    kept.append(weakref.ref(tensor))
+    assert sum(reference() is not None for reference in kept) <= 7
+    return tensor
+
+failure_of(tfdbg.guard(step, sys.argv[1], memory_limit=300_000, disk_limit=20_000), batch=big_batch)
+"""
+    dump = run(record, source)
+    diagnosis = diagnose(dump)
+    assert (diagnosis.findings[0].op_type, diagnosis.findings[0].step) == ("Log", 25)
+    assert diagnosis.files == ("step-25/weights.npz",)
+    assert any("batch.npz was not saved" in note for note in diagnosis.notes)
+
+
+def test_rows_are_not_claimed_for_a_dimension_that_only_has_the_batchs_length(record):
+    source = """
+@tf.function
+def transposing(x):
+    return tf.reduce_sum(tf.math.log(tf.transpose(x[:3])) * w.assign(w))
+
+failure_of(tfdbg.guard(transposing, sys.argv[1]), batch=lambda number: batch(number)[:3])
+"""
+    element = diagnose(run(record, source)).findings[0].element
+    assert (element.index, element.rows) == ((1, 2), None)
+
+
+def test_it_works_while_the_run_is_recorded_too(record):
+    source = """
+with tfdbg.record(sys.argv[1] + "/whole"):
+    failure_of(tfdbg.guard(step, sys.argv[1] + "/replay"))
+"""
+    dump = run(record, source)
+    for name in ("whole", "replay"):
+        (finding,) = diagnose(dump / name).findings
+        assert (finding.op_type, finding.step, finding.count) == ("Log", 25, 1)
+
+
+def test_what_cannot_be_replayed_is_refused_at_the_start(record):
+    source = """
+def refusal(action):
+    try:
+        action()
+    except ValueError as error:
+        return str(error)
+
+def guarded(function, **options):
+    return tfdbg.guard(function, sys.argv[1], **options)
+
+batches = iter(tf.data.Dataset.from_tensors(batch(0)).repeat())
+for action, reason in (
+    (lambda: guarded(lambda data: step(next(data)))(batches), "from an iterator"),
+    (lambda: guarded(tf.function(lambda: step(next(batches))))(), "from an iterator"),
+    (lambda: guarded(lambda: step(next(batches)))(), "from an iterator"),
+    (lambda: tf.function(guarded(step))(batch(0)), "inside a tf.function"),
+):
+    assert reason in refusal(action) and "tfdbg.record" in refusal(action), refusal(action)
+assert int(steps) == 0
+assert "memory_limit is 8" in refusal(lambda: guarded(step, memory_limit=8)(batch(0)))
+assert "on_failure must be" in refusal(lambda: guarded(step, on_failure="ignore"))
+assert "snapshot_every must be" in refusal(lambda: guarded(step, snapshot_every=0))
+assert "expects a step function" in refusal(lambda: guarded(None))
+with tf.distribute.experimental.CentralStorageStrategy().scope():
+    assert "more than this process's own devices" in refusal(lambda: guarded(step))
+tf.compat.v1.disable_eager_execution()
+assert "TF1" in refusal(lambda: guarded(step))
+"""
+    run(record, source)
