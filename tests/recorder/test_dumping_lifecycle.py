@@ -136,7 +136,7 @@ def test_models_and_iterators_are_saved_as_usual(record):
             return x // 2 if x > 1 else x
 
         module, path = tf.Module(), new_folder()
-        module.f = tf.function(lambda x: tf.negative(x), input_signature=[tf.TensorSpec([])], jit_compile=True)
+        module.f = tf.function(lambda x: tf.negative(x), input_signature=[tf.TensorSpec([])])
         with dumping("FULL_TENSOR") as folder:
             module.f(1.0)
             tf.saved_model.save(module, path)

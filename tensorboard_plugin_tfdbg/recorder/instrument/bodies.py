@@ -102,6 +102,7 @@ class Body:
             member.op.inputs = [f"{producer.op.name}:{slot}" for producer, slot in member.inputs]
         self.graph.ops = [member.op for member in members]
         self.graph.parameters = [op.name for op in parameters]
+        self.graph.arguments = len(parameters) - len(self.source.internal_captures)
         for argument in definition.signature.output_arg:
             self._add_result(*producers[definition.ret[argument.name]])
         _mark_live(definition, by_name)

@@ -43,7 +43,7 @@ class Graph:
     parameters: list[str] = field(default_factory=list)
     results: list[str] = field(default_factory=list)
     returned: int = 0
-    arguments: int = 0  # How many parameters are no captures. Known only if its traces come by the mailbox.
+    arguments: int = 0  # How many parameters are no captures.
     in_dataset: bool = False
 
     def family(self) -> Iterator[Graph]:

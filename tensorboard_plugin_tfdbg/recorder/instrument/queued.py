@@ -49,7 +49,6 @@ class QueuedCopies:
 
     def instrument(self, body: Body, *, holds_results: bool = False) -> None:
         """With `holds_results`, the results wait for the letters, which could otherwise be pruned or come late."""
-        body.graph.arguments = len(body.source.inputs) - len(body.source.internal_captures)
         definition, nodes, previous = self._wrap_compiled(body) if body.under_xla else self._add_senders(body)
         nodes.device = ""
         sent = node_name(nodes.add("NoOp", *(f"^{name}" for name in previous)))
