@@ -274,7 +274,9 @@ def resources_of(function: Function) -> Resources:
         read_only = set(auto_control_deps_utils.get_read_only_resource_input_indices_graph(graph))
         types = {node.op for one in (function, *function.children) for node in one.cached_definition.node_def}
         reads_iterator = "MakeIterator" not in types and any("IteratorGetNext" in name for name in types)
-        _resources[graph] = Resources(positions, [position not in read_only for position in positions], reads_iterator, [])
+        _resources[graph] = Resources(
+            positions, [position not in read_only for position in positions], reads_iterator, []
+        )
     return _resources[graph]
 
 

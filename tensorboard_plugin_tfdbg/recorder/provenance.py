@@ -64,12 +64,14 @@ def _patch_layers(module: ModuleType) -> None:
 def _init_layer(original: Callable[..., None], layer: Any, *args: Any, **kwargs: Any) -> None:
     original(layer, *args, **kwargs)
     for frame in running_frames(sys._getframe(2)):
-        if owner_of_path(frame.f_code.co_filename) != Owner.FRAMEWORK:
+        is_users, maker = _is_the_users(frame), frame.f_locals.get("self", layer)
+        if is_users and not (frame.f_code.co_name == "__init__" and maker is layer):
             if id(layer) not in _layer_lines:
                 weakref.finalize(layer, _layer_lines.pop, id(layer), None)
             _layer_lines[id(layer)] = (*place_of(frame)[:2], f"<layer {getattr(layer, 'name', '')}>")
-        if frame.f_code.co_name != "__init__" or frame.f_locals.get("self") is not layer:
-            break  # Who made it. If that is Keras itself, the layer around it has the line.
+            return
+        if maker is not layer:
+            return  # Another layer made it, and has the line.
 
 
 def layer_line(frames: Sequence[FrameType]) -> Frame | None:

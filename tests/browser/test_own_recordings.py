@@ -28,6 +28,7 @@ def own_server(record, start_tensorboard, tmp_path_factory):
     sources = {case: (CASES / f"{case}.py").read_text() for case in ("divergence", "loop_overflow")}
     for name, source in {**sources, "nearing": NEARING_THE_LIMIT}.items():
         shutil.copytree(record.own(source), logdir / name)
+    shutil.copytree(record.program((CASES / "keras_loss.py").read_text(), None, recorder="guard"), logdir / "guarded")
     server = start_tensorboard("--logdir", logdir)
     server.wait_until_read()
     return server
@@ -41,6 +42,12 @@ def test_a_divergence_says_where_it_began_and_invents_no_counts(open_tab, own_se
     expect(tab.op_section("Outputs").get_by_role("img")).to_have_accessible_name(pill)
     expect(tab.op_section("Inputs")).to_contain_text(re.compile(r"e19 … "))
     expect(tab.alerts).to_contain_text("in the kept steps")
+
+
+def test_a_replay_shows_the_first_bad_element_and_the_saved_files(open_tab, own_server):
+    tab = open_tab(own_server, run="guarded")
+    expect(tab.verdict).to_contain_text(re.compile(r"first bad element of the result is -Inf, at \[\d+, \d\]"))
+    expect(tab.findings.get_by_role("region", name="Saved by the guard")).to_contain_text("/batch.npz")
 
 
 def test_a_clean_run_shows_its_warning_and_says_why_steps_jump(open_tab, own_server):

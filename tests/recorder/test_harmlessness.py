@@ -14,7 +14,8 @@ x = np.random.default_rng(0).normal(size=(64, 5, 4)).astype("float32")
 
 def trained(**options):
     keras.utils.set_random_seed(0)
-    layers = [keras.layers.SimpleRNN(4), keras.layers.Dropout(0.2), keras.layers.Dense(1)]
+    rate = 0.2 if hasattr(keras, "ops") else 0  # Under XLA, no two runs of Keras 2 draw the same numbers.
+    layers = [keras.layers.SimpleRNN(4), keras.layers.Dropout(rate), keras.layers.Dense(1)]
     model = keras.Sequential([keras.Input((5, 4)), *layers])
     model.compile("adam", "mse", **options)
     model.fit(x, x[:, 0, :1], batch_size=16, verbose=0, shuffle=False)

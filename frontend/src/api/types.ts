@@ -43,6 +43,7 @@ export interface Diagnosis {
   notes: string[];
   findings: Finding[];
   warnings: string[];
+  files: string[];
 }
 /**
  * One origin of NaN or Inf, with all its repeats.
@@ -68,6 +69,7 @@ export interface Finding {
   ref: string;
   path: PathStep[];
   growth: Growth | null;
+  element: Element | null;
 }
 /**
  * One op on the way from an origin to where its value ended.
@@ -112,6 +114,16 @@ export interface Growth {
   line: number | null;
   magnitude_before: number;
   magnitude_after: number;
+}
+/**
+ * The first bad element of an origin's result, of its gradient, or of a bad batch.
+ */
+export interface Element {
+  index: number[];
+  value: string;
+  inputs: string[];
+  rows: number[] | null;
+  description: string;
 }
 /**
  * GET timeline?run=&buckets=[&kind=execution|trace][&begin=&end=]

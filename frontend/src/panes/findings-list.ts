@@ -55,7 +55,7 @@ export class FindingsList extends StoreElement {
               </details>`
             : nothing
         }
-        ${finding?.growth ? renderGrowth(finding.growth) : nothing}
+        ${finding?.growth ? renderGrowth(finding.growth) : nothing} ${renderFiles(this.store.diagnosis?.files ?? [])}
         ${
           notes.length
             ? html`<section aria-labelledby="notes">
@@ -174,6 +174,14 @@ export class FindingsList extends StoreElement {
       }
     `,
   ];
+}
+
+function renderFiles(files: string[]) {
+  if (!files.length) return nothing;
+  return html`<section aria-labelledby="files">
+    <h3 id="files" class="muted">Saved by the guard, in the run’s folder</h3>
+    ${files.map((file) => html`<p class="mono">${file}</p>`)}
+  </section>`;
 }
 
 function renderGrowth(growth: Growth) {

@@ -84,6 +84,7 @@ export class VerdictBanner extends StoreElement {
       status: harmful ? 'harmful' : 'harmless',
       headline: [harmful ? when : 'Harmless: ', prose(explanation)],
       body: html`
+        ${finding.element ? html`<p>${finding.element.description}</p>` : nothing}
         <p>${prose(consequence)}</p>
         <p class="where muted">
           ${

@@ -88,7 +88,7 @@ export class Store {
   }
 
   get selectedRef(): string | undefined {
-    return this.place.ref ?? this.finding?.ref ?? this.firstRef.current;
+    return this.place.ref ?? (this.finding?.ref || this.firstRef.current);
   }
 
   /** The selected event. It stays the previous one until the new one arrives, so that panes do not flicker. */
