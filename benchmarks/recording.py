@@ -91,7 +91,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", nargs="+", choices=_MODELS, default=_MODELS)
     parser.add_argument("--modes", nargs="+", choices=("graph", "XLA", "eager"), default=("graph", "XLA", "eager"))
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--ours-only", action="store_true", help="leave out TensorFlow's tools")
     options = parser.parse_args()
     tools, missed = _TOOLS[:2] if options.ours_only else _TOOLS, False

@@ -100,7 +100,7 @@ class CallWalk:
         op, inputs = junction.op, junction.inputs
         value = Value(TraceRef(self._traces[junction.node]), self._window.slot(junction.node))
         backward = op is not None and self._navigator.wiring.is_backward(op)
-        op_type = op.type if op else ""
+        op_type = "IteratorGetNext" if op and self._navigator.wiring.is_batch(op) else op.type if op else ""
         key = op or int(self._window.site[junction.node])
         taints = self._gather(junction.sources, inputs.parents)
         suspect = Suspect(key, value, op_type, junction.flags, self._time, backward, taints, inputs.flags)

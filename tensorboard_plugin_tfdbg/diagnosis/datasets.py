@@ -18,13 +18,16 @@ from .flow import Flow
 from .navigator import Navigator
 
 REORDERING = 8  # How many places a parallel map may move an element's trace.
+_PLUMBING = ("_reduce_body", "_take_while_predicate")  # They hand on the variables of `for batch in dataset`.
 
 
 class Pipelines:
     def __init__(self, navigator: Navigator) -> None:
         self._navigator = navigator
         self._recording, traces = navigator.recording, navigator.recording.traces
-        alerts = traces.alerts[self._recording.site_in_dataset[traces.site[traces.alerts]]]
+        is_plumbing = [op is not None and (op.graph.name or "").endswith(_PLUMBING) for op in self._recording.site_ops]
+        is_stage = self._recording.site_in_dataset & ~np.array(is_plumbing, bool)
+        alerts = traces.alerts[is_stage[traces.site[traces.alerts]]]
         kinds = traces.site[alerts].astype(np.int64) << 8 | traces.flags[alerts]
         # The first time that each tensor held each mix of NaN and Inf.
         self.firsts: list[int] = np.sort(alerts[np.unique(kinds, return_index=True)[1]]).tolist()

@@ -60,6 +60,8 @@ class Leaves:
         """For each input that goes into this output, its position and its leaves."""
         if self._wiring.is_parameter(op) or op.type in op_kinds.BRANCHES or op.type in op_kinds.LOOPS:
             return [(0, self._search(list(self._feeds(op, slot))))]
+        if body := self._wiring.dataset_loop_body(op):
+            return [(0, self._search(list(self._result(body, slot, Reach.LATEST))))]
         reach = Reach.ANY if op_kinds.is_container(op.type) else Reach.SAME
         positions = op_kinds.value_inputs(op.type, len(op.inputs))
         found = [(position, self.of_tensor(op.graph, op.inputs[position], reach)) for position in positions]
@@ -117,6 +119,9 @@ class Leaves:
         if saved is not None:
             slots = [slot for slot in range(min(saved.output_count, 8)) if (saved, slot) in self._traced]
             yield from (_Tensor(saved.graph, TensorName(saved.name, slot), Reach.ANY) for slot in slots or [0])
+        elif parameter.graph.is_dataset_loop_body and parameter.name.startswith("args_"):
+            if not self._wiring.is_batch(parameter):
+                yield from self._result(parameter.graph, self._wiring.position(parameter), Reach.PREVIOUS)
         elif owner is None:
             yield Leaf(Kind.PARAMETER, parameter)
         else:

@@ -112,6 +112,12 @@ def _check_annotations(recording: Recording, limits: Limits) -> None:
         limits.add("The recorder gave up before the program ended, perhaps because the disk was full.", blind=True)
     elif annotations and not annotations.ended:
         limits.add("The recording has no clean end: the program is still running, or was killed.")
+    for raised in annotations.raised[:1]:
+        limits.add(
+            f"In step {raised.step:,}, {raised.function} raised {raised.error}, so its values were not seen. "
+            "tfdbg.enable_dump_debug_info keeps those computed before an error.",
+            blind=True,
+        )
     if any(gap.reason == "dropped" for gap in annotations.gaps):
         limits.add(
             "The circular buffer has dropped earlier events, so the origin of a NaN may be gone. "

@@ -27,7 +27,10 @@ FACTORIZATIONS = names(
     "Cholesky MatrixInverse MatrixSolve MatrixTriangularSolve MatrixSolveLs MatrixSquareRoot Lu Qr Svd "
     "SelfAdjointEigV2 Eig LogMatrixDeterminant TridiagonalSolve"
 )
-_ITERATORS = names("IteratorGetNext IteratorGetNextSync OptionalGetValue MultiDeviceIteratorGetNextFromShard")
+_ITERATORS = names(
+    "IteratorGetNext IteratorGetNextSync OptionalGetValue MultiDeviceIteratorGetNextFromShard DeserializeSparse "
+    "RaggedTensorFromVariant"
+)
 # Their values come from files, Python or other machines.
 _ENTRIES = re.compile(r"(Eager)?PyFunc|Restore|Decode|Parse|StringToNumber|QueueDequeue|Collective|_?Recv|LookupTable")
 

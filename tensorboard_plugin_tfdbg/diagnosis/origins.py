@@ -74,6 +74,10 @@ class PlacedOrigin:
             # Only a custom gradient has a line of the user's that is worth showing.
             custom = stack.user_depths and stack.user_depths[-1] > (stack.gradient_depth or len(stack.frames))
             return stack.user_frame if custom else None
+        call = self._navigator.call(self.ref)
+        execution = NO_EXECUTION if call is None else int(self._navigator.recording.calls.execution[call])
+        if stack.user_frame is None and execution != NO_EXECUTION:  # As for a function from a SavedModel.
+            return self._navigator.stack(ExecutionRef(execution)).user_frame
         return stack.user_frame
 
     @property

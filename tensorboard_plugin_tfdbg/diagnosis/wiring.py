@@ -75,6 +75,18 @@ class Wiring:
         free = [name for name in inputs[sum(map(_is_capture, self.parameters(first))) :] if name not in taken]
         return free[unnamed.index(parameter)] if parameter in unnamed and len(free) == len(unnamed) else None
 
+    def is_batch(self, op: Op) -> bool:
+        """Whether it is the element in `for batch in dataset`. The loop's variables come before, captures after."""
+        if not op.graph.is_dataset_loop_body or not self.is_parameter(op) or not op.name.startswith("args_"):
+            return False
+        return self.position(op) >= (len(self.results(op.graph)) - 1) // 2  # It returns them twice, and a flag.
+
+    def dataset_loop_body(self, op: Op) -> Graph | None:
+        """That of the `for batch in dataset` whose results this op gives."""
+        bodies = op.graph.inner if op.type == "ReduceDataset" else ()
+        earlier = [body for body in bodies if body.is_dataset_loop_body and body.ops and body.ops[0].number < op.number]
+        return earlier[-1] if earlier else None
+
     def saved_value(self, parameter: Op) -> Op | None:
         """The forward op whose result this parameter of a gradient graph receives. It is named after that op."""
         forward = self.forward_graph(parameter.graph)
@@ -165,6 +177,7 @@ class Wiring:
     def _find_callees(self, graph: Graph) -> dict[str, Graph]:
         """Calls are numbered as they are made. If each traced one function, the two orders agree."""
         functions = [inner for inner in graph.inner if not self.owner(inner) and not inner.in_dataset]
+        functions = [inner for inner in functions if not inner.is_dataset_loop_body]
         functions += [
             inner for function in functions for inner in function.inner if self.forward_graph(inner) is function
         ]

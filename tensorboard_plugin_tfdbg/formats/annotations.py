@@ -83,6 +83,15 @@ class Gap(msgspec.Struct, tag="gap"):
     time: float
 
 
+class Raised(msgspec.Struct, tag="raised"):
+    """A call ended in an error, so its values were not seen."""
+
+    time: float
+    step: int
+    function: str
+    error: str
+
+
 class Skipping(msgspec.Struct, tag="skipping"):
     """Events after `time` are left out, since they hold no NaN or Inf that is new."""
 
@@ -147,7 +156,9 @@ class End(msgspec.Struct, tag="end"):
     time: float
 
 
-Annotation = Header | GraphLinks | VariableNames | EventDetails | Gap | Skipping | Resumed | Magnitudes | Replay | End
+Annotation = (
+    Header | GraphLinks | VariableNames | EventDetails | Gap | Raised | Skipping | Resumed | Magnitudes | Replay | End
+)
 
 
 class _Versioned(msgspec.Struct):

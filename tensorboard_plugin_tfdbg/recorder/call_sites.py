@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from types import CodeType, FrameType
 
 from ..store.stacks import Owner, owner_of_path
+from . import internals
 
 Frame = tuple[str, int, str]  # File, line and function.
 
@@ -47,7 +48,8 @@ def current_site() -> CallSite:
             _by_instructions.clear()
             _by_frames.clear()
         stack = running_frames(sys._getframe(1))[::-1]
-        site = _site_of(without_ours(map(place_of, stack)))
+        is_converted = any("__autograph_generated" in frame.f_code.co_filename for frame in stack)
+        site = _site_of(without_ours(internals.current_frames() if is_converted else map(place_of, stack)))
         known = _by_instructions[key] = site, [frame.f_code for frame in stack]  # Kept, so that no id is reused.
     return known[0]
 

@@ -44,6 +44,7 @@ class Event:
     log: Array | None = None
     traces: Sequence[Trace] = ()
     overflowed: bool = False  # Some traces were lost.
+    error: str | None = None  # The kind that a call raised, which left it without a log.
     taped: bool = False
     reads_batch: bool = False
     variable_names: dict[int, str] | None = None  # By handle id.

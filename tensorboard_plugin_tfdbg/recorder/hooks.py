@@ -9,7 +9,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..diagnosis import op_kinds
 from ..store.events import function_name
@@ -17,6 +17,7 @@ from . import internals, provenance
 from .call_sites import current_site
 from .eager import eager_event
 from .events import Event, Listener, Trace, Watcher
+from .failed_calls import can_run_again, variables_restored
 from .instrument import mailbox, ordering, sessions
 from .instrument.copies import Copies, Copy
 from .instrument.mailbox import Box
@@ -41,7 +42,7 @@ _everywhere: tuple[Listener, ...] = ()
 _all: set[Listener] = set()
 _watchers: tuple[Watcher, ...] = ()
 _lock = threading.RLock()
-_logged = Copies()
+_logged, _without_checks = Copies(), Copies(without_checks=True)
 _events_uncollected = 0
 _period = object()  # Another one whenever a session may have run unheard.
 
@@ -253,15 +254,44 @@ def _on_call(function: Function, inputs: list[Any], call: Callable[[bytes, int],
             internals.set_message(error, with_original_names(error.message))
             if copy is not None and copy.layout is None:  # What it computed before it failed.
                 _tell(audience, functools.partial(_last_traces_of, copy))
+            elif copy is not None and not isinstance(error, tf.errors.OutOfRangeError):  # That is how data ends.
+                _tell_of_failure(audience, _Call(function, inputs, begin), copy, error, call)
             raise
         copies.give_up(function, error)  # One of our nodes could not be placed or compiled.
         copy, outputs, log = None, call(function.name, 0), None
+    _tell_of_call(audience, _Call(function, inputs, begin), copy, outputs, log)
+    return outputs
 
+
+class _Call(NamedTuple):
+    function: Function
+    inputs: list[Any]
+    begin: float
+
+
+def _tell_of_failure(
+    audience: Sequence[Listener], made: _Call, copy: Copy, error: Any, call: Callable[[bytes, int], Any]
+) -> None:
+    lenient = _without_checks.of(made.function) if can_run_again(error, copy.graph) else None
+    outputs = log = None
+    with contextlib.suppress(tf.errors.OpError, TypeError):  # Or a resource among its inputs is no variable.
+        if lenient is not None:
+            with variables_restored(made.inputs):
+                *outputs, log = call(lenient.name, 1)
+    if log is None:
+        _tell_of_call(audience, made, copy, None, None, type(error).__name__)
+    else:
+        _tell_of_call(audience, made, lenient, outputs, log)
+
+
+def _tell_of_call(
+    audience: Sequence[Listener], made: _Call, copy: Copy | None, outputs: Any, log: Any, error: str | None = None
+) -> None:
     def describe() -> list[Event]:
-        name = function.name.decode()
-        event = eager_event(name, inputs, (), outputs or (), any(listener.needs_values for listener in audience))
-        event.begin, event.function = begin, function_name(name) or name
-        event.model = internals.first_variable(function, inputs)
+        name, needs_values = made.function.name.decode(), any(listener.needs_values for listener in audience)
+        event = eager_event(name, made.inputs, (), outputs or (), needs_values)
+        event.begin, event.function, event.error = made.begin, function_name(name) or name, error
+        event.model = internals.first_variable(made.function, made.inputs)
         if copy is not None:
             event.graph, event.layout, event.variable_names = copy.graph, copy.layout, copy.variable_names
             event.log = None if log is None else internals.array_of(log)
@@ -271,7 +301,6 @@ def _on_call(function: Function, inputs: list[Any], call: Callable[[bytes, int],
         return _with_pipeline_news(event, audience)
 
     _tell(audience, describe)
-    return outputs
 
 
 def _run_copy(function: Function, copy: Copy, inputs: list[Any], call: Callable[[bytes, int], Any]) -> tuple[Any, Any]:

@@ -42,6 +42,7 @@ try:
     from tensorflow.python.eager.polymorphic_function.atomic_function import AtomicFunction
     from tensorflow.python.framework import auto_control_deps_utils, op_def_registry, ops
     from tensorflow.python.ops import gen_dataset_ops, gen_experimental_dataset_ops
+    from tensorflow.python.util import tf_stack
 
     _REQUIRED = (
         *(AtomicFunction.call_flat, context.Context.call_function, BaseSession._do_run, ops._create_c_op),
@@ -225,6 +226,11 @@ def array_of(tensor: Any) -> Any:
 def creation_frames(op: Any) -> list[Frame]:
     """Outermost first, with AutoGraph's frames mapped back to the user's file."""
     return [(frame.filename, frame.lineno, frame.name) for frame in op.traceback or ()]
+
+
+def current_frames() -> list[Frame]:
+    """Likewise, of this thread."""
+    return [(frame.filename, frame.lineno, frame.name) for frame in tf_stack.extract_stack()]
 
 
 def definition_of(function: Function) -> Any:

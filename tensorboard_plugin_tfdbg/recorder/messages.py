@@ -23,6 +23,12 @@ def warn_once(topic: str, message: str) -> None:
         warn(message)
 
 
+def reason_of(error: BaseException) -> str:
+    """One line. In TensorFlow's errors it is the last, but for those that name a node."""
+    lines = [line.strip() for line in str(error).splitlines() if line.strip() and not line.strip().startswith("[[")]
+    return f"{type(error).__name__}: {lines[-1][:300] if lines else ''}"
+
+
 def show(lines: Iterable[str]) -> None:
     with contextlib.suppress(OSError, ValueError, AttributeError):
         write_line("\n".join(lines), sys.stderr)

@@ -118,7 +118,8 @@ class Recorder(Listener):
             is_long = self._novelty.ends_long_series(event, cycle)
             if self._novelty.is_new(event) or (is_long and self._watch_until is None and not self._found_harm):
                 return self._take_news(event, cycle, is_long) or announced
-        if self._watch_until is not None or takes_loose or (step == 0 and self._dump.size < _BYTES_FOR_FIRST_STEPS):
+        is_notable = (step == 0 or event.error is not None) and self._dump.size < _BYTES_FOR_FIRST_STEPS
+        if self._watch_until is not None or takes_loose or is_notable:
             self._window.write()
             if event.graph is not None or event.is_bad or event.end > self._flushed + _FLUSH_SECONDS:
                 self._flush()

@@ -52,6 +52,7 @@ class Annotations:
         self.variable_names: dict[int, str] = {}
         self.expected = False  # The metadata says that there is a side file.
         self.gaps: list[Gap] = []
+        self.raised: list[records.Raised] = []
         self._skippings: list[records.Skipping] = []
         self._resumptions: list[records.Resumed] = []
         self.magnitudes: list[Magnitudes] = []
@@ -87,6 +88,8 @@ class Annotations:
             self.variable_names.update(record.by_handle_id)
         elif isinstance(record, Gap):
             self.gaps.append(record)
+        elif isinstance(record, records.Raised):
+            self.raised.append(record)
         elif isinstance(record, records.Skipping):
             self._skippings.append(record)
         elif isinstance(record, records.Resumed):

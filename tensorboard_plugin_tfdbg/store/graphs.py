@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..formats.messages import Message
 
 _MAX_OUTPUTS = 1 << 20
+DATASET_LOOP_BODY = "Dataset_scan_scan_body"  # AutoGraph's name for that of `for batch in dataset`.
 
 
 class TensorName(NamedTuple):
@@ -67,7 +68,12 @@ class Graph:
     @property
     def in_dataset(self) -> bool:
         """Whether `tf.data` runs it, on threads of its own and ahead of the step that uses its result."""
-        return any((graph.name or "").startswith(("Dataset_", "tf_data_")) for graph in self.nesting())
+        names = (graph.name or "" for graph in self.nesting() if not graph.is_dataset_loop_body)
+        return any(name.startswith(("Dataset_", "tf_data_")) for name in names)
+
+    @property
+    def is_dataset_loop_body(self) -> bool:
+        return self.name == DATASET_LOOP_BODY
 
 
 class Graphs:

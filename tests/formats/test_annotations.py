@@ -19,6 +19,7 @@ VERSION_1 = [
     {"type": "events", "executions": b"e", "outputs": b"o", "traces": b"t", "forms": [["float32", [2, None], 4]],
      "arguments": [[0, 1, HEALTH]], "session_runs": [[1.5, 3]]},
     {"type": "gap", "reason": "paused", "time": 1.5},
+    {"type": "raised", "time": 1.5, "step": 3, "function": "train", "error": "InvalidArgumentError"},
     {"type": "skipping", "last_step_began": 1.0, "time": 1.5},
     {"type": "resumed", "time": 1.5, "first_step_ended": 2.0},
     {"type": "magnitudes", "time": 1.5, "tensors": [["g", "Log", 0, "float32", b""]], "first_steps": [0],

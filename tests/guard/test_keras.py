@@ -24,7 +24,7 @@ def build_model(**options):
     keras.utils.set_random_seed(0)
     layers = [keras.layers.Dense(8, "relu"), keras.layers.Dropout(0.3), keras.layers.Dense(1, dtype="float32")]
     model = keras.Sequential([keras.Input((4,)), *layers])
-    model.compile("adam", loss, **options)
+    model.compile("adam", loss, metrics=["mae"], **options)
     return model
 
 def arrays(y):
@@ -119,7 +119,7 @@ def test_the_manuals_example_brings_the_nan_back_in_a_new_process(record):
     manual = (Path(__file__).parents[2] / "docs" / "guard.md").read_text()
     (example,) = re.findall(r"## Bringing the NaN back.*?```python\n(.*?)```", manual, re.DOTALL)
     output = record.check(PRELUDE + re.sub(r"logs/step-\d+", f"{dump}/step-6", example))
-    assert output.splitlines()[-1] == "nan"
+    assert "nan" in output.splitlines()[-1]
 
 
 def test_a_train_function_that_reads_its_own_batches_is_refused(record):

@@ -257,3 +257,38 @@ tf.compat.v1.disable_eager_execution()
 assert "TF1" in refusal(lambda: guarded(step))
 """
     run(record, source)
+
+
+def test_a_method_that_makes_its_variable_in_its_first_call(record):
+    source = """
+import functools
+
+class Trainer:
+    total, unset = None, tf.Variable([np.nan] * 50)
+
+    @functools.partial(tfdbg.guard, logdir=sys.argv[1], on_failure="skip")
+    @tf.function
+    def train(self, x):
+        if self.total is None:
+            self.total = tf.Variable(tf.zeros([]))
+        self.unset[steps].assign(1.0)
+        return self.total.assign_add(step(x))
+
+trainer = Trainer()
+for number in range(30):
+    trainer.train(batch(number))
+assert np.isfinite(trainer.total) and int(steps) == 29
+"""
+    diagnosis = diagnose(run(record, source))
+    assert ("Log", 25) in [(finding.op_type, finding.step) for finding in diagnosis.findings]
+    assert diagnosis.notes == ()
+
+
+@pytest.mark.parametrize("kind", ["tf.sparse.from_dense", "tf.RaggedTensor.from_tensor"])
+def test_rows_of_sparse_and_ragged_batches(record, kind):
+    source = f"""
+total = tfdbg.guard(lambda x: {{0: tf.reduce_sum(x.values), "steps": steps}}, sys.argv[1])
+failure_of(total, batch=lambda number: {kind}(np.sqrt(batch(number))))
+"""
+    finding = diagnose(run(record, source)).findings[0]
+    assert (finding.phase, finding.element.index, finding.element.rows) == ("input", (7,), (2,))

@@ -246,3 +246,39 @@ def test_a_nan_that_steps_hand_on_stays_one_finding(record):
         print(state)
         """
     assert [(f.harmful, f.op_type, f.step) for f in diagnose(record.own(source)).findings] == [(True, "Log", 50)]
+
+
+def test_the_programs_own_check_does_not_hide_the_origin(record):
+    source = PRELUDE.replace("tf.math.log(x * tf.abs(w))", "tf.debugging.check_numerics(tf.math.log(x * w), 'mine')")
+    source += """
+try:
+    train(1.0, 1.0, 0.0)
+except tf.errors.InvalidArgumentError as error:
+    print("caught", "mine" in error.message, "finite", bool(tf.reduce_all(tf.math.is_finite(w))))
+"""
+    dump = record.own(source)
+    assert origin_of(dump) == ("Log", ORIGIN, 2, True)
+    assert "caught True finite True" in printed(dump)
+
+
+def test_a_call_that_raises_leaves_the_verdict_open(record):
+    source = PRELUDE.replace("    return", "    tf.debugging.assert_positive(x - 2)\n    return")
+    source += "try:\n    train(*[3.0] * 40, 1.0)\nexcept tf.errors.InvalidArgumentError:\n    train(*[3.0] * 400)"
+    diagnosis = diagnose(record.own(source))
+    assert diagnosis.verdict == "unknown"
+    assert "In step 40, step raised InvalidArgumentError" in diagnosis.notes[0]
+
+
+def test_a_fault_in_a_loaded_model_is_blamed_on_the_line_that_calls_it(record):
+    source = """
+        import sys, tensorflow as tf, tensorboard_plugin_tfdbg as tfdbg
+
+        module = tf.Module()
+        module.root = tf.function(lambda x: tf.sqrt(x), input_signature=[tf.TensorSpec([])])
+        tf.saved_model.save(module, sys.argv[1] + "-saved")
+        loaded = tf.saved_model.load(sys.argv[1] + "-saved")
+        with tfdbg.record(sys.argv[1]):
+            loaded.root(-1.0)  # the call
+        """
+    (finding,) = diagnose(record.program(source, None)).findings
+    assert (finding.op_type, finding.line) == ("Sqrt", line_of(source, "# the call"))

@@ -105,7 +105,20 @@ def _in_batch(batch: dict[str, Array]) -> Element | None:
     name = min(bad, key=lambda name: not np.isnan(bad[name]).any(), default=None)
     if name is None:
         return None
-    return _element(f'the input "{name}"', bad[name], _first_bad(bad[name]), [], _bad_rows(bad[name]) or None)
+    return _element(f'the input "{name}"', bad[name], _first_bad(bad[name]), [], _rows_of_part(batch, name) or None)
+
+
+def _rows_of_part(batch: dict[str, Array], name: str) -> list[int]:
+    """The values of a sparse or ragged tensor are one flat list, whose rows its other parts tell."""
+    places = np.array(_bad_rows(batch[name]), int)
+    while name.endswith("/values"):
+        name = name.removesuffix("/values")
+        if f"{name}/row_splits" in batch:
+            places = batch[f"{name}/row_splits"].searchsorted(places, "right") - 1
+        elif f"{name}/dense_shape" in batch:
+            places = batch[f"{name}/indices"][places, 0]
+    rows: list[int] = np.unique(places).tolist()
+    return rows
 
 
 def _bad(array: Array) -> Array:
@@ -143,9 +156,7 @@ def _element(subject: str, array: Array, index: tuple[int, ...], inputs: list[st
     place = f"The first bad element of {subject} is {value}, at {list(index)}" if index else f"{subject} is {value}"
     were = f", where the {'input was' if len(inputs) == 1 else 'inputs were'} {' and '.join(inputs)}" if inputs else ""
     description = f"{place[0].upper()}{place[1:]}{were}.".replace("Infinity", "Inf")
-    if rows and len(rows) == len(array) > 1:
-        description += " It is in every row of the batch."
-    elif rows:
+    if rows:
         listed, more = ", ".join(map(str, rows[:_ROWS_SPOKEN])), len(rows) - _ROWS_SPOKEN
         listed += f" and {more:,} more" if more > 0 else ""
         description += f" It comes from {'row' if len(rows) == 1 else 'rows'} {listed} of the batch."

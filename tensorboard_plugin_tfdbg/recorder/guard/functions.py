@@ -7,6 +7,7 @@ import functools
 import inspect
 import os
 import threading
+import types
 from collections.abc import Callable
 from typing import Any
 
@@ -58,6 +59,10 @@ class GuardedStep:
     def stopped(self) -> bool:
         """With `on_failure="stop"`: a step has failed. Further calls do nothing, and return its results."""
         return self._guardian.has_stopped
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        """So that it can stand in for a method."""
+        return self if instance is None else types.MethodType(self, instance)
 
     @tf.autograph.experimental.do_not_convert  # type: ignore[untyped-decorator]
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:

@@ -54,7 +54,7 @@ class Guardian:
         self.model: Any = None  # The Keras model, if it is one that is trained.
         self.has_stopped = self.has_skipped = False  # The latter of the last step.
         self._journal = Journal(self.state, settings.snapshot_every, settings.memory_limit)
-        self._tolerated: Marks = set()  # Infinities that were there at first, or that a replay showed to be meant.
+        self._tolerated: Marks = set()  # What was there at first, or what a replay showed to be meant.
         self._from_pipelines: deque[Event] = deque(maxlen=_PIPELINE_EVENTS_KEPT)
         self._skips = 0
         hooks.watch(self.state)

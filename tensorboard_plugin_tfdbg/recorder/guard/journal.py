@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -88,14 +88,13 @@ class Journal:
 
 
 def leaves(nest: Any) -> list[Any]:
-    return list(tf.nest.flatten(nest, expand_composites=not _holds_variables(nest)))
+    """Unlike `tf.nest.flatten`, it takes a dict whose keys cannot be sorted."""
+    if isinstance(nest, Mapping | list | tuple):
+        return [leaf for part in (nest.values() if isinstance(nest, Mapping) else nest) for leaf in leaves(part)]
+    return [] if isinstance(nest, tf.Variable) else list(tf.nest.flatten(nest, expand_composites=True))
 
 
 def with_own_arrays(batch: dict[str, Any]) -> dict[str, Any]:
     """Tensors never change, but a program may fill the same array or list again for its next batch."""
     copied: dict[str, Any] = tf.nest.map_structure(lambda x: x.copy() if isinstance(x, np.ndarray) else x, batch)
     return copied
-
-
-def _holds_variables(nest: Any) -> bool:
-    return any(isinstance(leaf, tf.Variable) for leaf in tf.nest.flatten(nest))

@@ -23,6 +23,7 @@ from ...store.reader import RunReader
 from .. import hooks, provenance
 from ..events import Event, Listener
 from ..history import History
+from ..messages import reason_of
 from ..output.dump import Dump
 from ..window import Window
 from .elements import Scene
@@ -111,8 +112,7 @@ class Replay:
         try:
             yield
         except Exception as error:
-            reason = (str(error).strip().splitlines() or [""])[-1][:300]
-            self._report.notes.append(f"{loss} ({type(error).__name__}: {reason}).")
+            self._report.notes.append(f"{loss} ({reason_of(error)}).")
 
     def _rebuild_last_good(self) -> None:
         """Without probes, which can change the rounding, and over many steps the course of training."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...diagnosis import op_kinds
-from ...formats.health import BAD, NAN, flags_of
+from ...formats.health import BAD, flags_of
 from ...store.columns import Array
 from .. import hooks, internals
 from ..eager import health_of_tensor
@@ -33,7 +33,7 @@ class _Variable(NamedTuple):
 class State(Watcher):
     def __init__(self) -> None:
         self.first_values: Values = {}  # Of variables that were found since it was last emptied.
-        self.initially_bad: dict[int, int] = {}  # Flags of those that held Inf when they were found.
+        self.initially_bad: dict[int, int] = {}  # Flags of those that held NaN or Inf when they were found.
         self._variables: dict[int, _Variable] = {}
         self._written: set[int] = set()
         self._written_outside: set[int] = set()
@@ -90,17 +90,17 @@ class State(Watcher):
         key = internals.tensor_id(handle)
         if key not in self._variables:
             dtype = internals.variable_dtype(handle)
-            try:
-                with hooks.heard_only_by():
-                    value = dtype and tf.raw_ops.ReadVariableOp(resource=handle, dtype=dtype)
-            except tf.errors.OpError:
-                return False
-            if dtype is None:
-                return False
+            with hooks.heard_only_by():
+                try:  # Reading one that has no value yet would give an empty tensor.
+                    if dtype is None or not tf.raw_ops.VarIsInitializedOp(resource=handle):
+                        return False
+                    value = tf.raw_ops.ReadVariableOp(resource=handle, dtype=dtype)
+                except tf.errors.OpError:
+                    return False
             self._variables[key] = _Variable(handle, dtype, size_in_bytes(value))
             self.first_values[key] = value
             flags = flags_of(health_of_tensor(value)) & BAD
-            self.initially_bad.update({key: flags} if flags and not flags & NAN else {})
+            self.initially_bad.update({key: flags} if flags else {})
         if written and key not in self._written:
             self._written.add(key)
             self.size_in_bytes += self._variables[key].size_in_bytes

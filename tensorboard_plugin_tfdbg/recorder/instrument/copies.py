@@ -12,7 +12,7 @@ from typing import Any
 from ...diagnosis import op_kinds
 from .. import internals
 from ..internals import Function, tf
-from ..messages import warn_once
+from ..messages import reason_of, warn_once
 from ..provenance import chosen_name
 from .bodies import Body, can_copy
 from .layout import Layout
@@ -37,9 +37,11 @@ class Copy:
 
 
 class Copies:
-    def __init__(self, choose: Choice | None = None, taps: Mapping[TensorPath, int] | None = None) -> None:
+    def __init__(
+        self, choose: Choice | None = None, taps: Mapping[TensorPath, int] | None = None, without_checks: bool = False
+    ) -> None:
         """With `choose`, copies send what it asks for to the mailbox. Without, they return a log."""
-        self.choose, self._taps = choose, taps or {}
+        self.choose, self._taps, self._without_checks = choose, taps or {}, without_checks
         self.uses_mailbox = choose is not None
         self.pipelines, self.gate = Box(), Gate()
         self._by_name: dict[bytes, Copy | None] = {}
@@ -61,11 +63,10 @@ class Copies:
 
     def give_up(self, function: Function, error: Exception) -> None:
         self._by_name[function.name] = None
-        reason = (str(error).strip().splitlines() or [""])[0][:300]
         warn_once(
             "function",
             f"The function {function.graph.name} could not be instrumented, so it runs unchanged and only its "
-            f"results are checked ({type(error).__name__}: {reason}).",
+            f"results are checked ({reason_of(error)}).",
         )
 
     def of_dataset_stage(self, function: Function, box: Box | None = None) -> str | None:
@@ -81,7 +82,7 @@ class Copies:
         layout, senders, box = None, [], Box()
         if self.choose is None:
             logged = LoggedCopies(self.of_dataset_stage)
-            logged.taps = self._taps
+            logged.taps, logged.without_checks = self._taps, self._without_checks
             layout, definitions = logged.returning_log(body), logged.definitions
         else:
             queued = QueuedCopies(self.choose, self.of_dataset_stage, box)

@@ -10,6 +10,7 @@ from .. import internals
 from ..internals import Function, tf
 from . import probes, selection
 from .bodies import Body, Callee, Member, add_parameter
+from .dataset_loops import Carried, DatasetLoop, dataset_loops
 from .layout import Layout, Nested
 from .log_builder import LogBuilder
 from .nodes import Nodes, copy_name
@@ -35,6 +36,7 @@ class LoggedCopies:
         """With `wanted`, exactly those tensors are probed, and always counted."""
         self.definitions: list[Any] = []
         self.taps: Mapping[TensorPath, int] = {}  # The tensors to return whole, with room for so many elements.
+        self.without_checks = False
         self._copy_dataset_stage, self._wanted = copy_dataset_stage, wanted
 
     def returning_log(self, body: Body) -> Layout:
@@ -44,10 +46,17 @@ class LoggedCopies:
 
     def log_of(self, body: Body, first_number: str | None = None) -> tuple[Layout, str]:
         builder = LogBuilder(body, self.definitions)
-        probed = selection.worth_probing(body.members)
+        probed, loops = selection.worth_probing(body.members), dataset_loops(body)
         for member in body.members:
             callees = body.callees(member) if member.live else []
-            if callees and "Dataset" in member.op.type:
+            if self.without_checks and member.op.type.startswith("CheckNumerics"):
+                member.node.op = "Snapshot"
+                del member.node.attr["message"]
+            if member in loops:
+                body.nodes.device = ""
+                if member is loops[member].reduce:
+                    builder.nest(member, *self._dataset_loop(body, loops[member]))
+            elif callees and "Dataset" in member.op.type:
                 callees[0].attr.name = self._copy_dataset_stage(callees[0].function) or callees[0].attr.name
             elif callees:
                 body.nodes.device = ""
@@ -80,10 +89,29 @@ class LoggedCopies:
 
     def _loop(self, outer: Body, member: Member, callees: list[Callee]) -> tuple[list[Nested], str]:
         body = Body(callees[1].function, outer.graph, member, outer)
+        nested, added = self._iterations(body, member)
+        condition, outputs = internals.definition_of(callees[0].function), []
+        for name, dtype, shape, updated in added:
+            add_parameter(condition, body.add_parameter(name, dtype, shape), dtype, shape)
+            body.add_result(f"next_{name}", updated, dtype)
+            member.node.input.insert(len(member.node.attr["T"].list.type), outer.nodes.zeros(*shape, dtype=dtype))
+            outputs.append(add_output(member.node, "T", dtype, shape))
+        condition.signature.name = callees[0].attr.name = copy_name(condition.signature.name)
+        callees[1].attr.name = body.name
+        self.definitions.append(condition)
+        return [nested], probes.flattened(outer.nodes, outputs[0], _DOUBLE)
+
+    def _dataset_loop(self, outer: Body, loop: DatasetLoop) -> tuple[list[Nested], str]:
+        body = loop.body(outer)
+        nested, added = self._iterations(body, loop.reduce)
+        return [nested], probes.flattened(outer.nodes, loop.carry(outer, body, added, self.definitions), _DOUBLE)
+
+    def _iterations(self, body: Body, loop: Member) -> tuple[Nested, list[Carried]]:
+        """The variables with which a loop keeps its iterations' logs, their table first."""
         nodes = body.nodes
         iteration = nodes.add("AddV2", "tfdbg_iteration", nodes.constant(1, _DOUBLE), T=_DOUBLE)
         layout, log = self.log_of(body, iteration)
-        holds_steps = _is_step_loop(member, body)
+        holds_steps = _is_step_loop(loop, body)
         room, most = (_ROOM_FOR_STEPS, _MOST_STEPS) if holds_steps else (_ROOM_FOR_ITERATIONS, _MOST_ITERATIONS)
         first = min(max(room // layout.size, 1), most)
         rows = first + min(max(_ROOM_FOR_LATER_ITERATIONS // layout.size, 3), _LATER_ITERATIONS)
@@ -93,22 +121,14 @@ class LoggedCopies:
         is_early = nodes.add("Less", "tfdbg_row", nodes.constant(first, tf.int32), T=tf.int32)
         is_kept = nodes.add("LogicalOr", nodes.add("Any", fresh, nodes.integers(0)), is_early)
         following = nodes.add("AddV2", "tfdbg_row", nodes.cast(is_kept, tf.bool, tf.int32), T=tf.int32)
-        state = {
-            "rows": (_DOUBLE, [rows, layout.size], _with_row(nodes, "tfdbg_rows", "tfdbg_row", log, body.under_xla)),
-            "row": (tf.int32, [], nodes.add("Minimum", following, nodes.constant(rows - 1, tf.int32), T=tf.int32)),
-            "seen": (tf.bool, [layout.size], nodes.add("LogicalOr", bad, "tfdbg_seen")),
-            "iteration": (_DOUBLE, [], iteration),
-        }
-        condition, outputs = internals.definition_of(callees[0].function), []
-        for name, (dtype, shape, updated) in state.items():
-            add_parameter(condition, body.add_parameter(f"tfdbg_{name}", dtype, shape), dtype, shape)
-            body.add_result(f"tfdbg_next_{name}", updated, dtype)
-            member.node.input.insert(len(member.node.attr["T"].list.type), outer.nodes.zeros(*shape, dtype=dtype))
-            outputs.append(add_output(member.node, "T", dtype, shape))
-        condition.signature.name = callees[0].attr.name = copy_name(condition.signature.name)
-        callees[1].attr.name = body.name
-        self.definitions.append(condition)
-        return [Nested(layout, rows=rows, holds_steps=holds_steps)], probes.flattened(outer.nodes, outputs[0], _DOUBLE)
+        row = nodes.add("Minimum", following, nodes.constant(rows - 1, tf.int32), T=tf.int32)
+        table = _with_row(nodes, "tfdbg_rows", "tfdbg_row", log, body.under_xla)
+        return Nested(layout, rows=rows, holds_steps=holds_steps), [
+            Carried("tfdbg_rows", _DOUBLE, [rows, layout.size], table),
+            Carried("tfdbg_row", tf.int32, [], row),
+            Carried("tfdbg_seen", tf.bool, [layout.size], nodes.add("LogicalOr", bad, "tfdbg_seen")),
+            Carried("tfdbg_iteration", _DOUBLE, [], iteration),
+        ]
 
 
 def is_bad(nodes: Nodes, log: str) -> str:

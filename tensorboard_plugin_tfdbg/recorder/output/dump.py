@@ -107,6 +107,8 @@ class Dump:
         """`entries` are TensorProtos, to be written instead of the outputs' summaries."""
         if event.overflowed:
             self.annotate(side_file.Gap("dropped", wall_time))
+        if event.error is not None:
+            self.annotate(side_file.Raised(wall_time, step, event.function or "", event.error))
         if event.op_type is None:
             self._session_runs += [(wall_time, step)] * bool(event.traces and event.fetches is not None)
             return
