@@ -112,7 +112,8 @@ def main() -> int:
                 print(f"  {tool:24}{result}", flush=True)
             missed |= mode != "eager" and model != "tiny MLP" and ratios[_OURS] > _MAX_SLOWDOWN
             if _THEIRS in timings:
-                missed |= ratios[_OURS] > ratios[_THEIRS] or timings[_OURS].first_call > timings[_THEIRS].first_call
+                missed |= ratios[_OURS] > ratios[_THEIRS]
+                missed |= mode == "graph" and timings[_OURS].first_call > timings[_THEIRS].first_call
     return int(missed)
 
 

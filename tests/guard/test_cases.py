@@ -2,7 +2,7 @@
 
 import pytest
 
-from ..support.cases import SOURCES, check
+from ..support.cases import HAS_KERAS_3, SOURCES, check
 from ..support.dumps import diagnose
 from ..support.recorder import printed
 
@@ -12,6 +12,12 @@ log_zero loop_overflow mask_then_overflow mirrored_replicas nan_argument nan_in_
 where_gradient worker_thread keras_eager_poisson mirrored_keras_fit
 """.split()  # noqa: SIM905
 HARMLESS = ["attention_mask", "clip_bound", "healthy_transformer", "loss_scaling", "where_discards"]
+
+
+@pytest.fixture(autouse=True)
+def skip_fit_in_keras_2(case):
+    if not HAS_KERAS_3 and ".fit(" in SOURCES[case]:
+        pytest.skip("The guard refuses the fit of Keras 2")
 
 
 @pytest.mark.parametrize("case", HARMFUL)

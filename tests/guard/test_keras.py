@@ -5,8 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from ..support.cases import HAS_KERAS_3
 from ..support.dumps import diagnose, line_of
 from ..support.recorder import printed
+
+needs_keras_3 = pytest.mark.skipif(not HAS_KERAS_3, reason="The guard refuses the fit of Keras 2")
 
 PRELUDE = """
 import sys, keras, numpy as np, tensorflow as tf, tensorboard_plugin_tfdbg as tfdbg
@@ -57,6 +60,7 @@ SET_UPS = {
 }
 
 
+@needs_keras_3
 @pytest.mark.parametrize("set_up", SET_UPS)
 def test_healthy_weights_match_and_a_fault_is_explained(record, set_up):
     before, options, data = SET_UPS[set_up]
@@ -84,6 +88,7 @@ np.testing.assert_array_equal(np.load(error.folder + "/batch.npz")["x"], x[48:56
     assert len(diagnosis.files) == 4
 
 
+@needs_keras_3
 def test_stop_and_skip_across_epochs_with_validation(record):
     dump = record.program(
         PRELUDE
@@ -114,6 +119,7 @@ assert model.optimizer.iterations == 17
     assert "Note:" not in printed(dump)
 
 
+@needs_keras_3
 def test_the_manuals_example_brings_the_nan_back_in_a_new_process(record):
     dump = record.program(PRELUDE + "failure_of(build_model(), arrays(faulty))", None)
     manual = (Path(__file__).parents[2] / "docs" / "guard.md").read_text()
@@ -129,5 +135,7 @@ model.train_function = tf.function(lambda iterator: model.train_step(next(iterat
 failure_of(model, arrays(healthy))
 """
     output = record.check(PRELUDE + source, status=1)
-    assert "The guard cannot replay this: the model's train_function" in output
+    assert (
+        "The guard cannot replay this: " + ("the model's train_function" if HAS_KERAS_3 else "only Keras 3") in output
+    )
     assert "tfdbg.record" in output

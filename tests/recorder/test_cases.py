@@ -2,13 +2,14 @@
 
 import pytest
 
-from ..support.cases import SOURCES, check
+from ..support.cases import SOURCES, check, skip_if_it_needs_keras_3
 from ..support.dumps import diagnose
 from ..support.recorder import printed
 
 
 @pytest.mark.parametrize("case", SOURCES)
 def test_case(record, case):
+    skip_if_it_needs_keras_3(SOURCES[case])
     dump = record.own(SOURCES[case])
     diagnosis = diagnose(dump)
     check(diagnosis, SOURCES[case])

@@ -4,12 +4,21 @@ The answers are model-written, and were checked by running the programs without 
 """
 
 import re
+from importlib import metadata
+
+import pytest
 
 from .dumps import line_of
 from .recorder import CASES
 
 SOURCES = {path.stem: path.read_text() for path in sorted(CASES.glob("*.py"))}
 FOR_ANY_RECORDER = [name for name, source in SOURCES.items() if "needs: own recorder" not in source]
+HAS_KERAS_3 = int(metadata.version("keras").split(".")[0]) >= 3
+
+
+def skip_if_it_needs_keras_3(source):
+    if not HAS_KERAS_3 and re.search(r"keras\.ops|keras import .*ops|LossScaleOptimizer|optimizer\.apply\(", source):
+        pytest.skip("The program is written for Keras 3")
 
 
 def check(diagnosis, source):

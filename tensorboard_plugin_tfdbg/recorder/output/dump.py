@@ -32,6 +32,7 @@ _EXECUTIONS, _TRACES = "execution", "graph_execution_traces"
 _EVENT_KINDS = (side_file.KIND, _TRACES, _EXECUTIONS)
 _TICK_SECONDS = 1e-6  # A few times the resolution of a float64 time.
 _EAGER_TENSOR_ID = -1
+_NAMES_KEPT = 100_000  # A program may make new variables in every step.
 _DEFAULT_DEVICE = "/job:localhost/replica:0/task:0/device:CPU:0"
 
 
@@ -142,7 +143,7 @@ class Dump:
     def name_variables(self, names: dict[int, str]) -> None:
         """A name from when the variable was made comes first, and is the better one."""
         fresh = {key: name for key, name in names.items() if key not in self._variable_names}
-        if fresh:
+        if fresh and len(self._variable_names) < _NAMES_KEPT:
             self._variable_names.update(fresh)
             self._annotate_for_good(side_file.VariableNames(fresh))
 
