@@ -181,6 +181,7 @@ class _Sink:
         traces = list(filter(dumper.keeps, event.all_traces()))
         *times, end = self._dump.clock.times(event, len(traces))
         self._dump.write_context(event)
+        self._dump.name_variables(event.variable_names or {})
         for trace, wall_time in zip(traces, times, strict=True):
             self._dump.context.write_graph(trace.site.graph)
             self._hold(self._traces, (mode, wall_time, trace, step))

@@ -36,9 +36,9 @@ class Judge:
 
     def finds_new_harm(self) -> bool:
         self.diagnosis = self._run.diagnose()
-        before = len(self._suspected)
-        self._suspected.update((f.op_type, f.op_name, f.file, f.line) for f in self.diagnosis.findings if f.harmful)
-        return len(self._suspected) > before
+        before = self._suspected  # A mask that has yet to be used is among them for a while.
+        self._suspected = {(f.op_type, f.op_name, f.file, f.line) for f in self.diagnosis.findings if f.harmful}
+        return bool(self._suspected - before)
 
     def announce(self, moment: Moment) -> bool:
         """True the one time that it tells of harm."""

@@ -38,7 +38,7 @@ class Recorder(Listener):
         self._lock = threading.RLock()
         self._steps, self._history, self._novelty = StepCounter(), History(), Novelty()
         self._watch_until: int | None = None  # The last cycle to be written because of news.
-        self._found_harm = self._keeps_window = self._awaits_write = False
+        self._keeps_window = self._awaits_write = False
         # Bad results that were news, and that no op has taken yet. What takes them tells whether they are harmless.
         self._loose: dict[int, weakref.ref[object]] = {}
         self._freed = False
@@ -110,13 +110,14 @@ class Recorder(Listener):
             announced |= self._review(Moment.RESULT_FINAL)
         nears_limit = self._history.add(event, step, cycle)
         self._window.add(event, step, cycle)
-        if event.function is None:
+        if event.function is None:  # A call knows only TensorFlow's short names. Better ones are sought when needed.
             self._dump.name_variables(event.variable_names or {})
         takes_loose = self._loose and [self._loose.pop(key) for key in event.input_ids if key in self._loose]
 
         if event.is_bad:
             is_long = self._novelty.ends_long_series(event, cycle)
-            if self._novelty.is_new(event) or (is_long and self._watch_until is None and not self._found_harm):
+            is_long &= self._watch_until is None and not self._judge.has_announced
+            if self._novelty.is_new(event) or is_long:
                 return self._take_news(event, cycle, is_long) or announced
         is_notable = (step == 0 or event.error is not None) and self._dump.size < _BYTES_FOR_FIRST_STEPS
         if self._watch_until is not None or takes_loose or is_notable:
@@ -133,7 +134,7 @@ class Recorder(Listener):
         return announced
 
     def _take_news(self, event: Event, cycle: int, is_long: bool) -> bool:
-        if self._found_harm and self._dump.size > _BYTES_FOR_FURTHER_HARM:
+        if self._judge.has_announced and self._dump.size > _BYTES_FOR_FURTHER_HARM:
             return False
         if self._watch_until is None:
             self._keeps_window, self._awaits_write = self._dump.size < _BYTES_FOR_HARMLESS, True
@@ -177,7 +178,7 @@ class Recorder(Listener):
     def _review(self, moment: Moment) -> bool:
         self._flush()
         if self._judge.finds_new_harm():
-            self._found_harm = self._keeps_window = True
+            self._keeps_window = True
             if self._watch_until is not None:
                 self._watch_until = self._steps.cycle + _CYCLES_AFTER_HARM
             self._dump.name_variables(provenance.names_of_live_variables())

@@ -282,3 +282,41 @@ def test_a_fault_in_a_loaded_model_is_blamed_on_the_line_that_calls_it(record):
         """
     (finding,) = diagnose(record.program(source, None)).findings
     assert (finding.op_type, finding.line) == ("Sqrt", line_of(source, "# the call"))
+
+
+def test_variables_from_before_recording_have_their_names(record):
+    source = """
+        import sys, keras, numpy as np, tensorflow as tf, tensorboard_plugin_tfdbg as tfdbg
+
+        model = keras.Sequential([keras.Input((2,)), keras.layers.Dense(1, name="head")])
+        model.compile("sgd", "mse")
+        running_total = tf.Variable(0.0)
+        with tfdbg.record(sys.argv[1]):
+            tf.function(lambda x: running_total.assign_add(x))(np.float32("nan"))
+            model.fit(np.full((2, 2), np.nan), np.ones(2), verbose=0)
+        """
+    names = [name for finding in diagnose(record.program(source, None)).findings for name in finding.variables]
+    assert "running_total" in names
+    assert any(name.endswith("head/kernel") for name in names)
+
+
+def test_updates_that_are_skipped_for_ever_are_announced_during_the_run(record):
+    source = """
+        import tensorflow as tf
+        w = tf.Variable([0.0, 1.0])
+
+        @tf.function
+        def step():
+            with tf.GradientTape() as tape:
+                loss = tf.reduce_sum(tf.sqrt(w))
+            gradient = tape.gradient(loss, w)
+            if tf.reduce_all(tf.math.is_finite(gradient)):
+                w.assign_sub(gradient)
+
+        for number in range(100):
+            step()
+            print("done", number, flush=True)
+        """
+    before, _, after = printed(record.own(source)).partition("tfdbg: NaN or Inf has reached")
+    assert "done 50" in before
+    assert "done 70" in after

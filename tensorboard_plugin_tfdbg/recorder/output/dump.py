@@ -138,7 +138,6 @@ class Dump:
     def write_context(self, event: Event) -> None:
         if event.graph is not None:
             self.context.write_graph(event.graph)
-        self.name_variables(event.variable_names or {})
 
     def name_variables(self, names: dict[int, str]) -> None:
         """A name from when the variable was made comes first, and is the better one."""
