@@ -50,7 +50,7 @@ def test_full_tensors_decode_to_their_values(tensors, where, dtype):
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64"])
 def test_full_tensors_are_counted(tensors, dtype):
     whole = next(tensor for tensor in tensors["graph"] if dtype_name(tensor.dtype) == dtype)
-    counts = {"nan": 1, "neg_inf": 1, "pos_inf": 2, "negative": 1, "zero": 1, "positive": 2}
+    counts = {"nan": 1, "neg_inf": 1, "pos_inf": 2, "negative": 1, "zero": 1, "positive": 2, "min": -2, "max": 3}
     assert health_of(Mode.FULL_TENSOR, whole) == Health(finite=False, dtype=dtype, rank=1, shape=(8,), size=8, **counts)
 
 

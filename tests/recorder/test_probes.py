@@ -15,7 +15,8 @@ from tensorboard_plugin_tfdbg.store.refs import TraceRef
 from ..support.dumps import diagnose, line_of, read
 
 LISTENING = """
-import numpy as np, tensorflow as tf
+import os, numpy as np, tensorflow as tf
+del os.environ["XLA_FLAGS"]  # Here it is the optimised code that matters.
 from tensorboard_plugin_tfdbg.formats.health import BAD, flags_of, health_of_array
 from tensorboard_plugin_tfdbg.recorder import events, hooks
 

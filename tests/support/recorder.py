@@ -62,6 +62,7 @@ class Recorder:
                     **os.environ,
                     "TF_CPP_MIN_LOG_LEVEL": "3",
                     "CUDA_VISIBLE_DEVICES": "",
+                    "XLA_FLAGS": "--xla_backend_optimization_level=0",  # Compiling takes far longer than running.
                     "PYTHONDONTWRITEBYTECODE": "1",
                 },
             )

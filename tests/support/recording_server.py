@@ -5,6 +5,7 @@ TensorFlow takes seconds to import, so it is imported once and each job runs in 
 
 import atexit
 import contextlib
+import gc
 import json
 import os
 import runpy
@@ -45,6 +46,7 @@ def run(job):
 
 
 tfdbg.record  # noqa: B018 (imports the recorder, once)
+gc.freeze()  # Or each fork would go through all of TensorFlow's objects, and copy their pages.
 for line in sys.stdin:
     child = os.fork()
     if child == 0:
