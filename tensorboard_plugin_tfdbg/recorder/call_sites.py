@@ -8,14 +8,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from types import CodeType, FrameType
 
-from ..store.stacks import Owner, owner_of_path
+from ..store.stacks import KERAS_METHODS, Owner, owner_of_path
 from . import internals
-
-Frame = tuple[str, int, str]  # File, line and function.
+from .internals import Frame as Frame
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _LAUNCHER = os.path.join(_PACKAGE, "cli", "run.py")
-_KERAS_METHODS = ("fit", "evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch")
 _SITES_KEPT = 50_000
 
 
@@ -24,7 +22,7 @@ class CallSite:
     """There is one for each distinct stack, so they compare by identity."""
 
     frames: tuple[Frame, ...]  # Outermost first.
-    gradient_caller: tuple[Frame, ...] | None  # The frames that lead to `tape.gradient`, if it is running.
+    in_gradient: bool  # `tape.gradient` is running.
     keras_method: str | None
     in_optimizer: bool
 
@@ -83,8 +81,7 @@ def in_optimizer(frames: Iterable[Frame]) -> bool:
 
 def _site_of(frames: tuple[Frame, ...]) -> CallSite:
     if frames not in _by_frames:
-        functions = [function for _, _, function in frames]
-        caller = frames[: functions.index("imperative_grad")] if "imperative_grad" in functions else None
-        methods = [function for file, _, function in frames if function in _KERAS_METHODS and "keras" in file]
-        _by_frames[frames] = CallSite(frames, caller, methods[-1] if methods else None, in_optimizer(frames))
+        in_gradient = any(function == "imperative_grad" for _, _, function in frames)
+        methods = [function for file, _, function in frames if function in KERAS_METHODS and "keras" in file]
+        _by_frames[frames] = CallSite(frames, in_gradient, methods[-1] if methods else None, in_optimizer(frames))
     return _by_frames[frames]

@@ -34,7 +34,7 @@ def eager_event(op_type: str, inputs: Sequence[Any], attrs: Any, outputs: Sequen
         event.arguments = list(map(health_of_tensor, inputs))
         if not event.is_bad:
             event.arguments = ()
-        elif event.site.gradient_caller is not None:
+        elif event.site.in_gradient:
             event.forward_tensor_id = provenance.forward_tensor_id()
         else:
             event.layer_line = provenance.layer_line(running_frames(sys._getframe(1)))

@@ -157,7 +157,7 @@ class Recorder(Listener):
         return announced
 
     def _track_results(self, event: Event) -> None:
-        if event.site.gradient_caller is not None or len(self._loose) >= _LOOSE_TENSORS_KEPT:
+        if event.site.in_gradient or len(self._loose) >= _LOOSE_TENSORS_KEPT:
             return
         for output, tensor in zip(event.outputs, event.tensors, strict=True):
             if is_bad(output.health):

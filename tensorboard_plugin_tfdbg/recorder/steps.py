@@ -39,7 +39,7 @@ class StepCounter:
         repeats = self._repeats[key]
         self._repeats[key] += event.steps_taken
         is_call = event.function is not None or event.fetches is not None
-        is_differentiated = event.taped or event.site.gradient_caller is not None
+        is_differentiated = event.taped or event.site.in_gradient
         self.has_steps |= is_call or is_differentiated
         began_step = self._follow_eager_training(event, key)
         trains_eagerly = is_differentiated or self._since_gradient < _EVENTS_AFTER_GRADIENT
@@ -53,7 +53,7 @@ class StepCounter:
 
     def _follow_eager_training(self, event: Event, key: Hashable) -> bool:
         """A step begins when an op from before the last step's first gradient runs again."""
-        if event.site.gradient_caller is not None:
+        if event.site.in_gradient:
             self._passes += self._since_gradient > 0
             self._since_gradient = 0
             return False

@@ -28,6 +28,7 @@ _FRAMEWORK = re.compile(
 )
 _PACKAGE = re.compile(r"/(site|dist)-packages/")
 _LAUNCHER = re.compile(r"(^|/)<string>$")
+KERAS_METHODS = ("fit", "evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch")
 _GRADIENT_ENTRIES = ("imperative_grad", "_gradient_function", "_GradientsHelper")
 _GRADIENT_CALLERS = ("_gradient_function", "_MaybeCompile", "<lambda>")
 _OPTIMIZER = re.compile(r"/(keras|tensorflow)/.*(/optimizers?(_v2)?/|/optimizer\.py$)")
@@ -91,8 +92,7 @@ class Stack:
     @functools.cached_property
     def keras_method(self) -> str | None:
         """Keras gives one name to its training and evaluation functions; their callers tell them apart."""
-        methods = ("fit", "evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch")
-        found = [frame.function for _, frame in self._framework_frames() if frame.function in methods]
+        found = [frame.function for _, frame in self._framework_frames() if frame.function in KERAS_METHODS]
         return found[-1] if found else None
 
     def passes_through(self, function: str) -> bool:

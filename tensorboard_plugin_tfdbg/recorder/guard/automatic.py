@@ -61,12 +61,8 @@ class AutomaticGuard(Watcher):
         if not any(resources.written) or internals.is_taping() or hooks.is_inside_guard():
             return call(*inputs)
         site = current_site()
-        is_part_of_another = site.in_optimizer or site.keras_method not in (None, "train_on_batch")
-        if (
-            (is_part_of_another and self._callback is not None)
-            or site.in_optimizer
-            or not self._updates(function, inputs)
-        ):
+        is_left_to_fit = self._callback is not None and site.keras_method not in (None, "train_on_batch")
+        if is_left_to_fit or site.in_optimizer or not self._updates(function, inputs):
             return call(*inputs)
         if not hasattr(self._guardians, "own"):
             self._guardians.own = Guardian(self._folder, self._settings)

@@ -37,21 +37,13 @@ def float_outputs(member: Member) -> list[Tensor]:
 def worth_probing(members: Sequence[Member]) -> set[Member]:
     """A parameter of which only a part is ever taken may be a whole data set, so the parts are probed instead."""
     live = [member for member in members if member.live]
-    taken_whole = {
-        producer
-        for member in live
-        if member.op.type not in _TAKES_A_PART and member.op.type not in op_kinds.IGNORES_VALUES
-        for producer, _ in member.inputs
-    }
     sliced = {member.inputs[0][0] for member in live if member.op.type in _TAKES_A_PART}
-    skipped = {member for member in sliced if member.node is None and not _is_used_whole(member, live, taken_whole)}
+    skipped = {member for member in sliced if member.node is None and not _is_used_whole(member, live)}
     return {member for member in live if member not in skipped and not only_moves(member.op.type)}
 
 
-def _is_used_whole(parameter: Member, live: Sequence[Member], taken_whole: set[Member]) -> bool:
+def _is_used_whole(parameter: Member, live: Sequence[Member]) -> bool:
     """A loop hands on the values that do not change, which is no use of them."""
-    if parameter not in taken_whole:
-        return False
     results = parameter.graph.results
     users = (member for member in live if any(producer is parameter for producer, _ in member.inputs))
     return any(
