@@ -43,7 +43,8 @@ class Plugin(base_plugin.TBPlugin):  # type: ignore[misc]
         @Request.application
         def app(request: Request) -> Response:
             try:
-                return _respond(request, route(Query(request.args, self._library)))
+                reply = route(Query(request.args, self._library))
+                return reply if isinstance(reply, Response) else _respond(request, reply)
             except Refusal as refusal:
                 return _respond(request, Failure(error=refusal.message), refusal.status)
 
