@@ -72,5 +72,5 @@ class Logdir(Mapping[str, Run]):
 def open_logdir(path: str | os.PathLike[str]) -> Logdir:
     """Finds every run below a folder. Raises `OSError` if the folder itself cannot be listed."""
     root = Root(os.fspath(path))
-    os.scandir(root.folder()).close()
+    root.open()
     return Logdir(RunFinder([root]).search())

@@ -1,21 +1,23 @@
-"""Finds the runs below some folders, and names them."""
+"""Finds the runs below some folders."""
 
 from __future__ import annotations
 
 import errno
 import heapq
-import math
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..formats.file_set import DUMP_KINDS
-from .files import DumpFile, printable
+from .file_sets import DumpRecognizer, FileSet, Folder, linked_prefix
+from .files import printable
+from .recognizers import all_recognizers
+from .runs import RunLocation, runs_of
+from .volumes import LOCAL, Volume
 
-_FILE_NAME = re.compile(rf"(tfdbg_events\.(\d{{1,18}})\.(.*))\.(?:{'|'.join(DUMP_KINDS)})", re.ASCII)
+__all__ = ["FileSet", "Found", "Root", "RunFinder", "RunLocation", "holds_a_dump", "parse_logdir_spec"]
+
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9.+-]+://")
 _DRIVE = re.compile(r"[a-zA-Z]:\\" if os.name != "nt" else r"[a-zA-Z]:[\\/]")
 
@@ -30,20 +32,21 @@ class Root(NamedTuple):
             raise OSError(errno.ENOTSUP, "Only local folders can be read; copy the dump to this machine", self.path)
         return os.path.abspath(os.path.expanduser(path))
 
+    def locate(self) -> tuple[Volume, str]:
+        return LOCAL, self.folder()
 
-class FileSet(NamedTuple):
-    """The files that one process wrote."""
-
-    start_time: float
-    prefix: str  # The path of its files without their suffix.
-    host: str
-    run_id: str | None  # None while its metadata cannot be read.
-    folder_name: str
-
-
-class RunLocation(NamedTuple):
-    name: str
-    file_sets: tuple[FileSet, ...]  # Earliest first.
+    def open(self) -> Folder:
+        """A file that holds runs, such as a pack, stands for a folder with nothing else in it."""
+        volume, path = self.locate()
+        try:
+            return _list(volume, path, self.name or ".")
+        except NotADirectoryError:
+            parent, name = os.path.split(path)
+            folder = Folder(volume, parent, self.name or ".", [name], [])
+            if DumpRecognizer().recognizes(folder) or not any(kind.recognizes(folder) for kind in all_recognizers()):
+                raise
+            volume.status(path)
+            return folder
 
 
 @dataclass
@@ -63,106 +66,69 @@ def parse_logdir_spec(spec: str) -> list[Root]:
 
 
 def holds_a_dump(roots: Sequence[Root]) -> bool:
-    return any(_FILE_NAME.fullmatch(name) for _, _, names in _walk(roots, []) for name in names)
+    recognizers = all_recognizers()
+    return any(recognizer.recognizes(folder) for folder in _walk(roots, []) for recognizer in recognizers)
 
 
 class RunFinder:
-    """Remembers the metadata that it has read, so that searching again only lists folders."""
-
     def __init__(self, roots: Sequence[Root]) -> None:
         self._roots = roots
-        self._metadata: dict[str, tuple[float, float, str | None]] = {}
+        self._recognizers = all_recognizers()
 
     def search(self) -> Found:
-        found, by_target = Found(), dict[str, FileSet]()
-        for folder, folder_name, names in _walk(self._roots, found.notes):
-            matches = {match[1]: match for match in map(_FILE_NAME.fullmatch, sorted(names)) if match}
-            for stem, match in matches.items():
+        notes: list[str] = []
+        by_target: dict[str, FileSet] = {}
+        for folder in _walk(self._roots, notes):
+            for file_set in self._file_sets(folder, notes):
                 # Its files may be links to a set that is listed too. The real one then keeps its name.
-                prefix, path = os.path.join(folder, stem), os.path.join(folder, match[0])
-                target = os.path.splitext(os.path.realpath(path))[0] if os.path.islink(path) else None
-                if target not in by_target:
-                    start_time, run_id = self._read_metadata(prefix, float(match[2]))
-                    file_set = FileSet(start_time, prefix, match[3], run_id, folder_name)
-                    by_target[target or os.path.join(os.path.realpath(folder), stem)] = file_set
-        taken: set[str] = set()
-        for group in sorted(_group_into_runs(list(by_target.values()))):
-            name = _free_name(group[0], taken)
-            taken.add(name)
-            found.runs.append(RunLocation(name, group))
+                if target := linked_prefix(folder, file_set):
+                    by_target.setdefault(target, file_set)
+                else:
+                    by_target[file_set.volume.real_path(file_set.prefix)] = file_set
+        return Found(runs_of(by_target.values()), notes)
+
+    def _file_sets(self, folder: Folder, notes: list[str]) -> list[FileSet]:
+        found: list[FileSet] = []
+        for recognizer in self._recognizers:
+            try:
+                found += recognizer.file_sets(folder, notes) if recognizer.recognizes(folder) else ()
+            except OSError as error:
+                notes.append(_failure(folder.path, error))
         return found
 
-    def _read_metadata(self, prefix: str, time_in_name: float) -> tuple[float, str | None]:
-        file = DumpFile(f"{prefix}.metadata", "metadata")
-        file.refresh()
-        known = self._metadata.get(prefix)
-        if known is None or known[0] != file.modified or known[2] is None:
-            known = file.modified, time_in_name, None
-            for batch in file.new_batches():
-                (event,) = file.events_at(batch.record_offsets()[:1].tolist(), batch.record_sizes()[:1].tolist())
-                if event is not None and event.HasField("debug_metadata") and math.isfinite(event.wall_time):
-                    known = file.modified, event.wall_time, event.debug_metadata.tfdbg_run_id or None
-                break
-            self._metadata[prefix] = known
-        return known[1:]
 
-
-def _walk(roots: Sequence[Root], notes: list[str]) -> Iterator[tuple[str, str, list[str]]]:
-    """Each folder once, with its name and its files' names. Links come last, so a run keeps its real name."""
-    queue: list[tuple[int, int, tuple[str, ...], str]] = []
-    for number, root in enumerate(roots):
-        try:
-            heapq.heappush(queue, (0, number, (), root.folder()))
-        except OSError as error:
-            notes.append(f"{root.path} cannot be searched: {error.strerror}.")
+def _walk(roots: Sequence[Root], notes: list[str]) -> Iterator[Folder]:
+    """Each folder once. Links come last, so a run keeps its real name."""
+    queue: list[tuple[int, int, tuple[str, ...], Folder | None]] = [(0, i, (), None) for i in range(len(roots))]
     visited = set()
     while queue:
-        links, number, parts, folder = heapq.heappop(queue)
+        links, number, parts, parent = heapq.heappop(queue)
+        root = roots[number]
+        path = parent.path_of(parts[-1]) if parent else root.path
         try:
-            real_path = os.path.realpath(folder)
+            volume, path = (parent.volume, path) if parent else root.locate()
+            real_path = volume.real_path(path)
             if real_path in visited:
                 continue
             visited.add(real_path)
-            with os.scandir(folder) as listing:
-                entries = list(listing)
+            name = "/".join((root.name, *parts) if root.name else parts)
+            folder = _list(volume, path, name) if parent else root.open()
         except OSError as error:
-            if not parts or not isinstance(error, FileNotFoundError):
-                notes.append(f"{printable(folder)} cannot be searched: {error.strerror}.")
+            if not parent or not isinstance(error, FileNotFoundError):
+                notes.append(_failure(path, error))
             continue
-        names = []
-        for entry in entries:
-            if _is_folder(entry):
-                heapq.heappush(queue, (links + entry.is_symlink(), number, (*parts, entry.name), entry.path))
-            else:
-                names.append(entry.name)
-        root_name = roots[number].name
-        yield folder, printable("/".join((root_name, *parts) if root_name else parts)) or ".", names
+        yield folder
+        for name in folder.subfolders:
+            heapq.heappush(queue, (links + (name in folder.links), number, (*parts, name), folder))
 
 
-def _is_folder(entry: os.DirEntry[str]) -> bool:
-    try:
-        return entry.is_dir()
-    except OSError:  # A link that leads to itself.
-        return False
+def _list(volume: Volume, path: str, name: str) -> Folder:
+    entries = volume.entries(path)
+    files = [entry.name for entry in entries if not entry.is_folder]
+    subfolders = [entry.name for entry in entries if entry.is_folder]
+    links = frozenset(entry.name for entry in entries if entry.is_link)
+    return Folder(volume, path, printable(name), files, subfolders, links)
 
 
-def _group_into_runs(file_sets: list[FileSet]) -> Iterator[tuple[FileSet, ...]]:
-    by_run_id: dict[str, list[FileSet]] = defaultdict(list)
-    for file_set in sorted(file_sets):
-        by_run_id[file_set.run_id or file_set.prefix].append(file_set)
-    for sets in by_run_id.values():
-        by_folder: dict[str, list[FileSet]] = defaultdict(list)
-        for file_set in sets:
-            by_folder[os.path.dirname(file_set.prefix)].append(file_set)
-        # Folders that began at the very same moment are copies, and each is a run of its own.
-        copied = len({in_folder[0].start_time for in_folder in by_folder.values()}) < len(by_folder)
-        yield from map(tuple, by_folder.values() if copied else [sets])
-
-
-def _free_name(first: FileSet, taken: set[str]) -> str:
-    """A folder's first run has the folder's name, so running again renames nothing."""
-    name, number = first.folder_name, 1
-    while name in taken:
-        number += 1
-        name = f"{first.folder_name} ({number})"
-    return name
+def _failure(path: str, error: OSError) -> str:
+    return f"{printable(path)} cannot be searched: {error.strerror}."

@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import os
-import stat
 from collections.abc import Iterator, Sequence
 
 from ..formats.messages import Message, parse_event
 from ..formats.records import MAX_RECORD_BYTES, Batch, RecordReader, checked_payload
+from .volumes import LOCAL, Status, Volume
 
 _FINGERPRINT_BYTES = 32  # Enough to take in the first record's time, or the last one's checksum.
 _MAX_SPAN_BYTES = 1 << 20
 
 
 class DumpFile:
-    """No handle stays open, so a logdir may hold any number of runs and its files may be deleted."""
-
-    def __init__(self, path: str, kind: str, expected: bool = True) -> None:
+    def __init__(self, path: str, kind: str, expected: bool = True, volume: Volume = LOCAL) -> None:
+        self.volume = volume
         self.path = path
         self.name = printable(os.path.basename(path))
         self.kind = kind  # The file name's suffix.
         self.expected = expected
+        self.status: Status | None = None
         self.size = 0
         self.modified = 0.0
         self.missing = False
@@ -44,18 +44,16 @@ class DumpFile:
 
     def refresh(self) -> bool:
         """Looks at the file's size. False if what was read before is no longer there."""
-        before = self.size, self.modified
+        before = self.status
         self.missing, self.error = False, None
         try:
-            status = os.stat(self.path)
-            if not stat.S_ISREG(status.st_mode):
-                raise OSError(0, "not a regular file")
-            self.size, self.modified = status.st_size, status.st_mtime
+            self.status = self.volume.status(self.path)
+            self.size, self.modified = self.status.size, self.status.modified
             offset, expected = self._fingerprint
-            return before == (self.size, self.modified) or self._fingerprint_at(offset) == expected
+            return before == self.status or self._fingerprint_at(offset) == expected
         except OSError as error:
             self.missing, self.error = isinstance(error, FileNotFoundError), error.strerror
-            self.size = self._size_read
+            self.status, self.size = None, self._size_read
             return not (self.missing and self._size_read)
 
     def new_batches(self) -> Iterator[Batch]:
@@ -101,9 +99,7 @@ class DumpFile:
         return found
 
     def _read(self, offset: int, count: int) -> bytes:
-        with open(self.path, "rb") as file:
-            file.seek(offset)
-            return file.read(count)
+        return self.volume.read(self.path, offset, count) if count else b""
 
     def _fingerprint_at(self, offset: int) -> bytes:
         count = min(offset, _FINGERPRINT_BYTES)

@@ -10,11 +10,12 @@ from ..formats.file_set import DUMP_KINDS
 from ..formats.messages import parse_event
 from ..formats.records import Batch
 from .annotations import Annotations
-from .discovery import FileSet, RunLocation
 from .events import ExecutionsBuilder, TracesBuilder
+from .file_sets import FileSet
 from .files import DumpFile
 from .graphs import Graphs
 from .recording import Recording
+from .runs import RunLocation
 from .sessions import CallSplitter
 from .sources import Sources
 from .stacks import Stacks
@@ -55,7 +56,7 @@ class RunReader:
                 # A worker that only runs another process's graphs has nothing but traces to write.
                 expected = file_set == location.file_sets[0] or kind == "graph_execution_traces"
                 expected &= kind != side_file.KIND
-                self._files.setdefault((file_set, kind), DumpFile(f"{file_set.prefix}.{kind}", kind, expected))
+                self._files.setdefault((file_set, kind), file_set.file(kind, expected))
         # In reverse, so that what an event refers to is, if anything, seen to be longer.
         return all(file.refresh() for file in reversed(self._files.values()))
 
