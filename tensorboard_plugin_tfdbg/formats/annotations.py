@@ -45,6 +45,8 @@ class GraphLinks(msgspec.Struct, tag="graph"):
     results: list[str]
     returned: int  # How many results the program gets. The rest are saved for the gradient.
     forward: dict[str, tuple[str, str]]  # For a gradient op, the graph id and the name of its forward op.
+    # Each set of fetches of a TF1 stream has its own graph. For a variable's op, the first graph that had it.
+    variables: dict[str, str] = {}
 
 
 class VariableNames(msgspec.Struct, tag="variables"):
@@ -65,6 +67,13 @@ class Form(msgspec.Struct, frozen=True, array_like=True):
     size: int | None
 
 
+class Note(msgspec.Struct, frozen=True):
+    """Something that the writer knows to limit the diagnosis."""
+
+    text: str
+    blind: bool = False  # A fault could have gone unseen.
+
+
 class EventDetails(msgspec.Struct, tag="events"):
     """Written before the events that it describes."""
 
@@ -74,6 +83,7 @@ class EventDetails(msgspec.Struct, tag="events"):
     forms: list[Form]
     arguments: list[Argument]
     session_runs: list[tuple[float, int]]  # When each ended, and its step.
+    notes: list[Note] = []
 
 
 class Gap(msgspec.Struct, tag="gap"):

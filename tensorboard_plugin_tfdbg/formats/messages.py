@@ -27,7 +27,8 @@ class Mode(enum.IntEnum):
 
 
 # Field number -> "type name", where `[]` marks a repeated field.
-_SCHEMA: dict[str, dict[int, str]] = {
+Schema = dict[str, dict[int, str]]
+TENSOR_SCHEMA: Schema = {
     "Dimension": {1: "int64 size"},
     "Shape": {2: "Dimension[] dim"},
     "Tensor": {
@@ -46,6 +47,9 @@ _SCHEMA: dict[str, dict[int, str]] = {
         16: "uint32[] uint32_val",
         17: "uint64[] uint64_val",
     },
+}
+_SCHEMA: Schema = {
+    **TENSOR_SCHEMA,
     "Metadata": {
         1: "string tensorflow_version",
         2: "string file_version",
@@ -102,29 +106,29 @@ _SCHEMA: dict[str, dict[int, str]] = {
 }
 
 
-def _build_pool() -> descriptor_pool.DescriptorPool:
+def message_classes(schema: Schema) -> dict[str, Message]:
     kinds = descriptor_pb2.FieldDescriptorProto
     file = descriptor_pb2.FileDescriptorProto(name="tfdbg.proto", package="tfdbg", syntax="proto3")
-    for message_name, fields in _SCHEMA.items():
+    for message_name, fields in schema.items():
         message = file.message_type.add(name=message_name)
         for number, declaration in fields.items():
             type_name, name = declaration.split()
             label = kinds.LABEL_REPEATED if type_name.endswith("[]") else kinds.LABEL_OPTIONAL
             field = message.field.add(name=name, number=number, label=label)
             type_name = type_name.removesuffix("[]")
-            if type_name in _SCHEMA:
+            if type_name in schema:
                 field.type, field.type_name = kinds.TYPE_MESSAGE, f".tfdbg.{type_name}"
             else:
                 field.type = getattr(kinds, f"TYPE_{type_name.upper()}")
     pool = descriptor_pool.DescriptorPool()
     pool.Add(file)
-    return pool
+    return {name: message_factory.GetMessageClass(pool.FindMessageTypeByName(f"tfdbg.{name}")) for name in schema}
 
 
-_POOL = _build_pool()
-DebugEvent: Message = message_factory.GetMessageClass(_POOL.FindMessageTypeByName("tfdbg.DebugEvent"))
-Tensor: Message = message_factory.GetMessageClass(_POOL.FindMessageTypeByName("tfdbg.Tensor"))
-CodeLocation: Message = message_factory.GetMessageClass(_POOL.FindMessageTypeByName("tfdbg.CodeLocation"))
+_CLASSES = message_classes(_SCHEMA)
+DebugEvent: Message = _CLASSES["DebugEvent"]
+Tensor: Message = _CLASSES["Tensor"]
+CodeLocation: Message = _CLASSES["CodeLocation"]
 
 
 def parse_event(payload: bytes) -> Message | None:

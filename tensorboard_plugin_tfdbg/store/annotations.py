@@ -52,6 +52,7 @@ class Annotations:
         self.variable_names: dict[int, str] = {}
         self.expected = False  # The metadata says that there is a side file.
         self.gaps: list[Gap] = []
+        self.notes: list[records.Note] = []
         self.raised: list[records.Raised] = []
         self._skippings: list[records.Skipping] = []
         self._resumptions: list[records.Resumed] = []
@@ -118,6 +119,7 @@ class Annotations:
             table.extend(rows)
         self._arguments.update({(item.offset, item.position): item.health for item in details.arguments})
         self.session_runs += details.session_runs
+        self.notes += details.notes
         return True
 
     def argument(self, offset: int, position: int) -> Health | None:
