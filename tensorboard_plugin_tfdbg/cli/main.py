@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from . import demo, diagnose, run
+from . import demo, diagnose, run, share
 from .terminal import EXIT_WRONG_CALL, CommandError, complain
 
 
@@ -17,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action=_PrintVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (run, diagnose, demo):
+    for command in (run, diagnose, share, demo):
         command.add_parser(commands)
     options = parser.parse_args(arguments)
     try:

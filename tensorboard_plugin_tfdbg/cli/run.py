@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..import_hook import when_imported
-from ..store.discovery import Root
+from ..recorder.output.folders import resolved
 from .terminal import CommandError, complain
 
 _EXIT_STOPPED = 1
@@ -77,9 +77,9 @@ def _folder(logdir: str) -> str:
     if not logdir:
         raise CommandError("--logdir is empty. Use . for the current folder.")
     try:
-        return Root(logdir).folder()
-    except OSError:
-        raise CommandError(f"Only a local folder can be recorded to, and {logdir} is a URL.") from None
+        return resolved(logdir)
+    except ValueError as error:
+        raise CommandError(str(error)) from None
 
 
 def _execute(target: str, is_module: bool) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from ..store.recording import Recording
+from .excerpts import stored_diagnosis
 from .findings import write_findings
 from .growth import limit_warnings
 from .limits import find_limits
@@ -33,6 +34,9 @@ class Diagnoser:
             own = [self._diagnose_worker(number, one.recording) for number, one in enumerate(recording.workers)]
             return diagnose_job(recording, own)
         navigator = Navigator(recording, self.navigator)
+        if stored := stored_diagnosis(recording):
+            self.navigator, self._state = navigator, State()
+            return stored
         limits = find_limits(recording)
         if limits.lossy != self._lossy or self._earliest_news(recording) <= self._state.until:
             self._state = State()

@@ -160,6 +160,15 @@ class Replay(msgspec.Struct, tag="replay"):
     notes: list[str] = []
 
 
+class Excerpt(msgspec.Struct, tag="excerpt"):
+    """`tfdbg pack` wrote this run, from the events that the findings of a longer one rest on."""
+
+    diagnosis: bytes  # Of the whole run, as JSON. Its refs name the events that were kept.
+    executions: int  # How many were kept.
+    traces: int
+    summary: str  # What was left out.
+
+
 class End(msgspec.Struct, tag="end"):
     """Recording was stopped in good order. More may follow if it was turned on again."""
 
@@ -167,7 +176,18 @@ class End(msgspec.Struct, tag="end"):
 
 
 Annotation = (
-    Header | GraphLinks | VariableNames | EventDetails | Gap | Raised | Skipping | Resumed | Magnitudes | Replay | End
+    Header
+    | GraphLinks
+    | VariableNames
+    | EventDetails
+    | Gap
+    | Raised
+    | Skipping
+    | Resumed
+    | Magnitudes
+    | Replay
+    | Excerpt
+    | End
 )
 
 

@@ -18,6 +18,7 @@ from ..diagnosis import op_kinds
 from ..formats.annotations import End, Gap, Header
 from ..formats.health import Health
 from ..formats.messages import Mode
+from ..formats.summaries import revealed, summary_proto
 from . import hooks, internals
 from .events import Event, Listener, Trace
 from .instrument.copies import Copies
@@ -27,7 +28,6 @@ from .instrument.selection import FLOATS
 from .internals import tf
 from .output.dump import Dump
 from .output.folders import report_failure, resolved
-from .output.summaries import revealed, summary_proto
 from .steps import StepCounter
 
 _NOT_IMPLEMENTED = ("UNSPECIFIED", "FULL_NUMERICS", "REDUCE_INF_NAN_THREE_SLOTS")

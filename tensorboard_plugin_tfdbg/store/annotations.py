@@ -48,6 +48,7 @@ class Annotations:
         self.unknown_version: int | None = None
         self.ended = False
         self.replay: records.Replay | None = None
+        self.excerpt: records.Excerpt | None = None
         self.links: dict[str, GraphLinks] = {}
         self.variable_names: dict[int, str] = {}
         self.expected = False  # The metadata says that there is a side file.
@@ -97,6 +98,8 @@ class Annotations:
             self._resumptions.append(record)
         elif isinstance(record, records.Replay):
             self.replay = record
+        elif isinstance(record, records.Excerpt):
+            self.excerpt = record
         elif isinstance(record, Magnitudes):
             self.magnitudes.append(record)
         elif isinstance(record, records.EventDetails):

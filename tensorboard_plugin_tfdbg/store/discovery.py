@@ -43,7 +43,7 @@ class Root(NamedTuple):
             return _list(volume, path, self.name or ".")
         except NotADirectoryError:
             parent, name = os.path.split(path)
-            folder = Folder(volume, parent, self.name or ".", [name], [])
+            folder = Folder(volume, parent, self.name or ".", [name], [], stands_for_file=True)
             if DumpRecognizer().recognizes(folder) or not any(kind.recognizes(folder) for kind in all_recognizers()):
                 raise
             volume.status(path)

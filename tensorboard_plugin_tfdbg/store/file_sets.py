@@ -39,6 +39,7 @@ class Folder:
     files: list[str]
     subfolders: list[str]  # A recognizer removes those that need not be searched.
     links: frozenset[str] = frozenset()
+    stands_for_file: bool = False  # Its one file was given as the logdir.
 
     def path_of(self, name: str) -> str:
         return self.volume.join(self.path, name)

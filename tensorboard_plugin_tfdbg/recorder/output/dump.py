@@ -19,6 +19,7 @@ from ...formats.annotations import EXECUTION_ROW, NO_ITERATION, TENSOR_ROW, Anno
 from ...formats.file_set import FileSetWriter
 from ...formats.health import Health, flags_of
 from ...formats.messages import DebugEvent, Mode
+from ...formats.summaries import mode_for_trace, revealed, summary_proto
 from ...store.discovery import FileSet, RunLocation
 from ..events import Event, Trace
 from ..history import EagerResult, Series, dtype_of, padded
@@ -26,7 +27,6 @@ from ..instrument.bodies import with_layer_line
 from ..instrument.plan import Site
 from ..internals import tf
 from .context import ContextWriter
-from .summaries import mode_for_trace, revealed, summary_proto
 
 _EXECUTIONS, _TRACES = "execution", "graph_execution_traces"
 _EVENT_KINDS = (side_file.KIND, _TRACES, _EXECUTIONS)

@@ -7,9 +7,9 @@ import struct
 
 import msgspec
 
-from ...formats.health import Health
-from ...formats.messages import Mode, Tensor
-from ...formats.tensors import FLOAT64, dtype_code
+from .health import Health
+from .messages import Mode, Tensor
+from .tensors import FLOAT64, dtype_code
 
 _SHAPE_SLOTS = 6
 _NO_DEVICE = -1

@@ -1,0 +1,138 @@
+"""A diagnosis as Markdown, for a bug report. Names and source come from a dump, so they must stay text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from importlib import metadata
+
+from ..diagnosis.names import base_name
+from ..diagnosis.navigator import Navigator
+from ..diagnosis.results import Finding, PathStep
+from ..formats.health import Health
+from ..sharing.context import metadata_of
+from ..sharing.privacy import Privacy
+from ..store.refs import parse_ref
+from .reading import Reading
+from .terminal import plain
+from .text import VERDICTS, repeats
+
+# A GitHub issue holds 65,536 characters.
+_HARMFUL_SHOWN, _HARMLESS_SHOWN, _FRAMES_SHOWN = 5, 10, 12
+# An underscore within a word is no markup, and escaping it would spoil a search for the name.
+_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=\s)#(?=#*$)|(?<=\w):(?=//)")
+_KINDS = {"nan": "NaN", "neg_inf": "-Inf", "pos_inf": "+Inf"}
+
+
+def describe_in_markdown(reading: Reading) -> list[str]:
+    diagnosis = reading.privacy.applied_to(reading.diagnosis)
+    meaning = VERDICTS[diagnosis.verdict][1]
+    lines = [f"## Run {_code(diagnosis.name)}: {diagnosis.verdict}", "", f"{meaning[0].upper()}{meaning[1:]}."]
+    harmful = [finding for finding in diagnosis.findings if finding.harmful]
+    harmless = [finding for finding in diagnosis.findings if not finding.harmful]
+    for finding in harmful[:_HARMFUL_SHOWN]:
+        lines += ["", *_harmful(finding)]
+        stack = list(_stack(reading.navigator, finding, reading.privacy)) if reading.navigator else []
+        lines += ["", "Called from, outermost first:", "", *_fenced(stack, "text")] if stack else []
+    lines += _section("More harmful findings", list(map(_briefly, harmful[_HARMFUL_SHOWN:])), _HARMLESS_SHOWN)
+    lines += _section("Harmless", list(map(_briefly, harmless)), _HARMLESS_SHOWN)
+    lines += _section("Warnings", list(map(_text, diagnosis.warnings)))
+    lines += _section("Notes", list(map(_text, diagnosis.notes)))
+    lines += _section("Saved by the guard", list(map(_code, diagnosis.files)))
+    return [*lines, "", _versions(reading.navigator)]
+
+
+def _harmful(finding: Finding) -> list[str]:
+    step = "" if finding.step is None else f"Step {finding.step}: "
+    lines = [f"### {step}{_text(finding.explanation)}", "", _place(finding)]
+    if finding.code:
+        lines += ["", *_fenced([finding.code], "python")]
+    op = " ".join(map(_code, filter(None, (finding.op_type, finding.op_name))))
+    details = {
+        "Op": ", ".join(filter(None, (op, finding.phase, repeats(finding)))),
+        "Cause": _code(finding.cause),
+        "Where": _text(finding.element.description) if finding.element else "",
+        "Harm": _text(finding.consequence),
+        "Try": _text(finding.suggestion or ""),
+        "Doubt": _text(finding.doubt or ""),
+    }
+    lines += ["", *(f"- **{label}:** {text}" for label, text in details.items() if text)]
+    if finding.path:
+        lines += ["", "| Op | Name | Line | Tensor | Holds | Remark |", "|---|---|---|---|---|---|"]
+    return lines + list(map(_row, finding.path))
+
+
+def _row(hop: PathStep) -> str:
+    place = f"{base_name(hop.file)}:{hop.line}" if hop.file else None
+    cells = hop.op_type, hop.op_name, place, hop.health and _form(hop.health), hop.health and _holds(hop.health)
+    return f"| {' | '.join(_text(cell or '', in_line=True) for cell in (*cells, hop.remark))} |"
+
+
+def _form(health: Health) -> str:
+    if health.shape:
+        shape = f"({', '.join('?' if length is None else str(length) for length in health.shape)})"
+    else:
+        shape = "scalar" if health.rank == 0 else "" if health.size is None else f"size {health.size:,}"
+    return " ".join(filter(None, (health.dtype, shape)))
+
+
+def _holds(health: Health) -> str:
+    if health.finite is None:
+        return ""
+    counted = [f"{count:,} {label}" for kind, label in _KINDS.items() if (count := getattr(health, kind))]
+    bad = ", ".join([*counted, *(_KINDS[kind] for kind in health.holds)]) or "NaN or Inf"
+    extremes = [f"{name} {value:.4g}" for name in ("min", "max") if (value := getattr(health, name)) is not None]
+    if health.finite:
+        return ", ".join(["finite", *extremes])
+    return f"{bad}; finite {', '.join(extremes)}" if extremes else bad
+
+
+def _stack(navigator: Navigator, finding: Finding, privacy: Privacy) -> Iterator[str]:
+    """The user's frames, in the form of a Python traceback, if there is more to them than the finding's line."""
+    ref = parse_ref(finding.ref)
+    stack = navigator.stack(ref) if ref and navigator.exists(ref) else None
+    for depth in stack.user_depths[:-1][-_FRAMES_SHOWN:] if stack else ():
+        if stack and (frame := stack.frames[depth]) and frame.source:
+            yield privacy.text(f'File "{frame.source.path}", line {frame.line}, in {frame.function}')
+            if privacy.source and (code := navigator.recording.sources.code(frame)):
+                yield f"  {privacy.text(code)}"
+
+
+def _briefly(finding: Finding) -> str:
+    return f"{_text(f'{finding.explanation} {finding.consequence}')} {_place(finding)}, {repeats(finding)}."
+
+
+def _place(finding: Finding) -> str:
+    return _code(f"{finding.file}:{finding.line}") if finding.file else "(line not recorded)"
+
+
+def _section(title: str, items: list[str], most: int | None = None) -> list[str]:
+    shown = items[:most]
+    more = [f"{len(items) - len(shown):,} more, which `--json` lists."] * (len(shown) < len(items))
+    return ["", f"### {title}", "", *(f"- {item}" for item in shown + more)] if items else []
+
+
+def _versions(navigator: Navigator | None) -> str:
+    diagnosed = f"Diagnosed by tensorboard_plugin_tfdbg {metadata.version('tensorboard_plugin_tfdbg')}."
+    version = metadata_of(navigator.recording).tensorflow_version if navigator else None
+    return f"Recorded with TensorFlow {_text(version)}. {diagnosed}" if version else diagnosed
+
+
+def _text(text: str, *, in_line: bool = False) -> str:
+    """`in_line`: it follows other text, where a leading sign cannot begin a list or a heading."""
+    escaped = _MARKUP.sub(r"\\\g<0>", " " * in_line + plain(text).strip()).strip()
+    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _backticks(texts: list[str], fewest: int) -> str:
+    return "`" * max([fewest, *(len(run) + 1 for text in texts for run in re.findall("`+", text))])
+
+
+def _code(text: str) -> str:
+    ticks, padding = _backticks([text], 1), " " * ("`" in text)
+    return f"{ticks}{padding}{plain(text)}{padding}{ticks}"
+
+
+def _fenced(lines: list[str], language: str) -> list[str]:
+    fence = _backticks(lines, 3)
+    return [fence + language, *map(plain, lines), fence]

@@ -1,0 +1,77 @@
+"""What `--no-source`, `--no-values` and `--anonymize` do to anything that is shared."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import msgspec
+
+from ..formats.annotations import Element
+from ..formats.health import Health
+from ..formats.messages import Message
+from .anonymity import Anonymizer
+
+T = TypeVar("T")
+
+_INPUTS_OF_ELEMENT = re.compile(r", where the inputs? (?:was|were) .*?(?=\.(?: |$))")
+# Our own words, which a host may happen to be named after.
+_VOCABULARY = frozenset({"cause", "dtype", "holds", "kind", "phase", "reason", "recorder", "ref", "state", "verdict"})
+
+
+@dataclass(frozen=True)
+class Privacy:
+    source: bool = True
+    values: bool = True
+    anonymizer: Anonymizer | None = None
+
+    def text(self, text: str) -> str:
+        return self.anonymizer.text(text) if self.anonymizer else text
+
+    def host(self, name: str) -> str:
+        return self.anonymizer.host(name) if self.anonymizer else name
+
+    def applied_to(self, shared: T) -> T:
+        """A copy of a diagnosis, a reply or a record of the side file, without what is private."""
+        if self.source and self.values and not self.anonymizer:
+            return shared
+        return rewritten(shared, self._field)
+
+    def apply_to_message(self, message: Message) -> None:
+        """Only its text. Fields that we do not know could hold anything, so they always go."""
+        message.DiscardUnknownFields()
+        for field, value in message.ListFields() if self.anonymizer else ():
+            if isinstance(value, str):
+                setattr(message, field.name, self.text(value))
+            elif hasattr(value, "ListFields"):
+                self.apply_to_message(value)
+            elif field.type == field.TYPE_STRING:
+                value[:] = map(self.text, list(value))
+
+    def _field(self, name: str, value: Any) -> Any:
+        if isinstance(value, str):
+            if name == "code" and not self.source:
+                return None
+            return value if name in _VOCABULARY else self.text(value)
+        if isinstance(value, Health) and not self.values:  # The extremes of a tensor are two of its values.
+            return msgspec.structs.replace(value, min=None, max=None)
+        if isinstance(value, Element) and not self.values:
+            return msgspec.structs.replace(value, inputs=(), description=_INPUTS_OF_ELEMENT.sub("", value.description))
+        return value
+
+
+def rewritten(value: T, change: Callable[[str, Any], Any], name: str = "") -> T:
+    """A deep copy, in which `change` was given each struct and leaf, with the name of the field that holds it."""
+    copy: Any
+    if isinstance(value, msgspec.Struct):
+        fields = {field: rewritten(getattr(value, field), change, field) for field in value.__struct_fields__}
+        copy = change(name, msgspec.structs.replace(value, **fields))
+    elif isinstance(value, list | tuple):
+        copy = type(value)(rewritten(item, change, name) for item in value)
+    elif isinstance(value, dict):
+        copy = {rewritten(key, change, name): rewritten(item, change, name) for key, item in value.items()}
+    else:
+        copy = change(name, value)
+    return copy  # type: ignore[no-any-return]

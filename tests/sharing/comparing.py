@@ -1,0 +1,59 @@
+"""Holds a pack to its logdir, and searches an output's bytes."""
+
+import base64
+import gzip
+import io
+import re
+import zipfile
+import zlib
+
+import msgspec
+
+import tensorboard_plugin_tfdbg as tfdbg
+from tensorboard_plugin_tfdbg.cli.main import main
+from tensorboard_plugin_tfdbg.server.event_details import event_detail
+from tensorboard_plugin_tfdbg.store.refs import parse_ref
+
+
+def share(command, logdir, output, *flags):
+    assert main([command, str(logdir), "-o", str(output), *flags]) == 0
+    return output
+
+
+def without(value, fields):
+    if isinstance(value, dict):
+        return {key: without(item, fields) for key, item in value.items() if key not in fields}
+    return [without(item, fields) for item in value] if isinstance(value, list | tuple) else value
+
+
+def as_shown(logdir, ignored=()):
+    """Each run's diagnosis, and what the page says of each event on a path. Refs differ, since events are left out."""
+    shown = {}
+    for name, run in tfdbg.open_logdir(logdir).items():
+        diagnosis = run.diagnose()
+        refs = [parse_ref(place.ref) for finding in diagnosis.findings for place in (finding, *finding.path)]
+        details = [event_detail(run._diagnoser.navigator, ref) for ref in refs if ref]
+        events = [(detail.event, detail.device, detail.inputs, detail.stack) for detail in details]
+        shown[name] = without(
+            msgspec.to_builtins([diagnosis, events]), {"ref", "index", "file_index", "files", *ignored}
+        )
+    return shown
+
+
+def all_bytes(data):
+    """The data, and everything that is zipped, deflated or base64-encoded in it, at any depth."""
+    inner = []
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            inner = [part for name in archive.namelist() for part in (name.encode(), archive.read(name))]
+        data = b""  # Short words turn up in compressed bytes by chance.
+    elif data.startswith(b"\x1f\x8b"):
+        inner, data = [gzip.decompress(data)], b""
+    for match in re.finditer(rb"\x78[\x01\x9c\xda]", data):
+        try:
+            inner.append(zlib.decompressobj().decompress(data[match.start() :]))
+        except zlib.error:
+            continue
+    for match in re.finditer(rb"H4sI[A-Za-z0-9+/]+=*", data):
+        inner.append(base64.b64decode(match[0]))
+    return b"\n".join([data, *map(all_bytes, inner)])
