@@ -7,7 +7,6 @@ import re
 from collections.abc import Sequence
 
 from ..formats.health import HIDES_INF, INF, NAN, NAN_OR_INF, NEG_INF
-from ..store.graphs import COLLECTIVES
 
 
 def names(text: str) -> frozenset[str]:
@@ -106,9 +105,7 @@ _VALUE_INPUTS = {
     "Conv2DBackpropInput": (1, 2),
     "Conv2DBackpropFilter": (0, 2),
 }
-_NO_VALUE_INPUTS = re.compile(
-    r"(Stateless)?(Random|Truncated)|EmptyTensorList|TensorListReserve|Range|.*Iterator|CollectiveBcastRecv"
-)
+_NO_VALUE_INPUTS = re.compile(r"(Stateless)?(Random|Truncated)|EmptyTensorList|TensorListReserve|Range|.*Iterator")
 
 _WRITES = re.compile(
     r"Assign(Add|Sub)?(VariableOp)?$|(Resource)?(Sparse)?Apply|(Resource)?Scatter(Nd)?(Update|Add|Sub|Mul|Div|Min|Max)$"
@@ -141,21 +138,11 @@ def value_inputs(op_type: str, count: int) -> Sequence[int]:
         return ()
     if written := variables_written(op_type):
         return range(max(written, count - 1) if "Scatter" in op_type or "Slice" in op_type else written, count)
-    if op_type in _FIRST_ONLY or is_collective(op_type):
+    if op_type in _FIRST_ONLY:
         return range(min(count, 1))
     if op_type == "ConcatV2":
         return range(count - 1)
     return tuple(position for position in _VALUE_INPUTS.get(op_type, range(count)) if position < count)
-
-
-def is_collective(op_type: str) -> bool:
-    """Its result also holds what other workers gave to their own."""
-    return op_type.startswith(COLLECTIVES)
-
-
-def collective_name(op_type: str | None) -> str:
-    known = {"CollectiveReduce": "the all-reduce", "CollectiveGather": "the all-gather", "CollectiveBcast": "the broadcast"}
-    return next((name for prefix, name in known.items() if (op_type or "").startswith(prefix)), "a collective op")
 
 
 def reads_dataset(op_type: str) -> bool:

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from .file_sets import DumpRecognizer, FileSet, Folder, linked_prefix
 from .files import printable
-from .jobs.tasks import Memberships
 from .recognizers import all_recognizers
 from .runs import RunLocation, runs_of
 from .volumes import LOCAL, Volume
@@ -75,7 +74,6 @@ class RunFinder:
     def __init__(self, roots: Sequence[Root]) -> None:
         self._roots = roots
         self._recognizers = all_recognizers()
-        self._memberships = Memberships()
 
     def search(self) -> Found:
         notes: list[str] = []
@@ -87,7 +85,7 @@ class RunFinder:
                     by_target.setdefault(target, file_set)
                 else:
                     by_target[file_set.volume.real_path(file_set.prefix)] = file_set
-        return Found(runs_of(by_target.values(), self._memberships), notes)
+        return Found(runs_of(by_target.values()), notes)
 
     def _file_sets(self, folder: Folder, notes: list[str]) -> list[FileSet]:
         found: list[FileSet] = []

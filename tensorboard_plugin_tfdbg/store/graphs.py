@@ -9,8 +9,6 @@ from typing import NamedTuple
 from ..formats.messages import Message
 
 _MAX_OUTPUTS = 1 << 20
-# The types of ops that workers run together begin with one of these.
-COLLECTIVES = ("CollectiveReduce", "CollectiveGather", "CollectiveBcast", "CollectiveAllToAll")
 DATASET_LOOP_BODY = "Dataset_scan_scan_body"  # AutoGraph's name for that of `for batch in dataset`.
 
 
@@ -82,7 +80,6 @@ class Graphs:
     def __init__(self) -> None:
         self.by_id: dict[str, Graph] = {}
         self.ops: list[Op] = []
-        self.collectives: list[Op] = []
         self.devices: dict[int, str] = {}
 
     def add(self, event: Message, stack: int) -> None:
@@ -121,16 +118,11 @@ class Graphs:
         output_count = min(max(message.num_outputs, 0), _MAX_OUTPUTS)
         ids = tuple(message.output_tensor_ids)
         op = Op(len(self.ops), graph, message.op_type, message.op_name, inputs, output_count, ids, stack, time)
-        self._insert(op)
-
-    def _insert(self, op: Op) -> None:
         self.ops.append(op)
-        op.graph.ops.append(op)
-        op.graph.by_name[op.name] = op
-        for position, (producer_name, slot) in enumerate(op.inputs):
-            op.graph.consumers[producer_name].append(Edge(slot, op, position))
-        if op.type.startswith(COLLECTIVES):
-            self.collectives.append(op)
+        graph.ops.append(op)
+        graph.by_name[op.name] = op
+        for position, (producer_name, slot) in enumerate(inputs):
+            graph.consumers[producer_name].append(Edge(slot, op, position))
 
 
 def _tensor_name(text: str) -> TensorName:

@@ -48,7 +48,7 @@ class RunReader:
 
     def refresh(self, location: RunLocation) -> bool:
         """Notices growth and new file sets. False if files were replaced, which calls for a new reader."""
-        if location.workers or not {file_set for file_set, _ in self._files} <= set(location.file_sets):
+        if not {file_set for file_set, _ in self._files} <= set(location.file_sets):
             return False
         self._location = location
         for file_set in location.file_sets:

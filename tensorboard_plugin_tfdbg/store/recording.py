@@ -18,7 +18,7 @@ from .columns import Array
 from .events import Executions, Traces
 from .eviction import executions_were_dropped
 from .files import DumpFile
-from .graphs import COLLECTIVES, Graph, Graphs, Op
+from .graphs import Graph, Graphs, Op
 from .sessions import CallSplitter
 from .sources import Sources
 from .stacks import Stack, Stacks
@@ -50,10 +50,6 @@ class Recording:
     def is_windowed(self) -> bool:
         """Whether `tfdbg.record` made it, which keeps only what matters and gives each trace the mode that fits."""
         return self.annotations.header is not None and self.annotations.header.recorder == "record"
-
-    @property
-    def has_collectives(self) -> bool:
-        return bool(self.graphs.collectives) or any(t.op_type.startswith(COLLECTIVES) for t in self.executions.types)
 
     @functools.cached_property
     def site_ops(self) -> list[Op | None]:
