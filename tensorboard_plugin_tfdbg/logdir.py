@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Mapping
 
-from .diagnosis.diagnoser import Diagnoser
+from .cached_diagnoser import CachedDiagnoser
 from .diagnosis.results import Diagnosis
 from .store.discovery import Found, Root, RunFinder, RunLocation
 from .store.reader import RunReader
@@ -17,7 +17,7 @@ class Run:
     def __init__(self, location: RunLocation) -> None:
         self._location = location
         self._reader = RunReader(location)
-        self._diagnoser = Diagnoser()
+        self._diagnoser = CachedDiagnoser()
 
     @property
     def name(self) -> str:
@@ -34,11 +34,11 @@ class Run:
         `progress` is called now and then with the bytes read so far and the bytes in all.
         """
         if not self._reader.refresh(self._location):
-            self._reader, self._diagnoser = RunReader(self._location), Diagnoser()
+            self._reader, self._diagnoser = RunReader(self._location), CachedDiagnoser()
         for _ in self._reader.read():
             if progress:
                 progress(self._reader.bytes_done, self._reader.bytes_total)
-        return self._diagnoser.diagnose(self._reader.snapshot())
+        return self._diagnoser.diagnose(self._location, self._reader.snapshot())
 
     @property
     def _is_unreadable(self) -> bool:

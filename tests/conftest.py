@@ -8,6 +8,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """For every test, and every process that one starts."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("TFDBG_CACHE_SIZE", raising=False)
+        yield
+
+
 @pytest.fixture(scope="session")
 def record(tmp_path_factory):
     recorder = Recorder(tmp_path_factory)

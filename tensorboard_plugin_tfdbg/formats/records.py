@@ -9,6 +9,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -43,6 +44,16 @@ class Batch:
         return self.ends - self.begins + FRAMING_BYTES
 
 
+class Position(NamedTuple):
+    """All that a reader remembers."""
+
+    offset: int
+    in_gap: bool
+    gaps: int
+    skipped_bytes: int
+    oversized: int
+
+
 def checked_payload(record: bytes) -> bytes | None:
     """The payload of one whole record, if its checksum is right."""
     payload = record[HEADER_BYTES:-4]
@@ -60,6 +71,12 @@ class RecordReader:
         self.gaps = 0
         self.skipped_bytes = 0
         self.oversized = 0
+
+    def position(self) -> Position:
+        return Position(self.offset, self._in_gap, self.gaps, self.skipped_bytes, self.oversized)
+
+    def resume(self, position: Position) -> None:
+        self.offset, self._in_gap, self.gaps, self.skipped_bytes, self.oversized = position
 
     def batches(self, file_size: int) -> Iterator[Batch]:
         """The records from `offset` up to `file_size`."""

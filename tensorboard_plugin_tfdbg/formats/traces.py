@@ -88,14 +88,14 @@ class TraceDecoder:
             for done, row in enumerate(rows.tolist(), 1):
                 layout_met = self._parse(batch, row, columns)
                 if gather and layout_met and layout_met not in self._layouts and len(self._layouts) < _MAX_LAYOUTS:
-                    self._layouts[layout_met] = _SitesByHead(layout_met, self._site_number)
+                    self._layouts[layout_met] = _SitesByHead(layout_met, self.site_number)
                     rows = self._gather(batch, rows[done:], layout_met, columns)
                     break
             else:
                 break
         return columns
 
-    def _site_number(self, site: Site) -> int:
+    def site_number(self, site: Site) -> int:
         tensor = site[:-1]  # Our recorder changes the mode as it has counts or not.
         if tensor not in self._numbers:
             self._numbers[tensor] = len(self.sites)
@@ -109,7 +109,7 @@ class TraceDecoder:
             return None
         trace = event.graph_execution_trace
         columns.time[row] = event.wall_time
-        columns.site[row] = self._site_number(_site_of(trace))
+        columns.site[row] = self.site_number(_site_of(trace))
         columns.flags[row] = flags_of(health_of(trace.tensor_debug_mode, trace.tensor_proto))
         summary_bytes = _summary_bytes(event)
         if summary_bytes is None:

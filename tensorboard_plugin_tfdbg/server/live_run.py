@@ -8,7 +8,7 @@ import threading
 import time
 from dataclasses import dataclass, replace
 
-from ..diagnosis.diagnoser import Diagnoser
+from ..cached_diagnoser import CachedDiagnoser
 from ..diagnosis.navigator import Navigator
 from ..diagnosis.results import Diagnosis
 from ..store.discovery import RunLocation
@@ -40,7 +40,7 @@ class LiveRun:
         self.location = location
         self.view = View(next(_revisions))
         self._reader: RunReader | None = None
-        self._diagnoser = Diagnoser()
+        self._diagnoser = CachedDiagnoser()
         self._published: object = None
         self._publish_after = 0.0
         self._updated = threading.Condition()
@@ -69,7 +69,7 @@ class LiveRun:
                 return False
         except Exception as error:  # One bad run must not hide the others.
             _LOGGER.exception("Run %r could not be read", self.location.name)
-            self._diagnoser = Diagnoser()
+            self._diagnoser = CachedDiagnoser()
             self.view = replace(self.view, revision=next(_revisions), reading=False, diagnosis=None, error=repr(error))
         with self._updated:
             self._answering, self._answered = None, ticket
@@ -78,7 +78,7 @@ class LiveRun:
 
     def _read_slice(self, looks_again: bool) -> bool:
         if self._reader is None or (looks_again and not self._reader.refresh(self.location)):
-            self._reader, self._diagnoser, self._published = RunReader(self.location), Diagnoser(), None
+            self._reader, self._diagnoser, self._published = RunReader(self.location), CachedDiagnoser(), None
             self.view = View(next(_revisions))
         reader, deadline = self._reader, time.monotonic() + _SLICE_SECONDS
         for _ in reader.read():
@@ -94,7 +94,7 @@ class LiveRun:
 
     def _publish(self, reader: RunReader) -> None:
         began, recording = time.monotonic(), reader.snapshot()
-        diagnosis = self._diagnoser.diagnose(recording)
+        diagnosis = self._diagnoser.diagnose(self.location, recording)
         recording.prepare_queries()
         self.view = View(
             revision=next(_revisions),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -19,25 +20,47 @@ _CLOCK_SLACK = 1e-4  # An event is stamped a little late if its traces needed mo
 
 
 class _Rows:
-    """Rows in the order of their events' offsets."""
+    """Rows in the order of their events' offsets. Only those that have been published can be looked up."""
 
     def __init__(self, dtype: np.dtype[np.void]) -> None:
-        self._rows, self._offsets = Column(dtype), Column("i8")
+        self.columns = {"rows": Column(dtype), "offsets": Column("i8")}
+        self.publish()
+
+    def __len__(self) -> int:
+        return len(self.columns["rows"])
+
+    @property
+    def has_unpublished(self) -> bool:
+        return len(self) > len(self._published[0])
+
+    def added_since(self, length: int) -> Array:
+        """They must not have been saved yet."""
+        column = self.columns["rows"]
+        return column.unsaved[length - len(column.saved) :]
 
     def extend(self, rows: Array) -> None:
-        self._rows.extend(rows)
-        self._offsets.extend(rows["offset"])
+        self.columns["rows"].extend(rows)
+        self.columns["offsets"].extend(rows["offset"])
+
+    def publish(self) -> None:
+        self._published = self.columns["rows"].view(), self.columns["offsets"].view()
 
     def of(self, offset: int) -> Array:
-        offsets = self._offsets.view()
-        return self._rows.view()[offsets.searchsorted(offset) : offsets.searchsorted(offset, "right")]
+        rows, offsets = self._published
+        return rows[offsets.searchsorted(offset) : offsets.searchsorted(offset, "right")]
 
     def column(self, name: str, offsets: Array, defaults: Array | int) -> Array:
-        known = self._offsets.view()
+        rows, known = self._published
         if not len(known):
             return np.broadcast_to(defaults, len(offsets))
         places = known.searchsorted(offsets).clip(max=len(known) - 1)
-        return np.where(known[places] == offsets, self._rows.view()[name][places], defaults)
+        return np.where(known[places] == offsets, rows[name][places], defaults)
+
+
+class Added(NamedTuple):
+    links: bool  # Whether more was told about graphs.
+    executions: Array
+    traces: Array
 
 
 class Annotations:
@@ -61,21 +84,43 @@ class Annotations:
         self.session_runs: list[tuple[float, int]] = []
         self.executions, self.traces = _Rows(EXECUTION_ROW), _Rows(TENSOR_ROW)
         self._outputs = _Rows(TENSOR_ROW)
+        self.tables = {"executions": self.executions, "traces": self.traces, "outputs": self._outputs}
+        self.unsaved: list[bytes] = []  # With the tables, these records bring back all the rest.
         self._forms: list[Form] = []
+        self._form_numbers: dict[Form, int] = {}
         self._arguments: dict[tuple[int, int], Health] = {}
 
     def __bool__(self) -> bool:
         return self.header is not None
 
-    def add(self, file: DumpFile, batch: Batch) -> bool:
-        """True if it told more about graphs."""
-        links_before = len(self.links)
+    @property
+    def has_unpublished(self) -> bool:
+        return any(table.has_unpublished for table in self.tables.values())
+
+    def add(self, file: DumpFile, batch: Batch) -> Added:
+        links, executions, traces = len(self.links), len(self.executions), len(self.traces)
         for offset, payload in zip(batch.record_offsets().tolist(), batch.payloads(), strict=True):
             if offset == 0 and (version := records.version_in(payload)) not in (None, records.VERSION):
                 self.unknown_version = version
-            if self.unknown_version is None and not self._add(records.decode(payload)):
-                file.unreadable_records += 1
-        return len(self.links) > links_before
+            if self.unknown_version is None:
+                record, forms_before = records.decode(payload), len(self._forms)
+                if not self._add(record):
+                    file.unreadable_records += 1
+                elif isinstance(record, records.EventDetails):
+                    forms = self._forms[forms_before:]
+                    rest = msgspec.structs.replace(record, executions=b"", outputs=b"", traces=b"", forms=forms)
+                    self.unsaved.append(records.encode(rest))
+                else:
+                    self.unsaved.append(payload)
+        return Added(len(self.links) > links, self.executions.added_since(executions), self.traces.added_since(traces))
+
+    def restore(self, saved: Sequence[bytes]) -> None:
+        for payload in saved:
+            self._add(records.decode(payload))
+
+    def publish(self) -> None:
+        for table in self.tables.values():
+            table.publish()
 
     def _add(self, record: records.Annotation | None) -> bool:
         if record is None:
@@ -114,16 +159,21 @@ class Annotations:
             return False
         if any(((rows["form"] < 0) | (rows["form"] >= len(details.forms))).any() for rows in tensors):
             return False
-        first_form = len(self._forms)
-        self._forms += details.forms
+        numbers = np.array([self._form_number(form) for form in details.forms], np.int32)
         self.executions.extend(executions)
         for table, rows in zip((self._outputs, self.traces), tensors, strict=True):
-            rows["form"] += first_form
+            rows["form"] = numbers[rows["form"]]
             table.extend(rows)
         self._arguments.update({(item.offset, item.position): item.health for item in details.arguments})
         self.session_runs += details.session_runs
         self.notes += details.notes
         return True
+
+    def _form_number(self, form: Form) -> int:
+        if form not in self._form_numbers:
+            self._form_numbers[form] = len(self._forms)
+            self._forms.append(form)
+        return self._form_numbers[form]
 
     def argument(self, offset: int, position: int) -> Health | None:
         return self._arguments.get((offset, position))

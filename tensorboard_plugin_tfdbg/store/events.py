@@ -20,7 +20,7 @@ from ..formats.messages import Message, parse_event
 from ..formats.records import Batch
 from ..formats.traces import UNREADABLE, Site, TraceDecoder
 from .annotations import Annotations
-from .columns import Array, Column
+from .columns import Array, Column, blocks, scratch_array
 from .files import DumpFile
 from .stacks import Stacks
 
@@ -48,7 +48,12 @@ class Events:
 
     @functools.cached_property
     def alerts(self) -> Array:
-        return np.flatnonzero(self.flags & BAD)
+        counts = [int(np.count_nonzero(self.flags[block] & BAD)) for block in blocks(len(self))]
+        found, end = scratch_array(sum(counts), np.int64), 0
+        for block, count in zip(blocks(len(self)), counts, strict=True):
+            found[end : end + count] = np.flatnonzero(self.flags[block] & BAD != 0) + block.start
+            end += count
+        return found
 
     def read(self, indices: Sequence[int] | Array) -> Iterator[Message | None]:
         chosen = np.asarray(indices, np.int64)
@@ -79,6 +84,7 @@ class Executions(Events):
     types: Sequence[ExecutionType]
     type: Array
     stack: Array
+    device: Array  # That of its first output, as a key of `Graphs.devices`. 0 if it has none.
     bad_entries: Array
     entries: Array  # How many outputs have an entry, be it empty.
     # Execution i owns `input_ids[input_end[i - 1]:input_end[i]]`, and its outputs likewise.
@@ -132,53 +138,70 @@ def _sorted(ids: Array) -> tuple[Array, Array]:
 
 _DTYPES = {
     **{"time": "f8", "flags": "u1", "file": "u2", "offset": "i8", "size": "u4", "site": "i4", "type": "i4"},
-    **{"stack": "i4", "bad_entries": "i4", "entries": "i4", "output_flags": "u1"},
+    **{"stack": "i4", "device": "i4", "bad_entries": "i4", "entries": "i4", "output_flags": "u1"},
     **{"input_end": "i8", "input_ids": "i8", "output_end": "i8", "output_ids": "i8"},
 }
 
 
 class _Builder:
     def __init__(self, table: type[Events]) -> None:
-        self._files: list[DumpFile] = []
-        self._columns = {field.name: Column(_DTYPES[field.name]) for field in fields(table) if field.name in _DTYPES}
+        self.files: list[DumpFile] = []
+        self.columns = {field.name: Column(_DTYPES[field.name]) for field in fields(table) if field.name in _DTYPES}
 
     def _add_places(self, file: DumpFile, batch: Batch, readable: Array, times: Array) -> None:
-        if file not in self._files:
-            self._files.append(file)
+        if file not in self.files:
+            self.files.append(file)
         file.unreadable_records += len(readable) - len(times)
-        self._columns["time"].extend(np.nan_to_num(times, posinf=0, neginf=0))
-        self._columns["file"].extend(np.full(len(times), self._files.index(file)))
-        self._columns["offset"].extend(batch.record_offsets()[readable])
-        self._columns["size"].extend(batch.record_sizes()[readable])
+        self.columns["time"].extend(np.nan_to_num(times, posinf=0, neginf=0))
+        self.columns["file"].extend(np.full(len(times), self.files.index(file)))
+        self.columns["offset"].extend(batch.record_offsets()[readable])
+        self.columns["size"].extend(batch.record_sizes()[readable])
+
+    def has_passed(self, rows: Array) -> bool:
+        """Whether any of these rows of the side file belongs to an event that is already here."""
+        offsets = self.columns["offset"]
+        last = (offsets.unsaved if len(offsets.unsaved) else offsets.saved)[-1:]
+        return bool(len(last) and (rows["offset"] <= last[0]).any())
 
     def _views(self) -> dict[str, Array]:
-        return {name: column.view() for name, column in self._columns.items()}
+        return {name: column.view() for name, column in self.columns.items()}
 
 
 class TracesBuilder(_Builder):
     def __init__(self, annotations: Annotations) -> None:
         super().__init__(Traces)
         self._annotations = annotations
-        self._decoder = TraceDecoder()
+        self.decoder = TraceDecoder()
 
     def add(self, file: DumpFile, batch: Batch) -> None:
-        time, site, flags = self._decoder.decode(batch)
+        time, site, flags = self.decoder.decode(batch)
         if self._annotations:
             flags = self._annotations.traces.column("flags", batch.record_offsets(), flags)
         readable = site != UNREADABLE
         self._add_places(file, batch, readable, time[readable])
-        self._columns["site"].extend(site[readable])
-        self._columns["flags"].extend(flags[readable])
+        self.columns["site"].extend(site[readable])
+        self.columns["flags"].extend(flags[readable])
+
+    def correct_flags(self, rows: Array) -> None:
+        """By rows of the side file that came after their traces."""
+        offsets, flags = self.columns["offset"].view(), self.columns["flags"].view()
+        if len(self.files) == 1 and len(offsets):
+            places = offsets.searchsorted(rows["offset"]).clip(max=len(offsets) - 1)
+            differs = (offsets[places] == rows["offset"]) & (flags[places] != rows["flags"])
+            if differs.any():
+                corrected = np.array(flags)
+                corrected[places[differs]] = rows["flags"][differs]
+                self.columns["flags"].replace(corrected)
 
     def snapshot(self) -> Traces:
-        return Traces(files=self._files, sites=tuple(self._decoder.sites), **self._views())
+        return Traces(files=self.files, sites=tuple(self.decoder.sites), **self._views())
 
 
 class ExecutionsBuilder(_Builder):
     def __init__(self, stacks: Stacks) -> None:
         super().__init__(Executions)
         self._stacks = stacks
-        self._types: list[ExecutionType] = []
+        self.types: list[ExecutionType] = []
         self._type_numbers: dict[tuple[str, str, int], int] = {}
         self._flags_by_summary: dict[tuple[int, bytes], int] = {}
 
@@ -187,7 +210,7 @@ class ExecutionsBuilder(_Builder):
         input_ids: list[int] = []
         output_ids: list[int] = []
         output_flags: list[int] = []
-        inputs_before, outputs_before = len(self._columns["input_ids"]), len(self._columns["output_ids"])
+        inputs_before, outputs_before = len(self.columns["input_ids"]), len(self.columns["output_ids"])
         self._flags_by_summary.clear()
         for event in map(parse_event, batch.payloads()):
             readable.append(event is not None and event.HasField("execution"))
@@ -195,6 +218,7 @@ class ExecutionsBuilder(_Builder):
                 continue
             execution = event.execution
             mode, outputs = execution.tensor_debug_mode, execution.output_tensor_ids
+            devices = execution.output_tensor_device_ids
             flags = [self._flags(mode, tensor) for tensor in execution.tensor_protos]
             input_ids += execution.input_tensor_ids
             output_ids += outputs
@@ -202,8 +226,9 @@ class ExecutionsBuilder(_Builder):
             rows.append(
                 (
                     event.wall_time,
-                    self._type_number(execution.op_type, execution.graph_id, mode),
+                    self.type_number(execution.op_type, execution.graph_id, mode),
                     self._stacks.number(execution.code_location),
+                    devices[0] if devices else 0,
                     functools.reduce(int.__or__, flags, 0),
                     sum([1 for flag in flags if flag & BAD]),
                     len(flags),
@@ -211,15 +236,15 @@ class ExecutionsBuilder(_Builder):
                     outputs_before + len(output_ids),
                 )
             )
-        names = ("time", "type", "stack", "flags", "bad_entries", "entries", "input_end", "output_end")
+        names = ("time", "type", "stack", "device", "flags", "bad_entries", "entries", "input_end", "output_end")
         added: dict[str, Sequence[float]] = dict(zip(names, zip(*rows, strict=True), strict=False))
         self._add_places(file, batch, np.array(readable), np.array(added.pop("time", ())))
         added.update(input_ids=input_ids, output_ids=output_ids, output_flags=output_flags)
         for name, values in added.items():
-            self._columns[name].extend(values)
+            self.columns[name].extend(values)
 
     def snapshot(self) -> Executions:
-        return Executions(files=self._files, types=tuple(self._types), **self._views())
+        return Executions(files=self.files, types=tuple(self.types), **self._views())
 
     def _flags(self, mode: int, tensor: Message) -> int:
         key = mode, tensor.SerializeToString()
@@ -227,9 +252,9 @@ class ExecutionsBuilder(_Builder):
             self._flags_by_summary[key] = flags_of(health_of(mode, tensor))
         return self._flags_by_summary[key]
 
-    def _type_number(self, op_type: str, graph_id: str, mode: int) -> int:
+    def type_number(self, op_type: str, graph_id: str, mode: int) -> int:
         key = op_type, graph_id, mode
         if key not in self._type_numbers:
-            self._type_numbers[key] = len(self._types)
-            self._types.append(ExecutionType(*key, function_name(op_type)))
+            self._type_numbers[key] = len(self.types)
+            self.types.append(ExecutionType(*key, function_name(op_type)))
         return self._type_numbers[key]

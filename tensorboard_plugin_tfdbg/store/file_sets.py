@@ -26,6 +26,7 @@ class FileSet(NamedTuple):
     run_id: str | None  # None while its metadata cannot be read.
     folder_name: str
     volume: Volume = LOCAL
+    may_cache: bool = False
 
     def file(self, kind: str, expected: bool = True) -> DumpFile:
         return DumpFile(f"{self.prefix}.{kind}", kind, expected, self.volume)
@@ -69,7 +70,7 @@ class DumpRecognizer:
         for stem, match in matches.items():
             found = FileSet(float(match[2]), folder.path_of(stem), match[3], None, folder.name, folder.volume)
             start_time, run_id = self._read_metadata(found)
-            yield found._replace(start_time=start_time, run_id=run_id)
+            yield found._replace(start_time=start_time, run_id=run_id, may_cache=folder.volume.may_cache)
 
     def _read_metadata(self, file_set: FileSet) -> tuple[float, str | None]:
         file = file_set.file("metadata")

@@ -5,12 +5,26 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
+import msgspec
+
 from ..formats.messages import Message, parse_event
-from ..formats.records import MAX_RECORD_BYTES, Batch, RecordReader, checked_payload
+from ..formats.records import MAX_RECORD_BYTES, Batch, Position, RecordReader, checked_payload
+from .streams import Fetched, Stream
 from .volumes import LOCAL, Status, Volume
 
-_FINGERPRINT_BYTES = 32  # Enough to take in the first record's time, or the last one's checksum.
 _MAX_SPAN_BYTES = 1 << 20
+_MAX_SKIPPED_BYTES = 1 << 16  # Between two records that are read in one go.
+
+
+class Bookmark(msgspec.Struct, frozen=True):
+    """How far a file has been read, for another process to go on from."""
+
+    status: Status | None
+    fetched: Fetched
+    position: Position
+    size_read: int
+    records: int
+    unreadable_records: int
 
 
 class DumpFile:
@@ -20,15 +34,17 @@ class DumpFile:
         self.name = printable(os.path.basename(path))
         self.kind = kind  # The file name's suffix.
         self.expected = expected
-        self.status: Status | None = None
+        self.status: Status | None = None  # When it last held all that has been fetched.
         self.size = 0
         self.modified = 0.0
         self.missing = False
         self.error: str | None = None
+        self.records = 0
         self.unreadable_records = 0  # They have the right checksum and the wrong content.
+        self.failed_rereads = 0
+        self._stream = Stream(volume, path)
         self._reader = RecordReader(self._read)
         self._size_read = 0
-        self._fingerprint = (0, b"")
 
     @property
     def bytes_done(self) -> int:
@@ -44,42 +60,59 @@ class DumpFile:
 
     def refresh(self) -> bool:
         """Looks at the file's size. False if what was read before is no longer there."""
-        before = self.status
         self.missing, self.error = False, None
         try:
-            self.status = self.volume.status(self.path)
-            self.size, self.modified = self.status.size, self.status.modified
-            offset, expected = self._fingerprint
-            return before == self.status or self._fingerprint_at(offset) == expected
+            status = self.volume.status(self.path)
+            if not self._still_holds(self._stream.fetched, self.status, status):
+                return False
+            self.status, self.size, self.modified = status, status.size, status.modified
+            self._size_read = min(self._size_read, self.size)
+            return True
         except OSError as error:
             self.missing, self.error = isinstance(error, FileNotFoundError), error.strerror
-            self.status, self.size = None, self._size_read
-            return not (self.missing and self._size_read)
+            self.size = self._size_read
+            return not (self.missing and self._stream.fetched.size)
+
+    def bookmark(self) -> Bookmark:
+        fetched, position = self._stream.fetched, self._reader.position()
+        return Bookmark(self.status, fetched, position, self._size_read, self.records, self.unreadable_records)
+
+    def fits(self, bookmark: Bookmark) -> bool:
+        """Whether it begins with the bytes that the bookmark was made from. Raises `OSError` if that is unknown."""
+        if self.status is None:
+            return not bookmark.fetched.size
+        return self._still_holds(bookmark.fetched, bookmark.status, self.status)
+
+    def resume(self, bookmark: Bookmark) -> None:
+        self._stream.fetched, self._size_read = bookmark.fetched, min(bookmark.size_read, self.size)
+        self.records, self.unreadable_records = bookmark.records, bookmark.unreadable_records
+        self._reader.resume(bookmark.position)
 
     def new_batches(self) -> Iterator[Batch]:
         if not self.has_news:
             return
         try:
             for batch in self._reader.batches(self.size):
-                self._fingerprint = self._reader.offset, self._fingerprint_at(self._reader.offset)
+                self.records += len(batch.begins)
                 yield batch
             self._size_read = self.size
-        except OSError as error:
-            self.error = error.strerror
+        except EOFError:  # It has shrunk since it was looked at, which the next look will show.
             self.size = self._size_read
+        except OSError as error:
+            self.error, self.size = error.strerror, self._size_read
+        self._stream.release(self._reader.offset)
 
     def events_at(self, offsets: Sequence[int], sizes: Sequence[int]) -> Iterator[Message | None]:
         """Reads records again, neighbours in one go. None for one that has since changed or gone."""
-        span, span_offset = b"", 0
-        span_end = max((offset + size for offset, size in zip(offsets, sizes, strict=True)), default=0)
-        for offset, size in zip(offsets, sizes, strict=True):
-            if not span_offset <= offset <= span_offset + len(span) - size:
-                try:
-                    span, span_offset = self._read(offset, max(size, min(span_end - offset, _MAX_SPAN_BYTES))), offset
-                except OSError:
-                    span = b""
-            payload = checked_payload(span[offset - span_offset : offset - span_offset + size])
-            yield None if payload is None else parse_event(payload)
+        for begin, end, places in _spans(offsets, sizes):
+            try:
+                span = self.volume.read(self.path, begin, end - begin)
+            except OSError:
+                span = b""
+            for offset, size in places:
+                payload = checked_payload(span[offset - begin : offset - begin + size])
+                self.failed_rereads += payload is None
+                yield None if payload is None else parse_event(payload)
 
     def losses(self) -> list[str]:
         """What could not be read, as sentences."""
@@ -99,11 +132,32 @@ class DumpFile:
         return found
 
     def _read(self, offset: int, count: int) -> bytes:
-        return self.volume.read(self.path, offset, count) if count else b""
+        data = self._stream.read(offset, count, self.size)
+        if len(data) < count:
+            raise EOFError
+        return data
 
-    def _fingerprint_at(self, offset: int) -> bytes:
-        count = min(offset, _FINGERPRINT_BYTES)
-        return self._read(0, count) + self._read(offset - count, count)
+    def _still_holds(self, fetched: Fetched, before: Status | None, now: Status) -> bool:
+        if now == before or not fetched.size:
+            return True
+        if now.size < fetched.size or not self._stream.has_the_ends_of(fetched):
+            return False
+        # Only growth explains a change. A writer sets the time before the size, hence the second look.
+        grew = before is not None and (now.size > before.size or self.volume.status(self.path).size > before.size)
+        return grew or self._stream.has_all_of(fetched)
+
+
+def _spans(offsets: Sequence[int], sizes: Sequence[int]) -> Iterator[tuple[int, int, list[tuple[int, int]]]]:
+    begin = end = 0
+    places: list[tuple[int, int]] = []
+    for offset, size in zip(offsets, sizes, strict=True):
+        if places and not begin <= offset <= min(end + _MAX_SKIPPED_BYTES, begin + _MAX_SPAN_BYTES - size):
+            yield begin, end, places
+            places = []
+        begin, end = (begin, max(end, offset + size)) if places else (offset, offset + size)
+        places.append((offset, size))
+    if places:
+        yield begin, end, places
 
 
 def printable(path: str) -> str:

@@ -9,11 +9,10 @@ from ..formats import annotations as side_file
 from ..formats.file_set import DUMP_KINDS
 from ..formats.messages import parse_event
 from ..formats.records import Batch
-from .annotations import Annotations
-from .events import ExecutionsBuilder, TracesBuilder
 from .file_sets import FileSet
 from .files import DumpFile
 from .graphs import Graphs
+from .index import Index
 from .recording import Recording
 from .runs import RunLocation
 from .sessions import CallSplitter
@@ -38,31 +37,37 @@ class RunReader:
         self._sources = Sources()
         self._stacks = Stacks(self._sources)
         self._graphs = Graphs()
-        self._executions = ExecutionsBuilder(self._stacks)
-        self._annotations = Annotations()
-        self._traces = TracesBuilder(self._annotations)
+        self._index = Index(self._stacks)
         self._splitter = CallSplitter()
         self._context_times: list[float] = []
-        self.records = 0
+        self._has_begun = False
+        self._is_torn = False  # An exception, such as Ctrl-C, left a batch half added.
         self.refresh(location)
 
     def refresh(self, location: RunLocation) -> bool:
         """Notices growth and new file sets. False if files were replaced, which calls for a new reader."""
-        if not {file_set for file_set, _ in self._files} <= set(location.file_sets):
+        is_sound = not (self._is_torn or self._index.is_spoiled)
+        if not is_sound or not {file_set for file_set, _ in self._files} <= set(location.file_sets):
             return False
         self._location = location
         for file_set in location.file_sets:
+            file_set.volume.look_again(file_set.prefix)
             for kind in KINDS:
                 # A worker that only runs another process's graphs has nothing but traces to write.
                 expected = file_set == location.file_sets[0] or kind == "graph_execution_traces"
                 expected &= kind != side_file.KIND
-                self._files.setdefault((file_set, kind), file_set.file(kind, expected))
+                if (file_set, kind) not in self._files:
+                    self._files[file_set, kind] = file_set.file(kind, expected)
         # In reverse, so that what an event refers to is, if anything, seen to be longer.
         return all(file.refresh() for file in reversed(self._files.values()))
 
     @property
     def has_news(self) -> bool:
         return any(file.has_news for file in self._files.values())
+
+    @property
+    def records(self) -> int:
+        return sum(file.records for file in self._files.values())
 
     @property
     def bytes_done(self) -> int:
@@ -82,23 +87,15 @@ class RunReader:
 
     def read(self) -> Iterator[None]:
         """Reads the new bytes, yielding after each few megabytes. It may be abandoned and called again."""
-        for kind in KINDS:
-            for file_set in self._location.file_sets:
-                file = self._files[file_set, kind]
-                for batch in file.new_batches():
-                    self.records += len(batch.begins)
-                    if kind == "execution":
-                        self._executions.add(file, batch)
-                    elif kind == "graph_execution_traces":
-                        self._traces.add(file, batch)
-                    elif kind == side_file.KIND:
-                        if self._annotations.add(file, batch):
-                            self._context_times.append(math.inf)
-                    else:
-                        self._add_context(file_set, file, batch)
-                    yield
+        self._is_torn = True
+        for _ in self._read():
+            self._is_torn = False
+            yield
+            self._is_torn = True
+        self._is_torn = False
 
     def snapshot(self) -> Recording:
+        self._save()
         return Recording(
             name=self._location.name,
             start_time=self._location.file_sets[0].start_time,
@@ -107,12 +104,53 @@ class RunReader:
             sources=self._sources,
             stacks=self._stacks,
             graphs=self._graphs,
-            annotations=self._annotations,
-            executions=self._executions.snapshot(),
-            traces=self._traces.snapshot(),
+            annotations=self._index.annotations,
+            executions=self._index.executions.snapshot(),
+            traces=self._index.traces.snapshot(),
             context_times=tuple(self._context_times),
             splitter=self._splitter,
         )
+
+    def _read(self) -> Iterator[None]:
+        index, first, files = self._index, self._location.file_sets[0], list(self._files.values())
+        resumed = not self._has_begun and index.resume(first, files, lambda: self.refresh(self._location))
+        self._has_begun = True
+        for file_set, file, batch in self._batches(*_FIELDS):
+            self._add_context(file_set, file, batch)
+            if not resumed:  # Or else a snapshot could hold every event, and none of their graphs.
+                yield
+        for _, file, batch in self._batches(side_file.KIND):
+            self._add_annotations(file, batch)
+            yield
+        if index.annotations.has_unpublished:
+            self._save()
+        for _, file, batch in self._batches(*DUMP_KINDS[4:]):
+            (index.executions if file.kind == "execution" else index.traces).add(file, batch)
+            if index.is_due:
+                self._save()
+            yield
+
+    def _batches(self, *kinds: str) -> Iterator[tuple[FileSet, DumpFile, Batch]]:
+        for kind in kinds:
+            for file_set in self._location.file_sets:
+                file = self._files[file_set, kind]
+                for batch in file.new_batches():
+                    yield file_set, file, batch
+
+    def _save(self) -> None:
+        self._index.save(self._location.file_sets[0], list(self._files.values()))
+
+    def _add_annotations(self, file: DumpFile, batch: Batch) -> None:
+        """The side file is written ahead of its events, but a logdir that is being copied may receive it last."""
+        index = self._index
+        added = index.annotations.add(file, batch)
+        late = [index.executions.has_passed(added.executions), index.traces.has_passed(added.traces)]
+        if any(late):
+            index.traces.correct_flags(added.traces)
+        if any(late) or added.links:
+            self._context_times.append(-math.inf if any(late) else math.inf)
+        if index.is_due:
+            self._save()
 
     def _add_context(self, file_set: FileSet, file: DumpFile, batch: Batch) -> None:
         earliest = math.inf
@@ -123,7 +161,7 @@ class RunReader:
                 continue
             earliest = min(earliest, event.wall_time)
             if file.kind == "metadata":
-                self._annotations.expected |= event.debug_metadata.has_annotations
+                self._index.annotations.expected |= event.debug_metadata.has_annotations
             elif file.kind == "source_files":
                 self._sources.add_file(event, file_set.host, file, offset, size)
             elif file.kind == "stack_frames":

@@ -94,7 +94,7 @@ class Recording:
 
     @functools.cached_property
     def alerts(self) -> Alerts:
-        return Alerts(self.executions, self.traces)
+        return Alerts(self.executions, self.traces, self.calls.order is None)
 
     def prepare_queries(self) -> None:
         """Builds the indexes now, so that no request has to wait for one."""

@@ -59,7 +59,7 @@ class Sources:
         self._hosts: dict[str, _HostFiles] = defaultdict(_HostFiles)
         self._next_offset: dict[str, int] = {}
         self._frames: dict[str, tuple[_HostFiles, int, int, str]] = {}
-        self.lines = functools.lru_cache(maxsize=64)(_read_lines)
+        self._lines = functools.lru_cache(maxsize=64)(_read_lines)
 
     def add_file(self, event: Message, writer: str, file: DumpFile, offset: int, size: int) -> None:
         key = event.source_file.host_name, event.source_file.file_path
@@ -86,6 +86,12 @@ class Sources:
         host, position, line, function = self._frames[frame_id]
         return Frame(host.at(position), line, function)
 
+    def lines(self, source: SourceFile) -> list[str]:
+        try:
+            return self._lines(source)
+        except LookupError:  # Not remembered, as a bucket may answer the next time.
+            return []
+
     def code(self, frame: Frame | None) -> str | None:
         lines = self.lines(frame.source) if frame and frame.source else []
         return lines[frame.line - 1].strip() if frame and 0 < frame.line <= len(lines) else None
@@ -93,4 +99,6 @@ class Sources:
 
 def _read_lines(source: SourceFile) -> list[str]:
     (event,) = source.stored_in.events_at([source.offset], [source.size])
-    return [] if event is None else [line.decode(errors="replace") for line in event.source_file.lines]
+    if event is None:
+        raise LookupError(source.path)
+    return [line.decode(errors="replace") for line in event.source_file.lines]

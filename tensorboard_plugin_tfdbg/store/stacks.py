@@ -123,6 +123,9 @@ class Stacks:
             self._encoded.append(code_location)
         return number
 
+    def encoded_since(self, number: int) -> list[bytes]:
+        return self._encoded[number:]
+
     def __getitem__(self, number: int) -> Stack:
         resolved = self._resolved
         if number not in resolved:

@@ -23,6 +23,10 @@ class Entry(NamedTuple):
 class Volume(abc.ABC):
     """Any thread may call it. Every failure is an `OSError` whose `strerror` is fit to show."""
 
+    is_remote = False  # Each request takes long, and may cost money.
+    may_cache = False  # An index of its files is worth keeping for other processes.
+    read_ahead_bytes = 0
+
     @abc.abstractmethod
     def status(self, path: str) -> Status:
         """Raises `FileNotFoundError` for a file that is not there."""
@@ -35,6 +39,9 @@ class Volume(abc.ABC):
         """Only a volume that is searched for runs has folders."""
         raise NotADirectoryError(0, "Not a directory", folder)
 
+    def look_again(self, path: str) -> None:  # noqa: B027
+        """For a volume that remembers statuses: forget those of this file and its neighbours."""
+
     def join(self, folder: str, name: str) -> str:
         return f"{folder.removesuffix('/')}/{name}"
 
@@ -45,6 +52,8 @@ class Volume(abc.ABC):
 
 class LocalDisk(Volume):
     """No handle stays open, so a logdir may hold any number of runs and its files may be deleted."""
+
+    may_cache = True
 
     def status(self, path: str) -> Status:
         status = os.stat(path)

@@ -1,0 +1,163 @@
+"""The index of a run's events, and how it is saved and resumed.
+
+Graphs, stacks and sources are not in it. They are read from the dump each time, and do not grow with the run's length.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import msgspec
+import numpy as np
+
+from ..formats import annotations as side_file
+from ..formats.traces import Site
+from . import cache
+from .annotations import Annotations
+from .columns import Column
+from .events import ExecutionsBuilder, TracesBuilder
+from .file_sets import FileSet
+from .files import Bookmark, DumpFile
+from .saved_columns import SavedColumns
+from .stacks import Stacks
+
+KINDS = (side_file.KIND, "execution", "graph_execution_traces")
+LEAST_CACHED_BYTES = 1 << 20  # Fewer are read again in a few milliseconds.
+_MOST_UNSAVED_BYTES = 8 << 20
+_LENGTH_BYTES = 8
+
+
+class _Additions(msgspec.Struct):
+    """What the numbers in the columns stand for, and what the side file holds beside its rows."""
+
+    sites: list[Site]
+    types: list[tuple[str, str, int]]
+    stacks: list[bytes]
+    annotations: list[bytes]
+
+
+class _State(msgspec.Struct):
+    bookmarks: dict[str, Bookmark]
+    execution_files: list[str]
+    trace_files: list[str]
+    unknown_version: int | None
+
+
+class Index:
+    def __init__(self, stacks: Stacks) -> None:
+        self.annotations = Annotations()
+        self.executions = ExecutionsBuilder(stacks)
+        self.traces = TracesBuilder(self.annotations)
+        self._stacks = stacks
+        self._journal = Column("u1")  # Of `_Additions`, each after its length.
+        self._journaled = (0, 0, 0)
+        tables = {f"annotated_{name}": table.columns for name, table in self.annotations.tables.items()}
+        tables.update(executions=self.executions.columns, traces=self.traces.columns)
+        self._columns = {f"{table}.{name}": column for table in tables for name, column in tables[table].items()}
+        self._columns["journal"] = self._journal
+        self._saved: SavedColumns | None = None
+        self._saved_state = b""
+        self._ids: dict[DumpFile, str] = {}
+        self._has_tidied = False
+
+    @property
+    def is_spoiled(self) -> bool:
+        return self._saved is not None and self._saved.is_cut_short
+
+    @property
+    def is_due(self) -> bool:
+        """Whether so much is in memory that it is time to save."""
+        unsaved = (column.unsaved.nbytes for column in self._columns.values())
+        return self._saved is not None and self._saved.is_possible and sum(unsaved) > _MOST_UNSAVED_BYTES
+
+    def resume(self, first: FileSet, files: Sequence[DumpFile], look_again: Callable[[], object]) -> bool:
+        """Takes over from the cache, if it has an index of these files. Nothing may have been read yet."""
+        by_id = {self._id_of(file): file for file in files if file.kind in KINDS}
+
+        def fits(encoded: bytes) -> bool:
+            bookmarks = msgspec.msgpack.decode(encoded, type=_State).bookmarks
+            if not bookmarks.keys() <= by_id.keys():
+                return False
+            if any(bookmark.fetched.size > by_id[name].size for name, bookmark in bookmarks.items()):
+                look_again()  # Another process may have seen more of a growing run.
+            return all(by_id[name].fits(bookmark) for name, bookmark in bookmarks.items())
+
+        saved = self._attach(first, files)
+        self._saved_state = (saved and saved.load(fits)) or b""
+        if not self._saved_state:
+            return False
+        state = msgspec.msgpack.decode(self._saved_state, type=_State)
+        for name, bookmark in state.bookmarks.items():
+            by_id[name].resume(bookmark)
+        self.executions.files += [by_id[name] for name in state.execution_files]
+        self.traces.files += [by_id[name] for name in state.trace_files]
+        self.annotations.unknown_version = state.unknown_version
+        self._read_journal()
+        self.annotations.publish()
+        return True
+
+    def save(self, first: FileSet, files: Sequence[DumpFile]) -> None:
+        saved = self._attach(first, files)
+        if saved is not None and saved.is_possible:
+            state = _State(
+                {self._id_of(file): file.bookmark() for file in files if file.kind in KINDS},
+                list(map(self._id_of, self.executions.files)),
+                list(map(self._id_of, self.traces.files)),
+                self.annotations.unknown_version,
+            )
+            encoded = msgspec.msgpack.encode(state)
+            if encoded != self._saved_state:
+                self._extend_journal()
+                saved.save(encoded)
+                self._saved_state = encoded
+            if not self._has_tidied and not any(file.has_news for file in files):
+                self._has_tidied = True
+                saved.remove_lesser_copies()
+        elif saved is not None or not first.may_cache:
+            self.annotations.unsaved.clear()
+        self.annotations.publish()
+
+    def _attach(self, first: FileSet, files: Sequence[DumpFile]) -> SavedColumns | None:
+        if self._saved is None and first.may_cache and is_worth_caching(files):
+            self._saved = SavedColumns(cache.key_of("index", first.volume.real_path(first.prefix)), self._columns)
+        return self._saved
+
+    def _id_of(self, file: DumpFile) -> str:
+        if file not in self._ids:
+            self._ids[file] = ascii(file.volume.real_path(file.path))
+        return self._ids[file]
+
+    def _counts(self) -> tuple[int, int, int]:
+        return len(self.traces.decoder.sites), len(self.executions.types), len(self._stacks)
+
+    def _extend_journal(self) -> None:
+        if self._counts() == self._journaled and not self.annotations.unsaved:
+            return
+        sites, types, stacks = self._journaled
+        additions = _Additions(
+            self.traces.decoder.sites[sites:],
+            [kind[:3] for kind in self.executions.types[types:]],
+            self._stacks.encoded_since(stacks),
+            self.annotations.unsaved,
+        )
+        encoded = msgspec.msgpack.encode(additions)
+        self._journal.extend(np.frombuffer(len(encoded).to_bytes(_LENGTH_BYTES, "little") + encoded, "u1"))
+        self._journaled, self.annotations.unsaved = self._counts(), []
+
+    def _read_journal(self) -> None:
+        journal, decoder = self._journal.view().data, msgspec.msgpack.Decoder(_Additions)
+        while journal:
+            end = _LENGTH_BYTES + int.from_bytes(journal[:_LENGTH_BYTES], "little")
+            additions, journal = decoder.decode(journal[_LENGTH_BYTES:end]), journal[end:]
+            for site in additions.sites:
+                self.traces.decoder.site_number(site)
+            for kind in additions.types:
+                self.executions.type_number(*kind)
+            for code_location in additions.stacks:
+                self._stacks.number(code_location)
+            self.annotations.restore(additions.annotations)
+        self._journaled = self._counts()
+
+
+def is_worth_caching(files: Sequence[DumpFile]) -> bool:
+    return sum(file.size for file in files if file.kind in KINDS) >= LEAST_CACHED_BYTES

@@ -1,0 +1,66 @@
+"""Arrays that lie in files, so that they may be larger than memory."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import mmap
+import os
+import tempfile
+import weakref
+from typing import IO, Any
+
+import numpy as np
+import numpy.typing as npt
+
+Array = npt.NDArray[Any]
+_LEAST_SCRATCH_BYTES = 8 << 20
+
+
+def mapped(file: IO[bytes], dtype: npt.DTypeLike, length: int, *, writable: bool = False) -> Array:
+    """The start of a file. It stays valid when the file is closed, extended or deleted."""
+    size = length * np.dtype(dtype).itemsize
+    if not size:
+        return np.empty(0, dtype)
+    if os.name == "nt":
+        access = mmap.ACCESS_WRITE if writable else mmap.ACCESS_READ
+        return np.frombuffer(mmap.mmap(file.fileno(), size, access=access), dtype)
+    return np.asarray(_Pages(file.fileno(), size, writable)).view(dtype)
+
+
+def scratch_array(length: int, dtype: npt.DTypeLike) -> Array:
+    """Zeros to write in. Many of them lie in a temporary file, if there is room for one."""
+    size = length * np.dtype(dtype).itemsize
+    if size >= _LEAST_SCRATCH_BYTES:
+        try:
+            with tempfile.TemporaryFile() as file:
+                # A hole would do, but on a full disk writing to its pages kills the process.
+                for begin in range(0, size, _LEAST_SCRATCH_BYTES):
+                    file.write(bytes(min(_LEAST_SCRATCH_BYTES, size - begin)))
+                file.flush()
+                return mapped(file, dtype, length, writable=True)
+        except OSError:
+            pass
+    return np.zeros(length, dtype)
+
+
+class _Pages:
+    """Python's `mmap` keeps a descriptor open for each map, and a few dozen runs would use them all up."""
+
+    def __init__(self, descriptor: int, size: int, writable: bool) -> None:
+        protection = mmap.PROT_READ | mmap.PROT_WRITE * writable
+        address = _libc().mmap(None, size, protection, mmap.MAP_SHARED, descriptor, 0)
+        if address == ctypes.c_void_p(-1).value:
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+        self.__array_interface__ = {"version": 3, "shape": (size,), "typestr": "|u1", "data": (address, not writable)}
+        # Not at exit, when a daemon thread may still be reading.
+        weakref.finalize(self, _libc().munmap, address, size).atexit = False
+
+
+@functools.cache
+def _libc() -> ctypes.CDLL:
+    libc = ctypes.CDLL(None, use_errno=True)
+    libc.mmap.restype = ctypes.c_void_p
+    libc.mmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.c_long]
+    libc.munmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t]
+    return libc
