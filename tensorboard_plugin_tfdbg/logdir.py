@@ -70,7 +70,8 @@ class Logdir(Mapping[str, Run]):
 
 
 def open_logdir(path: str | os.PathLike[str]) -> Logdir:
-    """Finds every run below a folder. Raises `OSError` if the folder itself cannot be listed."""
-    root = Root(os.fspath(path))
-    root.open()
-    return Logdir(RunFinder([root]).search())
+    """Finds every run below a folder or a URL. Raises `OSError` if the folder itself cannot be listed."""
+    found = RunFinder([Root(os.fspath(path))]).search()
+    if found.root_errors:
+        raise found.root_errors[0]
+    return Logdir(found)

@@ -1,6 +1,10 @@
+import os
+import socket
+
 import pytest
 from hypothesis import settings
 
+from .support.cloud import cloud_settings
 from .support.recorder import Recorder
 from .support.tensorboard_process import TensorBoard
 
@@ -14,6 +18,18 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.delenv("TFDBG_CACHE_SIZE", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_cloud():
+    """A bucket's URL leads to a port of our own that refuses connections, whatever the developer has set up."""
+    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))
+        for name in [name for name in os.environ if name.startswith(("AWS_", "S3_", "FSSPEC_", "GOOGLE_"))]:
+            patch.delenv(name)
+        for name, value in cloud_settings(f"http://127.0.0.1:{closed.getsockname()[1]}").items():
+            patch.setenv(name, value)
         yield
 
 

@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+import argparse
+
 from tensorboard.plugins import base_plugin
 
 
 class Loader(base_plugin.TBLoader):  # type: ignore[misc]
+    def fix_flags(self, flags: argparse.Namespace) -> None:
+        from .host_schemes import hide_unknown_schemes
+
+        hide_unknown_schemes(flags)
+
     def load(self, context: base_plugin.TBContext) -> base_plugin.TBPlugin:
+        from .host_schemes import with_real_schemes
         from .plugin import Plugin
 
-        return Plugin(context)
+        return Plugin(with_real_schemes(context))

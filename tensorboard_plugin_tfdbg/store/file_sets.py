@@ -47,7 +47,10 @@ class Folder:
 
 
 class Recognizer(Protocol):
-    """Knows one kind of run. It lives as long as the search is repeated, so it may remember what it has read."""
+    """Knows one kind of run. It lives as long as the search is repeated, so it may remember what it has read.
+
+    Several threads may call it at once, for different folders.
+    """
 
     def recognizes(self, folder: Folder) -> bool:
         """Judges by names alone."""
@@ -76,13 +79,15 @@ class DumpRecognizer:
         file = file_set.file("metadata")
         file.refresh()
         known = self._metadata.get(file_set.prefix)
-        if known is None or known[0] != file.status or known[2] is None:
-            known = file.status, file_set.start_time, None
+        if known is None or known[0] != file.status:
+            before, known = known, (file.status, file_set.start_time, None)
             for batch in file.new_batches():
                 event = parse_event(next(batch.payloads()))
                 if event is not None and event.HasField("debug_metadata") and math.isfinite(event.wall_time):
                     known = file.status, event.wall_time, event.debug_metadata.tfdbg_run_id or None
                 break
+            if file.error and not file.missing:  # It may well be there the next time.
+                return (before or known)[1:]
             self._metadata[file_set.prefix] = known
         return known[1:]
 

@@ -138,7 +138,7 @@ class DumpFile:
         return data
 
     def _still_holds(self, fetched: Fetched, before: Status | None, now: Status) -> bool:
-        if now == before or not fetched.size:
+        if not fetched.size or (before is not None and now.has_same_bytes_as(before)):
             return True
         if now.size < fetched.size or not self._stream.has_the_ends_of(fetched):
             return False

@@ -11,7 +11,12 @@ from typing import NamedTuple
 class Status(NamedTuple):
     size: int
     modified: float  # In seconds since the epoch.
-    version: str = ""  # Anything else that changes when the file does, such as an ETag.
+    version: str = ""  # If known, something that changes whenever the bytes do, such as an ETag.
+
+    def has_same_bytes_as(self, other: Status) -> bool:
+        """Uploading a file again changes its time, and not its version."""
+        is_same_version = (self.size, self.version) == (other.size, other.version)
+        return is_same_version and (bool(self.version) or self.modified == other.modified)
 
 
 class Entry(NamedTuple):
@@ -59,7 +64,7 @@ class LocalDisk(Volume):
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
             raise OSError(0, "not a regular file")
-        return Status(status.st_size, status.st_mtime, f"{status.st_ino}.{status.st_ctime_ns}")
+        return Status(status.st_size, status.st_mtime, f"{status.st_ino}.{status.st_mtime_ns}.{status.st_ctime_ns}")
 
     def read(self, path: str, offset: int, count: int) -> bytes:
         with open(path, "rb") as file:

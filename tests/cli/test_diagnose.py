@@ -74,7 +74,7 @@ def test_exit_status(record, tmp_path, verdicts, status):
         ("nowhere", "No such file"),
         ("file", "is not a folder"),
         (".", "no tfdbg_events.* files"),
-        ("gs://b/c", "Only local"),
+        ("nonesuch://b/c", "not a kind of URL"),
         ("", "empty"),
     ],
 )

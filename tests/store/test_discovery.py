@@ -108,8 +108,6 @@ def test_a_folder_name_that_is_not_utf8(dump, tmp_path):
 def test_a_logdir_that_cannot_be_listed_raises(tmp_path):
     with pytest.raises(FileNotFoundError):
         tfdbg.open_logdir(tmp_path / "nowhere")
-    with pytest.raises(OSError, match="Only local folders"):
-        tfdbg.open_logdir("s3://bucket/logs")
 
 
 def test_logdir_spec_is_split_as_tensorboard_splits_it():
