@@ -20,6 +20,8 @@ HEADER_BYTES = 12
 FRAMING_BYTES = 16
 MAX_RECORD_BYTES = 1 << 30
 CHUNK_BYTES = 1 << 20  # Small enough for the several passes over it to stay in the processor's cache.
+# A file made of headers that overlap would take quadratic time to check. No accident comes near these.
+_WASTE_PER_BYTE, _LEAST_WASTE_BYTES, _SHORT_RECORD_BYTES = 8, 64 << 20, 4096
 
 _HEADER = struct.Struct("<QI")
 _LENGTH = struct.Struct("<Q")
@@ -67,6 +69,8 @@ class RecordReader:
         self._read = read
         self._chunk_bytes = chunk_bytes
         self._in_gap = False
+        self._wasted_bytes = 0
+        self._most_waste = _LEAST_WASTE_BYTES
         self.offset = 0  # Everything before it has been delivered or skipped.
         self.gaps = 0
         self.skipped_bytes = 0
@@ -80,17 +84,19 @@ class RecordReader:
 
     def batches(self, file_size: int) -> Iterator[Batch]:
         """The records from `offset` up to `file_size`."""
+        self._most_waste = _LEAST_WASTE_BYTES + _WASTE_PER_BYTE * file_size
         while file_size - self.offset >= HEADER_BYTES:
             start = self.offset
             data = self._read(start, min(self._chunk_bytes, file_size - start))
             length = _stated_length(data, 0)
-            if length is not None and length <= MAX_RECORD_BYTES and len(data) < length + FRAMING_BYTES:
+            if length is not None and self._is_worth_checking(length) and len(data) < length + FRAMING_BYTES:
                 if start + length + FRAMING_BYTES <= file_size:
                     data += self._read(start + len(data), length + FRAMING_BYTES - len(data))
-                elif not _holds_another_record(data):
+                elif (following := self._first_record_in(data)) is None:
                     return
                 else:  # The record was cut short and others follow, so it will never be finished.
-                    self._skip(1)
+                    self._wasted_bytes += len(data)
+                    self._skip(following)
                     continue
             records = self._take_undamaged(data) or self._take_one_by_one(data)
             if records:
@@ -124,11 +130,12 @@ class RecordReader:
     def _take_one_by_one(self, data: bytes) -> tuple[Offsets, Offsets] | None:
         headers: Offsets | None = None
         spans, position, start = [], 0, self.offset
+        self._wasted_bytes += len(data)
         while len(data) - position >= HEADER_BYTES:
             length = _stated_length(data, position)
             if length is not None and length > MAX_RECORD_BYTES:
                 self.oversized += 1
-            elif length is not None:
+            elif length is not None and self._is_worth_checking(length):
                 end = position + length + FRAMING_BYTES
                 if end > len(data):
                     break
@@ -136,6 +143,7 @@ class RecordReader:
                     spans.append((position + HEADER_BYTES, end - 4))
                     position, self.offset, self._in_gap = end, start + end, False
                     continue
+                self._wasted_bytes += length
             # Even a sound length is not trusted here: bytes may be missing from the record.
             headers = find_headers(data) if headers is None else headers
             following = int(np.searchsorted(headers, position, "right"))
@@ -146,6 +154,19 @@ class RecordReader:
             return None
         table = np.array(spans, np.int64)
         return table[:, 0], table[:, 1]
+
+    def _is_worth_checking(self, length: int) -> bool:
+        return length <= (MAX_RECORD_BYTES if self._wasted_bytes <= self._most_waste else _SHORT_RECORD_BYTES)
+
+    def _first_record_in(self, data: bytes) -> int | None:
+        for position in find_headers(data).tolist():
+            (length,) = _LENGTH.unpack_from(data, position)
+            end = position + length + FRAMING_BYTES
+            if end <= len(data) and self._is_worth_checking(length):
+                if checked_payload(data[position:end]) is not None:
+                    return int(position)
+                self._wasted_bytes += length
+        return None
 
     def _skip(self, count: int) -> None:
         self.gaps += not self._in_gap
@@ -159,11 +180,3 @@ def _stated_length(data: bytes, position: int) -> int | None:
         return None
     length, checksum = _HEADER.unpack_from(data, position)
     return int(length) if masked_crc(data[position : position + 8]) == checksum else None
-
-
-def _holds_another_record(data: bytes) -> bool:
-    for position in find_headers(data).tolist():
-        end = position + _LENGTH.unpack_from(data, position)[0] + FRAMING_BYTES
-        if end <= len(data) and checked_payload(data[position:end]) is not None:
-            return True
-    return False

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tensorboard_plugin_tfdbg.formats import records as framing
 from tensorboard_plugin_tfdbg.formats.records import MAX_RECORD_BYTES, RecordReader
 
 from ..support.dumps import file_of, framed, header, payloads
@@ -98,3 +99,11 @@ def test_a_large_unfinished_record_is_waited_for():
     source = Source(data, chunk_bytes=1024)
     assert source.take(len(data) - 1) == []
     assert source.take() == [bytes(range(256)) * 100]
+
+
+@pytest.mark.parametrize("length", [100_000, 1 << 29], ids=["within the file", "past its end"])
+def test_overlapping_headers_cost_no_more_than_a_few_readings(monkeypatch, length):
+    monkeypatch.setattr(framing, "_LEAST_WASTE_BYTES", 0)
+    source = Source((header(length) + framed(b"sound")) * 8000, chunk_bytes=1 << 16)
+    assert source.take() == [b"sound"] * 8000
+    assert sum(count for _, count in source.reads) < 20 * len(source.data)

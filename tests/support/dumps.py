@@ -66,3 +66,41 @@ def read(folder):
 def line_of(source, marker):
     (number,) = [number for number, line in enumerate(source.split("\n"), 1) if marker in line]
     return number
+
+
+def read_on(reader):
+    """What a reader has once it has caught up. Nothing that it had read may have changed."""
+    assert reader.refresh(reader._location)
+    for _ in reader.read():
+        pass
+    return reader.snapshot()
+
+
+def uncached(folder):
+    """Read as the recorder reads its own files, past the cache."""
+    (location,) = RunFinder([Root(str(folder))]).search().runs
+    file_sets = tuple(file_set._replace(may_cache=False) for file_set in location.file_sets)
+    return read_on(RunReader(location._replace(file_sets=file_sets)))
+
+
+def contents(recording):
+    """All that is indexed, in a form that does not depend on the order in which things were numbered."""
+    traces, executions, annotations = recording.traces, recording.executions, recording.annotations
+
+    def rows(table, *names):
+        return list(zip(*(getattr(table, name).tolist() for name in names), strict=True))
+
+    return {
+        "traces": rows(traces, "offset", "size", "time", "flags"),
+        "sites": [traces.sites[site][:4] for site in traces.site.tolist()],
+        "executions": rows(executions, "offset", "size", "time", "flags", "device", "input_end", "output_end"),
+        "kinds": [
+            (executions.types[kind], recording.stacks[stack].frame_ids)
+            for kind, stack in rows(executions, "type", "stack")
+        ],
+        "tensors": [executions.input_ids.tolist(), rows(executions, "output_ids", "output_flags")],
+        "ops": [(op.graph.id, op.name, recording.stacks[op.stack].frame_ids) for op in recording.graphs.ops],
+        "steps": recording.steps.tolist(),
+        "side file": [annotations.header, annotations.ended, annotations.links, annotations.magnitudes[:]],
+        "losses": [file.losses() for file in recording.files],
+    }
