@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from .cached_diagnoser import CachedDiagnoser
 from .diagnosis.results import Diagnosis
 from .store.discovery import Found, Root, RunFinder, RunLocation
-from .store.reader import RunReader
+from .store.jobs.reader import open_reader
 
 
 class Run:
@@ -16,7 +16,7 @@ class Run:
 
     def __init__(self, location: RunLocation) -> None:
         self._location = location
-        self._reader = RunReader(location)
+        self._reader = open_reader(location)
         self._diagnoser = CachedDiagnoser()
 
     @property
@@ -34,7 +34,7 @@ class Run:
         `progress` is called now and then with the bytes read so far and the bytes in all.
         """
         if not self._reader.refresh(self._location):
-            self._reader, self._diagnoser = RunReader(self._location), CachedDiagnoser()
+            self._reader, self._diagnoser = open_reader(self._location), CachedDiagnoser()
         for _ in self._reader.read():
             if progress:
                 progress(self._reader.bytes_done, self._reader.bytes_total)

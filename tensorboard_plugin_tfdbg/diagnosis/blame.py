@@ -52,6 +52,8 @@ class Blame:
             return _only_faults(suspect.taints) if converts else suspect.taints
         if suspect.taints and not op_kinds.converts(suspect.op_type, suspect.input_flags, suspect.flags):
             return suspect.taints
+        if op_kinds.is_collective(suspect.op_type):
+            return self._received(suspect)
         if self.bad_input(suspect):
             return self.from_outside(suspect)
         if suspect.unrecorded and self._is_mask_product(suspect):
@@ -63,7 +65,7 @@ class Blame:
         op_type, flags = suspect.op_type, suspect.flags
         if not suspect.unrecorded or op_type == "Const" or self._is_mask_product(suspect):
             return None
-        if suspect.taints and op_type in op_kinds.MAY_CONVERT:
+        if op_kinds.is_collective(op_type) or (suspect.taints and op_type in op_kinds.MAY_CONVERT):
             return None
         first = suspect.unrecorded[0]
         if op_type in op_kinds.DIVISIONS and [position for position, _ in suspect.unrecorded] == [0]:
@@ -123,6 +125,11 @@ class Blame:
             return found
         is_log_of_masked = suspect.op_type == "LogSoftmax" and not suspect.flags & (NAN | NAN_OR_INF)
         return suspect.taints if is_log_of_masked else self._converted(suspect)
+
+    def _received(self, suspect: Suspect) -> Taints:
+        """It may be another worker's gradient, so it counts as one: an update that is skipped for it is no harm."""
+        birth = Birth(suspect.key, suspect.value, Origin.RECEIVED, suspect.flags, suspect.time)
+        return self._ledger.born(birth, backward=True)
 
     def _converted(self, suspect: Suspect) -> Taints:
         source = next(iter(suspect.taints.values())).birth

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from .evidence import Evidence
 from .ledger import Origin
-from .op_kinds import DIVISIONS, FACTORIZATIONS, SELECTS, SOFTMAXES
+from .op_kinds import DIVISIONS, FACTORIZATIONS, SELECTS, SOFTMAXES, collective_name
 
 
 class Rule(NamedTuple):
@@ -20,6 +20,7 @@ class Rule(NamedTuple):
     suggestion: str | None
 
 
+RECEIVED = "from_another_worker"
 _LOGS = ("Log", "Log1p", "Xlogy", "Xlog1py")
 _RECIPROCALS = ("Reciprocal", "Inv")
 _MEANS = ("Mean", "SegmentMean", "FusedBatchNormV3", "FusedBatchNorm")
@@ -52,6 +53,15 @@ RULES = (
         lambda e: e.origin == Origin.LOST,
         lambda e: f"{e.subject} is the first recorded value to hold {e.made}; the op that made it is not in the dump.",
         "Record the whole run, with circular_buffer_size=-1 and no filters.",
+    ),
+    Rule(
+        RECEIVED,
+        lambda e: e.origin == Origin.RECEIVED,
+        lambda e: (
+            f"{e.made} arrived from another worker through {collective_name(e.op)}"
+            + ("." if e.nan else ", or the total overflowed.")
+        ),
+        "Record every worker, put their dumps below one folder, and diagnose that folder.",
     ),
     Rule(
         "bad_input",
@@ -244,3 +254,8 @@ RULES = (
 
 def rule_for(evidence: Evidence) -> Rule:
     return next(rule for rule in RULES if rule.applies(evidence))
+
+
+def suggestion_for(cause: str) -> str | None:
+    """Of a cause's rules, the last is the most general."""
+    return next(rule.suggestion for rule in reversed(RULES) if rule.cause == cause)

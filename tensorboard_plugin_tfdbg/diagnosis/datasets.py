@@ -12,13 +12,14 @@ import numpy as np
 
 from ..formats.health import BAD
 from ..store.columns import Array
-from ..store.graphs import Graph
+from ..store.graphs import PREFETCHERS, Graph
 from ..store.window import Window
 from .flow import Flow
 from .navigator import Navigator
 
 REORDERING = 8  # How many places a parallel map may move an element's trace.
-_PLUMBING = ("_reduce_body", "_take_while_predicate")  # They hand on the variables of `for batch in dataset`.
+# They hand on the variables of `for batch in dataset`, or a batch to its device.
+_PLUMBING = ("_reduce_body", "_take_while_predicate", *PREFETCHERS)
 
 
 class Pipelines:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import math
 
+from ..store.jobs.recording import JobRecording
 from ..store.recording import Recording
 from .excerpts import stored_diagnosis
 from .findings import write_findings
 from .growth import limit_warnings
+from .jobs import diagnose_job
 from .limits import find_limits
 from .navigator import Navigator
 from .replays import with_replay
-from .results import Diagnosis, Verdict
+from .results import Diagnosis, verdict_on
 from .walk import State, Walk
+from .worker_names import with_workers_named
 
 _UNSETTLED_CALLS = 3  # Without their own records, the last calls' bounds can still move.
 
@@ -22,9 +25,14 @@ class Diagnoser:
         self._state = State()
         self._seen = (0, 0, 0)
         self._lossy = False
+        self._workers: dict[int, tuple[Diagnoser, Recording, Diagnosis]] = {}
         self.navigator: Navigator | None = None
 
     def diagnose(self, recording: Recording) -> Diagnosis:
+        if isinstance(recording, JobRecording):
+            self.navigator = Navigator(recording, self.navigator)
+            own = [self._diagnose_worker(number, one.recording) for number, one in enumerate(recording.workers)]
+            return diagnose_job(recording, own)
         navigator = Navigator(recording, self.navigator)
         if stored := stored_diagnosis(recording):
             self.navigator, self._state = navigator, State()
@@ -49,19 +57,22 @@ class Diagnoser:
         if replay := recording.annotations.replay:
             last = f"e{len(recording.executions) - 1}" if len(recording.executions) else ""
             findings, notes = with_replay(findings, replay, last), [*notes, *replay.notes]
-        verdict: Verdict = "harmless" if findings else "clean"
-        if any(finding.harmful for finding in findings):
-            verdict = "harmful"
-        elif limits.blind:
-            verdict = "unknown"
+        verdict = verdict_on(findings, limits.blind)
         return Diagnosis(
             name=recording.name,
             verdict=verdict,
             notes=(*limits.notes, *notes),
-            findings=tuple(findings),
+            findings=tuple(with_workers_named(recording, findings)),
             files=tuple(replay.files) if replay else (),
             warnings=() if verdict == "harmful" else tuple(limit_warnings(navigator)),
         )
+
+    def _diagnose_worker(self, number: int, recording: Recording) -> Diagnosis:
+        diagnoser, judged, diagnosis = self._workers.get(number) or (Diagnoser(), None, None)
+        if diagnosis is None or judged is not recording:
+            diagnosis = diagnoser.diagnose(recording)
+            self._workers[number] = diagnoser, recording, diagnosis
+        return diagnosis
 
     def _earliest_news(self, recording: Recording) -> float:
         """Files are flushed separately, so a record can arrive after later ones have been judged."""

@@ -83,6 +83,13 @@ def settle_output(walk: Walk, value: Value, op_type: str, flags: int, inputs: di
             taints, input_flags = _seen_argument(walk, suspect, position, health)
         elif input_flags is None and not op_kinds.could_make(op_type, flags):
             taints, input_flags = _unrecorded_source(walk, tensor_id, flags)
+            if (
+                not suspect.taints
+                and input_flags is None
+                and walk.reductions.may_precede(index)
+                and not _has_bad_input(walk, inputs)
+            ):
+                taints, input_flags = walk.reduced_unseen(value, key, flags), flags
         if input_flags is None and walk.lossy and tensor_id < executions.output_ids[:1].sum():
             suspect.unknown = Leaf(Kind.MISSING, None)
         elif input_flags is None:
@@ -101,6 +108,10 @@ def settle_output(walk: Walk, value: Value, op_type: str, flags: int, inputs: di
         if op_kinds.could_make(op_type, flags):  # A gradient function's own constants are finite.
             suspect.unrecorded.clear()
     return walk.blame.settle(suspect)
+
+
+def _has_bad_input(walk: Walk, inputs: dict[int, int]) -> bool:
+    return any(walk.eager_tensor(tensor_id)[0] for tensor_id in inputs.values())
 
 
 def _seen_argument(walk: Walk, taker: Suspect, position: int, health: Health) -> tuple[Taints, int]:

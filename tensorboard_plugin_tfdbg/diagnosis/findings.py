@@ -24,7 +24,7 @@ MAX_FINDINGS = 100  # Of the harmful ones, and again of the harmless ones.
 # Dynamic loss scaling halves the scale after each skip, so it needs a few. No scale cures a pole.
 _SKIPS_TOLERATED = 10
 _SKIPS_TOLERATED_AT_A_POLE = 2
-_PHASES = ("input", "forward", "backward", "update")
+PHASES = ("input", "forward", "backward", "update", None)
 _DOUBTS = {
     Doubt.ARGUMENT: "An input came straight from Python, which TensorFlow does not record, so it may have been bad "
     "already. Pass it through tf.debugging.check_numerics to be sure.",
@@ -58,9 +58,7 @@ def write_findings(navigator: Navigator, ledger: Ledger, limits: Limits) -> tupl
     for origin in placed:
         skipped = ledger.skips.last_step - ledger.skips.first_step + 1 if origin is endless and ledger.skips else 0
         finding = _finding(navigator, origin, limits, skipped)
-        # Replicas, retraces and unrolled loops repeat an op under other names.
-        name = re.sub(r"(^|/)replica_\d+/|_\d+$", r"\1", finding.op_name or "").lstrip("/")
-        op = finding.op_type, finding.file, finding.line, name
+        op = likeness(finding)
         key = blamed.get(op, (op, finding.harmful, finding.phase))
         if finding.harmful:
             blamed[op] = key
@@ -73,6 +71,12 @@ def write_findings(navigator: Navigator, ledger: Ledger, limits: Limits) -> tupl
         [f"{left_out:,} later origins are not listed; the limit is {MAX_FINDINGS} of each kind."] if left_out else []
     )
     return list(findings.values()), notes
+
+
+def likeness(finding: Finding) -> Hashable:
+    """Replicas, retraces and unrolled loops repeat an op under other names."""
+    name = re.sub(r"(^|/)replica_\d+/|_\d+$", r"\1", finding.op_name or "").lstrip("/")
+    return finding.op_type, finding.file, finding.line, name
 
 
 def _harm(tally: Tally) -> Outcome:
@@ -92,7 +96,7 @@ def _ending(tally: Tally) -> Outcome:
 def _urgency(navigator: Navigator, origin: PlacedOrigin) -> tuple[float, int, bool, float]:
     """Within one call, a value that had been harmless before is the less likely culprit."""
     birth = origin.birth
-    return birth.time, _PHASES.index(origin.phase), birth is not origin.tally.first, navigator.time(birth.value.ref)
+    return birth.time, PHASES.index(origin.phase), birth is not origin.tally.first, navigator.time(birth.value.ref)
 
 
 def _endless_skipping(navigator: Navigator, ledger: Ledger) -> PlacedOrigin | None:
@@ -118,6 +122,8 @@ def _finding(navigator: Navigator, origin: PlacedOrigin, limits: Limits, skipped
     doubt = _DOUBTS[birth.doubt] if birth.doubt else _CUT_OFF if harmful and outcome.fate == Fate.CUT_OFF else None
     if origin.born_in_gradient and origin.forward is None:
         doubt = doubt or "The forward op of this gradient could not be found in the dump."
+    if birth.origin == Origin.RECEIVED:
+        doubt = "The op that made it is not in this worker's dump."
     doubt = limits.doubt or doubt
     variables = variable_names(navigator, tally.variables)
     frame = origin.frame

@@ -5,7 +5,7 @@ from __future__ import annotations
 import bisect
 import enum
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..store.graphs import Graph, Op, TensorName
@@ -63,7 +63,7 @@ class Leaves:
         if body := self._wiring.dataset_loop_body(op):
             return [(0, self._search(list(self._result(body, slot, Reach.LATEST))))]
         reach = Reach.ANY if op_kinds.is_container(op.type) else Reach.SAME
-        positions = op_kinds.value_inputs(op.type, len(op.inputs))
+        positions = _value_inputs(op, slot)
         found = [(position, self.of_tensor(op.graph, op.inputs[position], reach)) for position in positions]
         if op.type.startswith("Collective"):  # It also receives what the other replicas give to their own.
             peers = (peer for peer in op.graph.ops if peer.type == op.type and peer is not op and peer.inputs)
@@ -111,8 +111,7 @@ class Leaves:
                 reach, back_edge = Reach.LATEST, "NextIteration".join(op.name.rsplit("Merge", 1))
                 if back_edge in op.graph.by_name:
                     yield _Tensor(op.graph, TensorName(back_edge, 0), reach)
-            positions = [slot] if op.type == "IdentityN" else op_kinds.value_inputs(op.type, len(op.inputs))
-            yield from (_Tensor(op.graph, op.inputs[i], reach) for i in positions if i < len(op.inputs))
+            yield from (_Tensor(op.graph, op.inputs[i], reach) for i in _value_inputs(op, slot))
 
     def _parameter_feeds(self, parameter: Op) -> Iterator[_Tensor | Leaf]:
         owner, saved = self._wiring.owner(parameter.graph), self._wiring.saved_value(parameter)
@@ -149,6 +148,11 @@ class Leaves:
             computed = [op for op in body.ops if op.inputs and (op, 0) in self._traced]
             computed.sort(key=lambda op: (bool(op.consumers()), -op.number))
             yield from (_Tensor(body, TensorName(op.name, 0), Reach.GUESS) for op in computed)
+
+
+def _value_inputs(op: Op, slot: int) -> Sequence[int]:
+    positions = op_kinds.value_inputs(op.type, len(op.inputs))
+    return positions[slot : slot + 1] if op.type == "IdentityN" else positions
 
 
 def received(window: Window, leaf: Leaf, node: int | None) -> int | None:

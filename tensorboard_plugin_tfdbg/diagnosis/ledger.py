@@ -23,6 +23,7 @@ class Origin(enum.Enum):
     CONVERTED = enum.auto()  # By an op from a deliberate Inf.
     CONSTANT = enum.auto()  # A deliberate Inf, which is no harm in itself.
     OUTSIDE = enum.auto()
+    RECEIVED = enum.auto()  # From another worker, through a collective op.
     LOST = enum.auto()  # The earliest sign of an origin that is not in the dump.
 
 

@@ -15,6 +15,7 @@ from ..store.eviction import DEFAULT_BUFFER_SIZE
 from ..store.graphs import Graph
 from ..store.recording import Recording
 from . import op_kinds
+from .worker_names import capitalized, listed, tasks_in
 
 RECORD_AGAIN = (
     "Record again with tfdbg run or tfdbg.record(logdir), or give enable_dump_debug_info "
@@ -92,9 +93,28 @@ def _check_files(recording: Recording, limits: Limits) -> None:
             limits.add(
                 f"{file.name} is missing, so {_LOST_WITH[file.kind]}.", lossy=matters, doubt=doubt if matters else None
             )
+    _check_shared_files(recording, limits)
     unrecorded = sum(op is None for op in recording.site_ops)
     if unrecorded and recording.complete:
         limits.add(f"{unrecorded:,} traced tensors belong to ops whose records are not in the dump, or not yet.")
+
+
+def _check_shared_files(recording: Recording, limits: Limits) -> None:
+    """A process that runs graphs on other tasks has them write files of their own."""
+    tasks = sorted(tasks_in(recording))
+    if (
+        len(tasks) > 1
+        and not recording.annotations.expected
+        and len(recording.traces.files) == 1
+        and any(file.losses() for file in recording.files)
+    ):
+        limits.add(
+            f"{capitalized(listed(tasks))} wrote over each other's records. TensorFlow's recorder gives processes "
+            "that start in the same second on one host the same files. Give each worker a folder of its own, or "
+            "record with tfdbg.record(logdir).",
+            lossy=True,
+            doubt="Workers wrote over each other's records, and the true origin may have been among them.",
+        )
 
 
 def _check_annotations(recording: Recording, limits: Limits) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..formats.health import Health
+from ..formats.health import BAD, Health
 from ..store.calls import NO_EXECUTION
 from ..store.columns import Array
 from ..store.graphs import Graph, Op
@@ -17,6 +17,7 @@ from ..store.refs import ExecutionRef, OpRef, Ref, TraceRef
 from ..store.stacks import Stack
 from ..store.window import Window
 from . import op_kinds
+from .arguments import rematched
 from .leaves import Kind, Leaf, Leaves, Reach, received
 from .wiring import Wiring
 
@@ -45,9 +46,7 @@ class Navigator:
         self._argument_ids = functools.lru_cache(maxsize=8)(self._find_argument_ids)
 
     def exists(self, ref: Ref) -> bool:
-        if isinstance(ref, OpRef):
-            return ref.number < len(self.recording.graphs.ops) and self.exists(ref.near)
-        return ref.index < len(self.recording.traces if isinstance(ref, TraceRef) else self.recording.executions)
+        return self.recording.holds(ref)
 
     def op(self, ref: Ref) -> Op | None:
         if isinstance(ref, TraceRef):
@@ -134,7 +133,22 @@ class Navigator:
             return {}
         ids = self.recording.executions.input_ids[self.recording.executions.inputs(execution)].tolist()
         parameters = self.wiring.parameters(top)
-        return dict(zip(parameters, ids, strict=True)) if len(ids) == len(parameters) else {}
+        in_order = dict(zip(parameters, ids, strict=True)) if len(ids) == len(parameters) else {}
+        bad = {} if top.id in self.wiring.links else self._bad_among(ids)
+        return rematched(self.window(call), in_order, bad) if bad else in_order
+
+    def _bad_among(self, ids: list[int]) -> dict[int, int]:
+        """Their flags."""
+        bad_ids, flags = self._bad_outputs
+        places = bad_ids.searchsorted(ids).tolist()
+        return {key: int(flags[i]) for key, i in zip(ids, places, strict=True) if i < len(flags) and bad_ids[i] == key}
+
+    @functools.cached_property
+    def _bad_outputs(self) -> tuple[Array, Array]:
+        executions = self.recording.executions
+        places = np.flatnonzero(executions.output_flags & BAD)
+        places = places[np.argsort(executions.output_ids[places], kind="stable")]
+        return executions.output_ids[places], executions.output_flags[places]
 
     def eager_value(self, tensor_id: int | None) -> Value | None:
         found = None if tensor_id is None else self.recording.executions.producer(tensor_id)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 
 from ..formats.health import HIDES_INF, INF, NAN, NAN_OR_INF, NEG_INF
+from ..store.graphs import COLLECTIVES
 
 
 def names(text: str) -> frozenset[str]:
@@ -105,7 +106,9 @@ _VALUE_INPUTS = {
     "Conv2DBackpropInput": (1, 2),
     "Conv2DBackpropFilter": (0, 2),
 }
-_NO_VALUE_INPUTS = re.compile(r"(Stateless)?(Random|Truncated)|EmptyTensorList|TensorListReserve|Range|.*Iterator")
+_NO_VALUE_INPUTS = re.compile(
+    r"(Stateless)?(Random|Truncated)|EmptyTensorList|TensorListReserve|Range|.*Iterator|CollectiveBcastRecv"
+)
 
 _WRITES = re.compile(
     r"Assign(Add|Sub)?(VariableOp)?$|(Resource)?(Sparse)?Apply|(Resource)?Scatter(Nd)?(Update|Add|Sub|Mul|Div|Min|Max)$"
@@ -138,11 +141,22 @@ def value_inputs(op_type: str, count: int) -> Sequence[int]:
         return ()
     if written := variables_written(op_type):
         return range(max(written, count - 1) if "Scatter" in op_type or "Slice" in op_type else written, count)
-    if op_type in _FIRST_ONLY:
+    if op_type in _FIRST_ONLY or is_collective(op_type):
         return range(min(count, 1))
     if op_type == "ConcatV2":
         return range(count - 1)
     return tuple(position for position in _VALUE_INPUTS.get(op_type, range(count)) if position < count)
+
+
+def is_collective(op_type: str) -> bool:
+    """Its result also holds what other workers gave to their own."""
+    return op_type.startswith(COLLECTIVES)
+
+
+def collective_name(op_type: str | None) -> str:
+    """One whose op was not recorded is an eager step's all-reduce."""
+    names = zip(COLLECTIVES, ("all-reduce", "all-gather", "broadcast", "all-to-all"), strict=True)
+    return next((f"the {name}" for prefix, name in names if (op_type or "").startswith(prefix)), "the all-reduce")
 
 
 def reads_dataset(op_type: str) -> bool:

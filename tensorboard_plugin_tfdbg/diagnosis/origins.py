@@ -29,10 +29,8 @@ class PlacedOrigin:
         self._navigator, self.tally, self.outcome = navigator, tally, outcome
         self.birth = outcome.taint.birth
         born = self.birth.value.ref
-        self.born_in_gradient = navigator.is_backward(born) and self.birth.origin not in (
-            Origin.OUTSIDE,
-            Origin.CONSTANT,
-        )
+        is_made_here = self.birth.origin not in (Origin.OUTSIDE, Origin.CONSTANT, Origin.RECEIVED)
+        self.born_in_gradient = navigator.is_backward(born) and is_made_here
         self.forward = forward_of(navigator, born) if self.born_in_gradient else None
         self.backward = self.born_in_gradient or self._harms_only_through_gradient()
         self.ref = self.forward or born  # The event whose line is shown.
@@ -86,8 +84,10 @@ class PlacedOrigin:
         return op is not None and op.graph.in_dataset
 
     @functools.cached_property
-    def phase(self) -> Phase:
+    def phase(self) -> Phase | None:
         born = self.birth.value.ref
+        if self.birth.origin == Origin.RECEIVED:
+            return None
         if self.birth.origin == Origin.OUTSIDE or self.in_dataset:
             return "input"
         if self.backward:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..formats.health import NAN, flags_of
 from ..store.refs import ExecutionRef, Ref, TraceRef
+from . import op_kinds
 from .endings import Fate
 from .ledger import Origin, Outcome, Segment
 from .names import variable_name
@@ -11,6 +12,7 @@ from .navigator import Navigator, Value
 from .results import PathStep
 
 _HEAD, _TAIL = 24, 8  # How much of a long path is kept.
+_SHARED = "shared with all replicas"
 
 
 def values_on(navigator: Navigator, outcome: Outcome) -> list[Value]:
@@ -30,10 +32,14 @@ def describe_path(
     navigator: Navigator, values: list[Value], outcome: Outcome, forward: Ref | None
 ) -> tuple[PathStep, ...]:
     birth = outcome.taint.birth
-    first = {Origin.OUTSIDE: "first seen here", Origin.LOST: "first seen here", Origin.CONSTANT: "constant"}
-    steps: list[tuple[Value, str | None]] = [(value, None) for value in values]
+    first = dict.fromkeys((Origin.OUTSIDE, Origin.RECEIVED, Origin.LOST), "first seen here")
+    first[Origin.CONSTANT] = "constant"
+    steps: list[tuple[Value, str | None]] = [
+        (value, _SHARED if _shares(navigator, value) else None) for value in values
+    ]
     if len(steps) > _HEAD + _TAIL:
-        steps = [*steps[:_HEAD], (steps[-_TAIL][0], "after more ops"), *steps[1 - _TAIL :]]
+        shared = [step for step in steps[_HEAD:-_TAIL] if step[1]][:1]
+        steps = [*steps[:_HEAD], *shared, (steps[-_TAIL][0], "after more ops"), *steps[1 - _TAIL :]]
     if converter := first_nan(navigator, [value for value, _ in steps], birth.flags):
         steps = [(value, "becomes NaN" if value == converter else remark) for value, remark in steps]
     steps[0] = values[0], first.get(birth.origin, "origin")
@@ -45,6 +51,10 @@ def describe_path(
     else:
         steps[-1] = steps[-1][0], ", ".join(filter(None, [steps[-1][1], ending]))
     return tuple(_step(navigator, value, remark) for value, remark in steps)
+
+
+def _shares(navigator: Navigator, value: Value) -> bool:
+    return op_kinds.is_collective(navigator.op_type(value.ref) or "")
 
 
 def first_nan(navigator: Navigator, values: list[Value], born_as: int) -> Value | None:

@@ -22,7 +22,7 @@ def without_origin(replay: Replay, ref: str) -> Finding:
         harmful=True,
         certain=False,
         step=replay.step,
-        phase="forward",
+        phase=None,
         op_type=None,
         op_name=None,
         file=None,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
@@ -44,7 +45,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     harmful: bool
     certain: bool
     step: int | None  # The first step in which it did harm or, if harmless, appeared.
-    phase: Phase
+    phase: Phase | None  # Not known where the op that made it was not recorded.
     op_type: str | None  # For `backward`, the forward op whose gradient failed.
     op_name: str | None
     file: str | None
@@ -62,6 +63,8 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     path: tuple[PathStep, ...]
     growth: Growth | None = None  # For the cause `divergence`.
     element: Element | None = None  # For the guard's replay.
+    worker: str | None = None  # In a job, the one that made it first, such as "worker 1".
+    workers: tuple[str, ...] = ()  # All that made it.
 
 
 class Diagnosis(msgspec.Struct, frozen=True, kw_only=True):
@@ -73,3 +76,10 @@ class Diagnosis(msgspec.Struct, frozen=True, kw_only=True):
     findings: tuple[Finding, ...]
     warnings: tuple[str, ...] = ()  # Of tensors that are nearing their dtype's limit.
     files: tuple[str, ...] = ()  # What the guard saved, relative to the run's folder.
+
+
+def verdict_on(findings: Sequence[Finding], blind: bool) -> Verdict:
+    """`blind`: a fault could have gone unseen."""
+    if any(finding.harmful for finding in findings):
+        return "harmful"
+    return "unknown" if blind else "harmless" if findings else "clean"

@@ -24,6 +24,7 @@ from .endings import Fate
 from .flow import Flow
 from .ledger import Birth, Doubt, Ledger, Origin, Taint, Taints, VariableKey
 from .navigator import Navigator, Value
+from .unseen_reductions import UnseenReductions
 from .variables import Variables
 
 _FLOWS_KEPT = 64
@@ -61,6 +62,7 @@ class Walk:
         self.navigator, self.ledger, self.lossy = navigator, state.ledger, lossy
         self.blame = Blame(navigator, state.ledger, self.made_unseen)
         self.variables = Variables(navigator, state.ledger, state.variables, lossy)
+        self.reductions = UnseenReductions(navigator.recording)
         self._state, self._recording = state, navigator.recording
         self._in_pipeline = False
 
@@ -84,6 +86,9 @@ class Walk:
                 fate = Fate.UNUSED
             elif growing and index >= len(executions) - _UNSETTLED_EXECUTIONS and not executions.is_call[index]:
                 fate = Fate.CUT_OFF
+            elif backward and (check := self.reductions.check_after(index)) is not None:
+                self.skip(state.tensors[tensor_id][0].values(), ExecutionRef(check))
+                fate = Fate.UNUSED
             else:  # A tape also works out gradients that nobody asked for.
                 fate = Fate.UNUSED if backward and self._is_followed_by_update(index) else Fate.RESULT
             self.ledger.end(state.tensors[tensor_id][0].values(), fate, None)
@@ -118,6 +123,17 @@ class Walk:
         unused = self._state.unused.get(tensor_id)
         if unused and unused.backward >= by_gradient:
             del self._state.unused[tensor_id]
+
+    def reduced_unseen(self, value: Value, key: Hashable, flags: int) -> Taints:
+        """For a bad total of gradients: those of this worker that seemed to go nowhere, or else another's."""
+        assert isinstance(value.ref, ExecutionRef)
+        steps, index, own = self._recording.steps, value.ref.index, Taints()
+        for tensor_id, unused in list(self._state.unused.items()):
+            if unused.backward and steps[unused.execution] == steps[index]:
+                self.ledger.carry(own, self._state.tensors[tensor_id][0], None)
+                del self._state.unused[tensor_id]
+        birth = Birth(key, value, Origin.RECEIVED, flags, self.navigator.time(value.ref))
+        return own or self.variables.any_spoiled() or self.ledger.born(birth, backward=True)
 
     def made_unseen(self, time: float, flags: int) -> Taints:
         """For a value that only seems to come from outside. In a replay, the batch's own pipeline did not run again."""

@@ -72,7 +72,14 @@ _SCHEMA: Schema = {
         9: "int32[] output_tensor_ids",
     },
     "Graph": {1: "string graph_id", 2: "string graph_name", 6: "string outer_context_id"},
-    "Device": {1: "string device_name", 2: "int32 device_id"},
+    "Device": {
+        1: "string device_name",
+        2: "int32 device_id",
+        # Ours, in a worker's first record: a digest of its cluster's addresses, and how many tasks each job has.
+        1000: "string cluster_id",
+        1001: "string[] cluster_jobs",
+        1002: "int32[] cluster_sizes",
+    },
     "Execution": {
         1: "string op_type",
         2: "int32 num_outputs",

@@ -120,6 +120,11 @@ def is_replica_thread(thread: threading.Thread) -> bool:
     return type(thread).__name__ == "_MirroredReplicaThread"
 
 
+def collective_server() -> Any:
+    """The `ServerDef` that a multi-worker strategy has given this process, or None."""
+    return getattr(context.context(), "_collective_ops_server_def", None)
+
+
 # Hooks. Each hands a function of ours a way to do what TensorFlow would have done.
 
 

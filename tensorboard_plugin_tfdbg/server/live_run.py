@@ -12,7 +12,7 @@ from ..cached_diagnoser import CachedDiagnoser
 from ..diagnosis.navigator import Navigator
 from ..diagnosis.results import Diagnosis
 from ..store.discovery import RunLocation
-from ..store.reader import RunReader
+from ..store.jobs.reader import Reader, open_reader
 from .timeline import Overviews
 
 _LOGGER = logging.getLogger(__name__)
@@ -39,7 +39,7 @@ class LiveRun:
     def __init__(self, location: RunLocation) -> None:
         self.location = location
         self.view = View(next(_revisions))
-        self._reader: RunReader | None = None
+        self._reader: Reader | None = None
         self._diagnoser = CachedDiagnoser()
         self._published: object = None
         self._publish_after = 0.0
@@ -78,7 +78,7 @@ class LiveRun:
 
     def _read_slice(self, looks_again: bool) -> bool:
         if self._reader is None or (looks_again and not self._reader.refresh(self.location)):
-            self._reader, self._diagnoser, self._published = RunReader(self.location), CachedDiagnoser(), None
+            self._reader, self._diagnoser, self._published = open_reader(self.location), CachedDiagnoser(), None
             self.view = View(next(_revisions))
         reader, deadline = self._reader, time.monotonic() + _SLICE_SECONDS
         for _ in reader.read():
@@ -92,7 +92,7 @@ class LiveRun:
             self._publish(reader)
         return not reader.has_news
 
-    def _publish(self, reader: RunReader) -> None:
+    def _publish(self, reader: Reader) -> None:
         began, recording = time.monotonic(), reader.snapshot()
         diagnosis = self._diagnoser.diagnose(self.location, recording)
         recording.prepare_queries()

@@ -19,7 +19,7 @@ from .files import DumpFile
 _CLOCK_SLACK = 1e-4  # An event is stamped a little late if its traces needed more room.
 
 
-class _Rows:
+class Rows:
     """Rows in the order of their events' offsets. Only those that have been published can be looked up."""
 
     def __init__(self, dtype: np.dtype[np.void]) -> None:
@@ -82,8 +82,8 @@ class Annotations:
         self._resumptions: list[records.Resumed] = []
         self.magnitudes: list[Magnitudes] = []
         self.session_runs: list[tuple[float, int]] = []
-        self.executions, self.traces = _Rows(EXECUTION_ROW), _Rows(TENSOR_ROW)
-        self._outputs = _Rows(TENSOR_ROW)
+        self.executions, self.traces = Rows(EXECUTION_ROW), Rows(TENSOR_ROW)
+        self._outputs = Rows(TENSOR_ROW)
         self.tables = {"executions": self.executions, "traces": self.traces, "outputs": self._outputs}
         self.unsaved: list[bytes] = []  # With the tables, these records bring back all the rest.
         self._forms: list[Form] = []

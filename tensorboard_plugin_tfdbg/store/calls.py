@@ -30,6 +30,10 @@ class Calls:
     def __len__(self) -> int:
         return len(self.end)
 
+    @property
+    def begin(self) -> Array:
+        return np.append(0, self.end)[: len(self)]
+
     def traces(self, call: int) -> Array:
         begin, end = int(self.end[call - 1]) if call else 0, int(self.end[call])
         return np.arange(begin, end) if self.order is None else self.order[begin:end]

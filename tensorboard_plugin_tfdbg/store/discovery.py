@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from .file_sets import DumpRecognizer, FileSet, Folder, linked_prefix
 from .files import printable
+from .jobs.tasks import Memberships
 from .recognizers import all_recognizers
 from .remote import RemoteVolume
 from .runs import RunLocation, runs_of
@@ -92,6 +93,7 @@ class RunFinder:
         self._located = [root.locate() for root in roots]
         self._recognizers = all_recognizers()
         self._known: list[FileSet] = []
+        self._memberships = Memberships()
 
     def holds_a_dump(self, notes: list[str]) -> bool:
         visits = self._walk(reads=False, on_error=lambda place, error: notes.append(_failure(place.path, error)))
@@ -117,7 +119,7 @@ class RunFinder:
                 else:
                     by_target[file_set.volume.real_path(file_set.prefix)] = file_set
         self._known = list(by_target.values())
-        found.runs = runs_of(self._known)
+        found.runs = runs_of(self._known, self._memberships)
         return found
 
     def _walk(self, reads: bool, on_error: Callable[[_Place, OSError], None]) -> Iterator[_Visit]:

@@ -9,6 +9,9 @@ from typing import NamedTuple
 from ..formats.messages import Message
 
 _MAX_OUTPUTS = 1 << 20
+PREFETCHERS = ("_next_func", "_remote_next_func")  # They fetch the batches of a distributed dataset.
+# The types of ops that workers run together begin with one of these.
+COLLECTIVES = ("CollectiveReduce", "CollectiveGather", "CollectiveBcast", "CollectiveAllToAll")
 DATASET_LOOP_BODY = "Dataset_scan_scan_body"  # AutoGraph's name for that of `for batch in dataset`.
 
 
@@ -69,7 +72,7 @@ class Graph:
     def in_dataset(self) -> bool:
         """Whether `tf.data` runs it, on threads of its own and ahead of the step that uses its result."""
         names = (graph.name or "" for graph in self.nesting() if not graph.is_dataset_loop_body)
-        return any(name.startswith(("Dataset_", "tf_data_")) for name in names)
+        return any(name.startswith(("Dataset_", "tf_data_")) or name in PREFETCHERS for name in names)
 
     @property
     def is_dataset_loop_body(self) -> bool:
@@ -80,6 +83,7 @@ class Graphs:
     def __init__(self) -> None:
         self.by_id: dict[str, Graph] = {}
         self.ops: list[Op] = []
+        self.collectives: list[Op] = []
         self.devices: dict[int, str] = {}
 
     def add(self, event: Message, stack: int) -> None:
@@ -118,11 +122,16 @@ class Graphs:
         output_count = min(max(message.num_outputs, 0), _MAX_OUTPUTS)
         ids = tuple(message.output_tensor_ids)
         op = Op(len(self.ops), graph, message.op_type, message.op_name, inputs, output_count, ids, stack, time)
+        self._insert(op)
+
+    def _insert(self, op: Op) -> None:
         self.ops.append(op)
-        graph.ops.append(op)
-        graph.by_name[op.name] = op
-        for position, (producer_name, slot) in enumerate(inputs):
-            graph.consumers[producer_name].append(Edge(slot, op, position))
+        op.graph.ops.append(op)
+        op.graph.by_name[op.name] = op
+        for position, (producer_name, slot) in enumerate(op.inputs):
+            op.graph.consumers[producer_name].append(Edge(slot, op, position))
+        if op.type.startswith(COLLECTIVES):
+            self.collectives.append(op)
 
 
 def _tensor_name(text: str) -> TensorName:

@@ -47,7 +47,7 @@ class RunReader:
     def refresh(self, location: RunLocation) -> bool:
         """Notices growth and new file sets. False if files were replaced, which calls for a new reader."""
         is_sound = not (self._is_torn or self._index.is_spoiled)
-        if not is_sound or not {file_set for file_set, _ in self._files} <= set(location.file_sets):
+        if location.workers or not is_sound or not {file_set for file_set, _ in self._files} <= set(location.file_sets):
             return False
         self._location = location
         for file_set in location.file_sets:

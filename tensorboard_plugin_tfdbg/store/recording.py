@@ -18,7 +18,8 @@ from .columns import Array
 from .events import Executions, Traces
 from .eviction import executions_were_dropped
 from .files import DumpFile
-from .graphs import Graph, Graphs, Op
+from .graphs import COLLECTIVES, Graph, Graphs, Op
+from .refs import OpRef, Ref, TraceRef
 from .sessions import CallSplitter
 from .sources import Sources
 from .stacks import Stack, Stacks
@@ -50,6 +51,10 @@ class Recording:
     def is_windowed(self) -> bool:
         """Whether `tfdbg.record` made it, which keeps only what matters and gives each trace the mode that fits."""
         return self.annotations.header is not None and self.annotations.header.recorder == "record"
+
+    @property
+    def has_collectives(self) -> bool:
+        return bool(self.graphs.collectives) or any(t.op_type.startswith(COLLECTIVES) for t in self.executions.types)
 
     @functools.cached_property
     def site_ops(self) -> list[Op | None]:
@@ -102,6 +107,11 @@ class Recording:
         self.executions.producer(0)
         self.executions.consumers(0)
         self.calls.of_traces(np.arange(min(len(self.traces), 1)))
+
+    def holds(self, ref: Ref) -> bool:
+        if isinstance(ref, OpRef):
+            return ref.number < len(self.graphs.ops) and self.holds(ref.near)
+        return ref.index < len(self.traces if isinstance(ref, TraceRef) else self.executions)
 
     def execution_stack(self, index: int) -> Stack:
         return self.stacks[int(self.executions.stack[index])]

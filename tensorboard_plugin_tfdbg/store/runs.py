@@ -8,19 +8,30 @@ from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from .file_sets import FileSet
+from .jobs.grouping import Process, job_name, jobs_of
+from .jobs.tasks import Memberships
 
 
 class RunLocation(NamedTuple):
     name: str
-    file_sets: tuple[FileSet, ...]  # Earliest first.
+    file_sets: tuple[FileSet, ...]  # Earliest first. For a job, worker by worker.
+    workers: tuple[Process, ...] = ()
 
 
-def runs_of(file_sets: Iterable[FileSet]) -> list[RunLocation]:
+def runs_of(file_sets: Iterable[FileSet], memberships: Memberships) -> list[RunLocation]:
     """The oldest first."""
+    groups, unnamed, processes = list(_group_into_runs(file_sets)), [], []
+    for group, membership in zip(groups, memberships.of([group[0] for group in groups]), strict=True):
+        if membership is None or len(group) > 1:  # Several sets: one process has run its graphs on the others.
+            unnamed.append(RunLocation(group[0].folder_name, group))
+        else:
+            processes.append(Process(group, membership))
+    for job in jobs_of(processes):
+        unnamed.append(RunLocation(job_name(job), tuple(one for worker in job for one in worker.file_sets), tuple(job)))
     runs: dict[str, RunLocation] = {}
-    for group in sorted(_group_into_runs(file_sets)):
-        name = _free_name(group[0], runs)
-        runs[name] = RunLocation(name, group)
+    for run in sorted(unnamed, key=lambda run: run.file_sets):
+        name = _free_name(run.name, runs)
+        runs[name] = run._replace(name=name)
     return list(runs.values())
 
 
@@ -37,10 +48,10 @@ def _group_into_runs(file_sets: Iterable[FileSet]) -> Iterator[tuple[FileSet, ..
         yield from map(tuple, by_folder.values() if copied else [sets])
 
 
-def _free_name(first: FileSet, taken: Container[str]) -> str:
+def _free_name(folder_name: str, taken: Container[str]) -> str:
     """A folder's first run has the folder's name, so running again renames nothing."""
-    name, number = first.folder_name, 1
+    name, number = folder_name, 1
     while name in taken:
         number += 1
-        name = f"{first.folder_name} ({number})"
+        name = f"{folder_name} ({number})"
     return name

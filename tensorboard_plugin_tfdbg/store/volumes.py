@@ -29,6 +29,7 @@ class Volume(abc.ABC):
     """Any thread may call it. Every failure is an `OSError` whose `strerror` is fit to show."""
 
     is_remote = False  # Each request takes long, and may cost money.
+    converts = False  # Its files are made from another format when they are first read, so a search reads none.
     may_cache = False  # An index of its files is worth keeping for other processes.
     read_ahead_bytes = 0
 

@@ -156,7 +156,7 @@ def test_the_cause_is_named_and_its_fix_works(record, example):
 
 
 def test_every_fix_has_an_example():
-    advice_is_to_record_again = {"origin_not_recorded", "unexplained"}
+    advice_is_to_record_again = {"origin_not_recorded", "unexplained", "from_another_worker"}
     needs_magnitudes = {"divergence"}  # Its fix is tried in tests/recorder/test_growth.py.
     for rule in RULES:
         if rule.suggestion and rule.cause not in advice_is_to_record_again | needs_magnitudes:

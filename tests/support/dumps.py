@@ -7,7 +7,7 @@ import google_crc32c
 
 import tensorboard_plugin_tfdbg as tfdbg
 from tensorboard_plugin_tfdbg.store.discovery import Root, RunFinder
-from tensorboard_plugin_tfdbg.store.reader import RunReader
+from tensorboard_plugin_tfdbg.store.jobs.reader import open_reader
 
 
 def checksum(data):
@@ -53,7 +53,7 @@ def diagnose(folder):
 
 def reader_of(folder):
     (location,) = RunFinder([Root(str(folder))]).search().runs
-    return RunReader(location)
+    return open_reader(location)
 
 
 def read(folder):
@@ -80,7 +80,7 @@ def uncached(folder):
     """Read as the recorder reads its own files, past the cache."""
     (location,) = RunFinder([Root(str(folder))]).search().runs
     file_sets = tuple(file_set._replace(may_cache=False) for file_set in location.file_sets)
-    return read_on(RunReader(location._replace(file_sets=file_sets)))
+    return read_on(open_reader(location._replace(file_sets=file_sets)))
 
 
 def contents(recording):

@@ -53,7 +53,9 @@ class Keepsakes:
         size = self._save("weights.npz", [(name, array) for name, array in arrays if array is not None])
         if model is not None and model.built and self._has_room("model.weights.h5", size):
             path = self._path("model.weights.h5")
-            model.save_weights(path)
+            partial = self._path("partial.weights.h5")  # Keras takes no other ending.
+            model.save_weights(partial)
+            os.replace(partial, path)
             self._add(path)
 
     def _save(self, file_name: str, arrays: Iterable[tuple[str, Array]]) -> int:

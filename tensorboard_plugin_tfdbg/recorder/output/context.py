@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import linecache
 import os
 import time
@@ -13,10 +14,14 @@ from ...formats.annotations import Annotation, GraphLinks
 from ...formats.file_set import FileSetWriter
 from ...formats.messages import CodeLocation, DebugEvent
 from ...store.files import printable
+from ...store.jobs.tasks import Task, device_on
+from .. import internals
 from ..call_sites import Frame
 from ..instrument.plan import Graph
 
 _LOCATIONS_KEPT = 10_000
+_DEFAULT_DEVICE = "/job:localhost/replica:0/task:0/device:CPU:0"
+_TRAINING_JOBS = ("chief", "worker")  # An evaluator takes no part in their collective ops.
 
 
 class ContextWriter:
@@ -28,6 +33,7 @@ class ContextWriter:
         self._locations: dict[tuple[Frame, ...], bytes] = {}
         self._ops_written: weakref.WeakKeyDictionary[Graph, int] = weakref.WeakKeyDictionary()
         self._device_ids: dict[str, int] = {}
+        self._task: Task | None = None
 
     def code_location(self, frames: tuple[Frame, ...]) -> bytes:
         location = self._locations.get(frames)
@@ -39,16 +45,30 @@ class ContextWriter:
             self._locations[frames] = location
         return location
 
-    def device_id(self, name: str) -> int:
+    def device_id(self, name: str, **cluster: Any) -> int:
         if name not in self._device_ids:
-            self._device_ids[name] = len(self._device_ids) + 1
-            self._write("graphs", debugged_device={"device_name": name, "device_id": self._device_ids[name]})
+            self._device_ids[name] = number = len(self._device_ids) + 1
+            self._write("graphs", debugged_device={"device_name": name, "device_id": number, **cluster})
         return self._device_ids[name]
+
+    def introduce_worker(self) -> None:
+        """Before anything else in the graphs file, since that is where a reader looks for the workers of a job."""
+        if self._task is None and (server := internals.collective_server()) is not None:
+            self._task = Task(server.job_name, server.task_index)
+            jobs = {job.name: sorted(job.tasks.items()) for job in server.cluster.job}
+            digest = hashlib.sha256(repr(sorted(jobs.items())).encode()).hexdigest()[:16]
+            sizes = {name: len(tasks) for name, tasks in jobs.items() if name in (*_TRAINING_JOBS, server.job_name)}
+            self.device_id(self.full_name(""), cluster_id=digest, cluster_jobs=sizes, cluster_sizes=sizes.values())
+
+    def full_name(self, device: str) -> str:
+        """Of a graph op's device, which the program may have left to TensorFlow."""
+        return device_on(self._task, device) if self._task else device or _DEFAULT_DEVICE
 
     def write_graph(self, graph: Graph) -> None:
         """With the graphs around it and within it. Only a session's graph can have grown since."""
         if self._ops_written.get(graph) == len(graph.ops):
             return
+        self.introduce_worker()
         if graph.outer is not None and graph.outer not in self._ops_written:
             self.write_graph(graph.outer)
         for member in graph.family():

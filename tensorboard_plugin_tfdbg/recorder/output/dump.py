@@ -33,7 +33,6 @@ _EVENT_KINDS = (side_file.KIND, _TRACES, _EXECUTIONS)
 _TICK_SECONDS = 1e-6  # A few times the resolution of a float64 time.
 _EAGER_TENSOR_ID = -1
 _NAMES_KEPT = 100_000  # A program may make new variables in every step.
-_DEFAULT_DEVICE = "/job:localhost/replica:0/task:0/device:CPU:0"
 
 
 class Mark(NamedTuple):
@@ -95,7 +94,7 @@ class Dump:
         event = DebugEvent(wall_time=wall_time)
         message = event.graph_execution_trace
         message.tfdbg_context_id, message.op_name, message.output_slot = site.graph.id, site.op.name, site.slot
-        message.tensor_debug_mode, message.device_name = mode, site.device or _DEFAULT_DEVICE
+        message.tensor_debug_mode, message.device_name = mode, self.context.full_name(site.device)
         tensor_id = site.op.tensor_ids[site.slot]
         is_whole = mode == Mode.FULL_TENSOR
         message.tensor_proto.MergeFromString(trace.tensor if is_whole else summary_proto(health, mode, tensor_id))
@@ -136,6 +135,7 @@ class Dump:
         self._arguments += [Argument(offset, position, health) for position, health in arguments if health]
 
     def write_context(self, event: Event) -> None:
+        self.context.introduce_worker()
         if event.graph is not None:
             self.context.write_graph(event.graph)
 
