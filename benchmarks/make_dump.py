@@ -1,7 +1,7 @@
 """Writes a large dump of a small transformer. Usage: python -m benchmarks.make_dump KIND OUT [--traces N]
 
 TensorFlow's own recorder dumps a few steps. Twelve of them are then repeated, with new times and
-checksums, up to the size asked for.
+checksums, up to the size asked for. The kind "eager" runs the healthy program op by op, and N counts executions.
 """
 
 from __future__ import annotations
@@ -11,6 +11,8 @@ import bisect
 import shutil
 import struct
 import tempfile
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from tensorboard_plugin_tfdbg.formats.checksums import masked_crc
@@ -24,7 +26,8 @@ _REPEATED_STEPS = 12
 _DEAD_FROM = 5
 
 
-def _record(kind: str, root: str) -> None:
+def _record(kind: str, root: str) -> list[float]:
+    """Returns the time at which each step had ended."""
     import keras
     import numpy as np
     import tensorflow as tf
@@ -40,7 +43,6 @@ def _record(kind: str, root: str) -> None:
     optimizer = keras.optimizers.Adam()
     optimizer.build(model.trainable_variables)
 
-    @tf.function
     def train_step(sharpness: tf.Tensor) -> tf.Tensor:
         with tf.GradientTape() as tape:
             x = tf.random.normal((4, 8, 16))
@@ -53,10 +55,13 @@ def _record(kind: str, root: str) -> None:
 
     before, after = (_DEAD_FROM, _REPEATED_STEPS + 2) if kind == "dead" else (_REPEATED_STEPS + 1, 0)
     calm, sharp = tf.constant(1.0), tf.constant(1e4)
+    step, ends = train_step if kind == "eager" else tf.function(train_step), []
     for sharpness in [calm] * before + [sharp] + [calm] * after:
-        train_step(sharpness)
+        step(sharpness)
+        ends.append(time.time())
     writer.FlushNonExecutionFiles()
     writer.FlushExecutionFiles()
+    return ends
 
 
 def _payloads(path: Path) -> list[bytes]:
@@ -81,29 +86,43 @@ def _framed(payloads: list[bytes], delay: float) -> bytes:
     return b"".join(parts)
 
 
-def make_dump(kind: str, out: Path, wanted_traces: int) -> None:
+def _with_new_tensors(payloads: list[bytes], per_round: int, round_number: int) -> Iterator[bytes]:
+    """Each round makes tensors of its own, and shares only the older ones, such as variables."""
+    from tensorflow.core.protobuf.debug_event_pb2 import DebugEvent
+
+    events = [DebugEvent.FromString(payload) for payload in payloads]
+    made = [tensor for event in events[:per_round] for tensor in event.execution.output_tensor_ids]
+    least, shift = min(made), round_number * (max(made) - min(made) + 1)
+    for event in events:
+        for ids in (event.execution.input_tensor_ids, event.execution.output_tensor_ids):
+            ids[:] = [tensor + shift * (tensor >= least) for tensor in ids]
+        yield event.SerializeToString()
+
+
+def make_dump(kind: str, out: Path, wanted: int) -> None:
     with tempfile.TemporaryDirectory() as root:
-        _record(kind, root)
+        ends = _record(kind, root)
         files = [next(Path(root).glob(f"*.{suffix}")) for suffix in ("execution", "graph_execution_traces")]
         executions, traces = streams = [_payloads(path) for path in files]
         unfinished = shutil.copytree(root, out.with_name(f"{out.name}.unfinished"), dirs_exist_ok=True)
-    # A call is stamped after its traces, so the times of calls divide both files into steps.
-    start, end = _wall_time(executions[-_REPEATED_STEPS - 2]), _wall_time(executions[-2])
-    per_round = sum(start < _wall_time(trace) <= end for trace in traces)
-    rounds = max(1, -((len(traces) - wanted_traces) // per_round) + 1)
+    start, end, counted = ends[-_REPEATED_STEPS - 2], ends[-2], executions if kind == "eager" else traces
+    per_round = sum(start < _wall_time(event) <= end for event in counted)
+    rounds = max(1, -((len(counted) - wanted) // per_round) + 1)
     for path, payloads in zip(files, streams, strict=True):
-        first, last = (bisect.bisect_right(payloads, time, key=_wall_time) for time in (start, end))
+        first, last = (bisect.bisect_right(payloads, moment, key=_wall_time) for moment in (start, end))
         with (unfinished / path.name).open("wb") as file:
             file.write(_framed(payloads[:first], 0))
             for index in range(rounds):
-                file.write(_framed(payloads[first:last], index * (end - start)))
-            file.write(_framed(payloads[last:], (rounds - 1) * (end - start)))
+                repeated = payloads[first : last if index < rounds - 1 else None]
+                if kind == "eager" and repeated:
+                    repeated = list(_with_new_tensors(repeated, last - first, index))
+                file.write(_framed(repeated, index * (end - start)))
     unfinished.rename(out)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=KINDS)
+    parser.add_argument("kind", choices=[*KINDS, "eager"])
     parser.add_argument("out", type=Path)
     parser.add_argument("--traces", type=int, default=1_000_000)
     options = parser.parse_args()

@@ -38,18 +38,22 @@ class Measurement(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+    cpu_seconds: float
 
 
-def measure(*command: str | Path, expected_status: int) -> Measurement:
-    with tempfile.TemporaryFile("w+") as output:
+def measure(*command: str | Path, expected_status: int, cache: str | None = None) -> Measurement:
+    """The cache is empty, unless one is given."""
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryDirectory() as empty:
+        settings = {**QUIET, "XDG_CACHE_HOME": cache or empty}
         began = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL, env=QUIET)
+        process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL, env=settings)
         _, status, usage = os.wait4(process.pid, 0)
         seconds, process.returncode = time.perf_counter() - began, os.waitstatus_to_exitcode(status)
         if process.returncode != expected_status:
             sys.exit(f"{command[:2]} exited with status {process.returncode}")
         output.seek(0)
-        return Measurement(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output.read())
+        megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        return Measurement(seconds, megabytes, output.read(), usage.ru_utime + usage.ru_stime)
 
 
 def main() -> int:
