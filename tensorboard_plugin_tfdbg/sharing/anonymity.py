@@ -67,4 +67,5 @@ def _longest_first(patterns: Iterable[str]) -> str:
 
 
 def _whole_words(patterns: Iterable[str]) -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z0-9])(?:{_longest_first(patterns)})(?![a-z0-9])", re.IGNORECASE)
+    """In source text, a word may follow the escape for a line break."""
+    return re.compile(rf"(?:(?<![a-z0-9])|(?<=\\[nt]))(?:{_longest_first(patterns)})(?![a-z0-9])", re.IGNORECASE)

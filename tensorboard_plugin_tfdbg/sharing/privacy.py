@@ -69,7 +69,7 @@ def rewritten(value: T, change: Callable[[str, Any], Any], name: str = "") -> T:
         fields = {field: rewritten(getattr(value, field), change, field) for field in value.__struct_fields__}
         copy = change(name, msgspec.structs.replace(value, **fields))
     elif isinstance(value, list | tuple):
-        copy = type(value)(rewritten(item, change, name) for item in value)
+        copy = (list if isinstance(value, list) else tuple)(rewritten(item, change, name) for item in value)
     elif isinstance(value, dict):
         copy = {rewritten(key, change, name): rewritten(item, change, name) for key, item in value.items()}
     else:

@@ -106,6 +106,7 @@ def test_the_command_says_what_it_includes(record, tmp_path, capsys):
         ("/scratch/ann/data, ann = annual", "/scratch/user/data, ann = annual"),
         ("/data/mine/x", "~/x"),
         ("Node1.lab.org:22 run_node1 node12", "host-1:22 run_host-1 node12"),
+        ('"done\\nnode1"', '"done\\nhost-1"'),
         ("10.0.0.5 and 10 and localhost", "host-2 and 10 and localhost"),
         ("https://example.org/home/page dense/home/x", "https://example.org/home/page dense/home/x"),
     ],
