@@ -6,7 +6,7 @@ import math
 
 from ..store.jobs.recording import JobRecording
 from ..store.recording import Recording
-from .excerpts import stored_diagnosis
+from .excerpts import stored_diagnosis, stored_job_diagnosis
 from .findings import write_findings
 from .growth import limit_warnings
 from .jobs import diagnose_job
@@ -32,7 +32,7 @@ class Diagnoser:
         if isinstance(recording, JobRecording):
             self.navigator = Navigator(recording, self.navigator)
             own = [self._diagnose_worker(number, one.recording) for number, one in enumerate(recording.workers)]
-            return diagnose_job(recording, own)
+            return stored_job_diagnosis(recording) or diagnose_job(recording, own)
         navigator = Navigator(recording, self.navigator)
         if stored := stored_diagnosis(recording):
             self.navigator, self._state = navigator, State()

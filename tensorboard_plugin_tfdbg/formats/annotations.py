@@ -167,6 +167,9 @@ class Excerpt(msgspec.Struct, tag="excerpt"):
     executions: int  # How many were kept.
     traces: int
     summary: str  # What was left out.
+    # For the first worker of a job: the job's diagnosis, whose refs begin with a worker's number and a colon.
+    job_diagnosis: bytes = b""
+    workers: int = 0
 
 
 class End(msgspec.Struct, tag="end"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import hashlib
 import os
 import re
 import socket
@@ -44,10 +45,15 @@ class Anonymizer:
         self._users = _whole_words(
             re.escape(user) for user in (*users, os.path.basename(own)) if user.lower() not in _COMMON_NAMES
         )
+        self._key = os.urandom(16)
         self.text = functools.lru_cache(maxsize=_TEXTS_KEPT)(self._text)
 
     def host(self, name: str) -> str:
         return name and self._aliases.get(name.lower(), "host")
+
+    def digest(self, digest: str) -> str:
+        """A digest of host names would confirm a guess at them. This one cannot."""
+        return hashlib.blake2s(digest.encode(), digest_size=8, key=self._key).hexdigest()
 
     def _text(self, text: str) -> str:
         if "/" in text or "\\" in text:

@@ -56,6 +56,8 @@ class ContextCopier:
                 event.graph_op_creation.code_location = self.location(event.graph_op_creation.code_location)
             elif not event.HasField("debugged_graph") and not event.HasField("debugged_device"):
                 continue
+            if event.debugged_device.cluster_id and self._privacy.anonymizer:
+                event.debugged_device.cluster_id = self._privacy.anonymizer.digest(event.debugged_device.cluster_id)
             self._privacy.apply_to_message(event)
             self._files.append("graphs", event.SerializeToString())
 

@@ -1,49 +1,96 @@
-"""Makes of one recording the smaller one that goes into a pack."""
+"""Makes of a run the smaller one that goes into a pack."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import msgspec
-import numpy as np
+from msgspec.structs import replace
 
+from ..diagnosis.diagnoser import Diagnoser
+from ..diagnosis.excerpts import with_refs
 from ..diagnosis.navigator import Navigator
 from ..diagnosis.results import Diagnosis
 from ..formats import annotations as records
 from ..formats.messages import DebugEvent
 from ..store.file_sets import FileSet
+from ..store.jobs.recording import JobRecording
 from ..store.recording import Recording
-from ..store.refs import ExecutionRef, OpRef, TraceRef, parse_ref
+from ..store.refs import parse_ref
 from .context import ContextCopier, Files, metadata_of
 from .events import EventCopier
-from .privacy import Privacy, rewritten
-from .runs import Contents, spell_steps, users_sources
-from .selection import MAX_EVENTS, Selection, refs_of, select
+from .privacy import Privacy
+from .runs import Contents, SharedRun, spell_steps, users_sources
+from .selection import MAX_EVENTS, Selection, refs_of, select, steps_by_interest
 from .side_file import histories, lasting_records
 from .values import MAX_VALUE_BYTES, Values
 
 
-class Part(NamedTuple):
-    """A run, or one worker of a job."""
-
-    file_set: FileSet  # Its first.
-    navigator: Navigator
-    diagnosis: Diagnosis
-
-
 class Excerpt(NamedTuple):
+    file_set: FileSet  # The first of those that it was made from.
     files: Files
     saved: dict[str, bytes]  # What the guard saved, by its path from the run's folder.
-    steps: set[int]
-    is_whole: bool
 
 
-def excerpt_of(part: Part, steps: Sequence[int], share: float, privacy: Privacy, contents: Contents) -> Excerpt:
-    """`share` is how much of a pack's room it may take."""
-    navigator, recording, findings = part.navigator, part.navigator.recording, part.diagnosis.findings
-    selection = select(navigator, findings, steps, int(MAX_EVENTS * share))
-    values = Values(navigator, privacy, contents, int(MAX_VALUE_BYTES * share))
+class _Part(NamedTuple):
+    """A run, or one worker of a job."""
+
+    file_set: FileSet
+    navigator: Navigator
+    diagnosis: Diagnosis
+    selection: Selection
+
+
+def excerpts_of(run: SharedRun, share: float, contents: Contents) -> Iterator[Excerpt]:
+    """One for each worker. `share` is how much of a pack's room they may take together."""
+    recording, privacy = run.navigator.recording, run.privacy
+    steps, members = steps_by_interest(recording, run.diagnosis.findings), list(_members(run))
+    share /= len(members)
+    parts = [
+        _Part(file_set, navigator, own, select(navigator, own.findings, steps, int(MAX_EVENTS * share)))
+        for file_set, navigator, own in members
+    ]
+    kept = sum(len(part.selection.executions) + len(part.selection.traces) for part in parts)
+    is_whole = kept == len(recording.executions) + len(recording.traces) and not recording.annotations.excerpt
+    kept_steps = spell_steps(step for part in parts for step in part.selection.steps)
+    events = "every event of the run" if is_whole else f"the events of {kept_steps}"
+    contents.steps.append(f"{privacy.text(run.diagnosis.name)}: {run.diagnosis.verdict}, with {events}")
+    source = "the source of libraries" if privacy.source else "all source text"
+    values = "tensors that did not fit" if privacy.values else "all tensor values"
+    summary = f"This pack holds {events}, without {source} or {values}. The findings are those of the whole run."
+
+    stated = records.Excerpt(b"", 0, 0, summary)
+    if isinstance(recording, JobRecording):
+        job_diagnosis = privacy.applied_to(_with_workers_refs(recording, run.diagnosis, parts))
+        stated = replace(stated, job_diagnosis=msgspec.json.encode(job_diagnosis), workers=len(parts))
+    for part in parts:
+        yield _copy(part, stated, int(MAX_VALUE_BYTES * share), privacy, contents)
+        stated = replace(stated, job_diagnosis=b"")
+
+
+def _members(run: SharedRun) -> Iterator[tuple[FileSet, Navigator, Diagnosis]]:
+    recording = run.navigator.recording
+    if not isinstance(recording, JobRecording):
+        yield run.location.file_sets[0], run.navigator, run.diagnosis
+        return
+    for process, worker in zip(run.location.workers, recording.workers, strict=True):
+        yield process.file_sets[0], Navigator(worker.recording), Diagnoser().diagnose(worker.recording)
+
+
+def _with_workers_refs(job: JobRecording, diagnosis: Diagnosis, parts: list[_Part]) -> Diagnosis:
+    def local(text: str) -> str:
+        if (ref := parse_ref(text)) is None:
+            return ""
+        worker, own = job.local(ref)
+        return f"{worker}:{parts[worker].selection.renumbered(str(own))}"
+
+    return with_refs(replace(diagnosis, files=()), local)
+
+
+def _copy(part: _Part, stated: records.Excerpt, value_bytes: int, privacy: Privacy, contents: Contents) -> Excerpt:
+    navigator, recording, selection = part.navigator, part.navigator.recording, part.selection
+    values = Values(navigator, privacy, contents, value_bytes)
     saved = values.of_guard(part.file_set)
     values.choose(selection)
 
@@ -56,18 +103,15 @@ def excerpt_of(part: Part, steps: Sequence[int], share: float, privacy: Privacy,
     events.copy_executions(selection.executions)
     events.copy_traces(selection.traces)
 
-    counts = len(selection.executions), len(selection.traces)
-    is_whole = counts == (len(recording.executions), len(recording.traces)) and not recording.annotations.excerpt
-    kept_steps = _steps_in(recording, selection)
-    summary = _summary(kept_steps, is_whole, privacy)
-    diagnosis = msgspec.structs.replace(_renumbered(part.diagnosis, selection), files=tuple(saved))
-    harms = [ref for finding in findings if finding.harmful for ref in refs_of(finding)[:1] if navigator.exists(ref)]
+    diagnosis = privacy.applied_to(replace(with_refs(part.diagnosis, selection.renumbered), files=tuple(saved)))
+    counts = {"executions": len(selection.executions), "traces": len(selection.traces)}
+    harms = [ref for one in part.diagnosis.findings if one.harmful for ref in refs_of(one)[:1] if navigator.exists(ref)]
     side_file: list[records.Annotation] = [
         recording.annotations.header or records.Header(recorder="dump"),
-        records.Excerpt(msgspec.json.encode(privacy.applied_to(diagnosis)), *counts, summary),
+        replace(stated, diagnosis=msgspec.json.encode(diagnosis), **counts),
         *(
-            msgspec.structs.replace(record, files=list(saved)) if isinstance(record, records.Replay) else record
-            for record in lasting_records(recording)
+            replace(one, files=list(saved)) if isinstance(one, records.Replay) else one
+            for one in lasting_records(recording)
         ),
         *histories(recording, list(map(navigator.time, harms)), context, privacy),
         events.details(),
@@ -77,7 +121,7 @@ def excerpt_of(part: Part, steps: Sequence[int], share: float, privacy: Privacy,
         files.append(records.KIND, records.encode(privacy.applied_to(record)))
     contents.sources += [privacy.text(source.path) for source in context.texts]
     contents.has_extremes |= events.has_extremes
-    return Excerpt(files, saved, kept_steps, is_whole)
+    return Excerpt(part.file_set, files, saved)
 
 
 def _metadata(recording: Recording, privacy: Privacy) -> bytes:
@@ -85,39 +129,3 @@ def _metadata(recording: Recording, privacy: Privacy) -> bytes:
     event.debug_metadata.has_annotations = True
     privacy.apply_to_message(event)
     return event.SerializeToString()  # type: ignore[no-any-return]
-
-
-def _steps_in(recording: Recording, selection: Selection) -> set[int]:
-    calls = recording.calls
-    in_steps = selection.traces[~recording.site_in_dataset[recording.traces.site[selection.traces]]]
-    stated = recording.annotations.traces.column("step", recording.traces.offset[in_steps], -1)
-    executions = selection.executions
-    if recording.executions.is_call[executions].any() and not recording.has_eager_steps:  # The rest is set-up.
-        executions = executions[recording.executions.is_call[executions]]
-    return set(np.concatenate([recording.steps[executions], calls.step[calls.of_traces(in_steps)], stated]).tolist())
-
-
-def _summary(steps: set[int], is_whole: bool, privacy: Privacy) -> str:
-    events = "every event of the run" if is_whole else f"events of {spell_steps(steps)} only"
-    source = "the text of libraries" if privacy.source else "all source text"
-    values = "tensors that did not fit" if privacy.values else "all tensor values"
-    return f"This is a pack, with {events}. It leaves out {source}, and {values}. The findings are the whole run's."
-
-
-def _renumbered(diagnosis: Diagnosis, selection: Selection) -> Diagnosis:
-    places = {
-        ExecutionRef: {index: place for place, index in enumerate(selection.executions.tolist())},
-        TraceRef: {index: place for place, index in enumerate(selection.traces.tolist())},
-    }
-
-    def renumber(name: str, value: Any) -> Any:
-        ref = parse_ref(value) if name == "ref" and isinstance(value, str) else None
-        if ref is None:
-            return value
-        event = ref.near if isinstance(ref, OpRef) else ref
-        if event.index not in places[type(event)]:
-            return ""
-        moved = type(event)(places[type(event)][event.index])
-        return str(OpRef(ref.number, moved) if isinstance(ref, OpRef) else moved)
-
-    return rewritten(diagnosis, renumber)

@@ -13,12 +13,10 @@ from importlib import metadata
 from typing import BinaryIO
 
 from ..store.archives import MAX_BYTES, MAX_MEMBERS
-from ..store.file_sets import FileSet
 from ..store.packs import MANIFEST, VERSION
-from .excerpt import Excerpt, Part, excerpt_of
+from .excerpt import Excerpt, excerpts_of
 from .privacy import Privacy
-from .runs import CannotShare, Contents, SharedRun, spell_steps
-from .selection import steps_by_interest
+from .runs import CannotShare, Contents, SharedRun
 
 _UNSAFE = re.compile(r"[\\\x00-\x1f]|(?<=^[A-Za-z]):")
 _ZIP_TIMES = 315_619_200, 4_102_444_800  # Zip has no years before 1980, and few after 2100.
@@ -31,26 +29,9 @@ def write_pack(runs: Iterable[SharedRun], run_count: int, output: BinaryIO) -> C
         manifest = {"version": VERSION, "written_by": metadata.version("tensorboard_plugin_tfdbg")}
         writer.write(MANIFEST, json.dumps(manifest).encode(), time.time())
         for run in runs:
-            parts = _parts_of(run)
-            steps = steps_by_interest(run.diagnosis.findings, _last_step(run))
-            kept: set[int] = set()
-            is_whole = True
-            for part in parts:
-                excerpt = excerpt_of(part, steps, 1 / (run_count * len(parts)), run.privacy, contents)
-                writer.add(excerpt, part.file_set, run.privacy)
-                kept, is_whole = kept | excerpt.steps, is_whole and excerpt.is_whole
-            events = "every event" if is_whole else f"events of {spell_steps(kept)}"
-            contents.steps.append(f"{run.privacy.text(run.diagnosis.name)}: {run.diagnosis.verdict}, with {events}")
+            for excerpt in excerpts_of(run, 1 / run_count, contents):
+                writer.add(excerpt, run.privacy)
     return contents
-
-
-def _parts_of(run: SharedRun) -> list[Part]:
-    return [Part(run.location.file_sets[0], run.navigator, run.diagnosis)]
-
-
-def _last_step(run: SharedRun) -> int:
-    steps = run.navigator.recording.calls.step
-    return int(max(steps.max(initial=0), run.navigator.recording.steps[-1:].max(initial=0)))
 
 
 class _Writer:
@@ -59,8 +40,9 @@ class _Writer:
         self._names: set[str] = set()
         self._bytes = 0
 
-    def add(self, excerpt: Excerpt, file_set: FileSet, privacy: Privacy) -> None:
+    def add(self, excerpt: Excerpt, privacy: Privacy) -> None:
         """In a folder of the same name, so that the run keeps its own."""
+        file_set = excerpt.file_set
         parts = _UNSAFE.sub("_", privacy.text(file_set.folder_name)).split("/")
         folder = "/".join(part for part in parts if part not in ("", ".", ".."))
         host = re.sub(r"[^\w.-]", "_", privacy.host(file_set.host))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ..diagnosis.navigator import Navigator
 from ..diagnosis.results import Finding
 from ..store.calls import NO_EXECUTION, NO_STEP
 from ..store.columns import Array
+from ..store.recording import Recording
 from ..store.refs import ExecutionRef, OpRef, Ref, TraceRef, parse_ref
 
 MAX_EVENTS = 25_000
@@ -23,19 +24,34 @@ _INPUTS_KEPT = 16
 Event = ExecutionRef | TraceRef
 
 
-class Selection(NamedTuple):
+@dataclass(frozen=True)
+class Selection:
     # Indices, in the order in which they are to be written.
     executions: Array
     traces: Array
     evidence: list[Event]  # The events of the findings and their inputs, the most telling first.
+    steps: set[int]
+
+    def renumbered(self, text: str) -> str:
+        """What a ref becomes in the pack."""
+        ref = parse_ref(text)
+        if ref is None:
+            return ""
+        event = ref.near if isinstance(ref, OpRef) else ref
+        places = np.flatnonzero((self.traces if isinstance(event, TraceRef) else self.executions) == event.index)
+        if not len(places):
+            return ""
+        moved = type(event)(int(places[0]))
+        return str(OpRef(ref.number, moved) if isinstance(ref, OpRef) else moved)
 
 
 def refs_of(finding: Finding) -> list[Ref]:
     return list(filter(None, map(parse_ref, (finding.ref, *(hop.ref for hop in finding.path)))))
 
 
-def steps_by_interest(findings: Sequence[Finding], last_step: int) -> list[int]:
+def steps_by_interest(recording: Recording, findings: Sequence[Finding]) -> list[int]:
     """Where each finding began and ended, the ends of the run, and then the steps around the first finding."""
+    last_step = int(max(recording.calls.step.max(initial=0), recording.steps[-1:].max(initial=0)))
     firsts = [NO_STEP if finding.step is None else finding.step for finding in findings]
     began = [finding.growth.step for finding in findings if finding.growth]
     centre = firsts[0] if firsts else last_step
@@ -59,7 +75,17 @@ def select(navigator: Navigator, findings: Sequence[Finding], steps: Sequence[in
     traces = np.array(sorted(chooser.traces), np.int64)
     if recording.calls.order is not None:
         traces = traces[np.argsort(recording.traces.time[traces], kind="stable")]
-    return Selection(np.array(sorted(chooser.executions), np.int64), traces, evidence)
+    executions = np.array(sorted(chooser.executions), np.int64)
+    return Selection(executions, traces, evidence, _steps_of(recording, executions, traces))
+
+
+def _steps_of(recording: Recording, executions: Array, traces: Array) -> set[int]:
+    calls, is_call = recording.calls, recording.executions.is_call[executions]
+    traces = traces[~recording.site_in_dataset[recording.traces.site[traces]]]
+    stated = recording.annotations.traces.column("step", recording.traces.offset[traces], NO_STEP)
+    if is_call.any() and not recording.has_eager_steps:  # The other ops only set things up.
+        executions = executions[is_call]
+    return set(np.concatenate([recording.steps[executions], calls.step[calls.of_traces(traces)], stated]).tolist())
 
 
 def _evidence(navigator: Navigator, finding: Finding) -> Iterator[Event]:

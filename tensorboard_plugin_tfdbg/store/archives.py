@@ -30,7 +30,9 @@ class Refused(OSError):
         super().__init__(errno.EINVAL, reason)
 
 
-class _VolumeFile(io.RawIOBase):
+class VolumeFile(io.RawIOBase):
+    """A file of any volume, as `zipfile` needs it."""
+
     def __init__(self, volume: Volume, path: str, size: int) -> None:
         self._volume, self._path, self._size, self._position = volume, path, size, 0
         self.longest_read = _MAX_DIRECTORY_BYTES
@@ -84,7 +86,7 @@ class Archive(Volume):
     def __init__(self, volume: Volume, path: str, status: Status) -> None:
         """Reads the list of members. Call `check` before reading any."""
         self.path, self._version = path, f"{status.size}.{status.modified}.{status.version}"
-        file: Any = _VolumeFile(volume, path, status.size)
+        file: Any = VolumeFile(volume, path, status.size)
         try:
             self._zip = zipfile.ZipFile(file)
         except _DAMAGE:

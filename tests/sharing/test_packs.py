@@ -14,7 +14,8 @@ from tensorboard_plugin_tfdbg.store.magnitudes import first_of_each_series
 from ..support.cases import SOURCES
 from ..support.dumps import copy_of, diagnose, file_of, read
 from ..support.programs import EARLY_FAULT, HEALTHY, MIXED
-from .comparing import as_shown, share
+from ..workers.jobs import run_job, training
+from .comparing import all_bytes, as_shown, share
 
 STAYS_NAN = EARLY_FAULT.replace("STEPS", "300")
 LONG_LOOP = """
@@ -43,6 +44,9 @@ DUMPS = {
     "own session": lambda record: record.own(SOURCES["v1_session"]),
     "divergence": lambda record: record.own(SOURCES["divergence"]),
     "guarded": lambda record: record.program(SOURCES["log_zero"], None, recorder="guard"),
+    "job": lambda record: run_job(record, training({(1, 3): "forward"}), "stock"),
+    "own job": lambda record: run_job(record, training({(1, 3): "forward"}), "record"),
+    "half a job": lambda record: run_job(record, training({(1, 3): "forward"}), "record") / "worker_0",
 }
 
 
@@ -152,3 +156,10 @@ def test_the_command_opens_a_pack_in_place(record, tmp_path, capsys):
     assert main(["diagnose", str(pack)]) == 1
     assert "Step 3: Log made -Inf" in capsys.readouterr().out
     assert list(tmp_path.iterdir()) == [pack]
+
+
+def test_an_anonymized_job_is_still_one_run_and_names_its_worker(record, tmp_path):
+    dump = DUMPS["own job"](record)
+    pack = share("pack", dump, tmp_path / "run.zip", "--anonymize")
+    assert diagnose(pack).findings[0].worker == "worker 1"
+    assert read(dump).workers[0].membership.cluster.encode() not in all_bytes(pack.read_bytes())
