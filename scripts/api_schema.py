@@ -7,16 +7,19 @@ from typing import Any
 
 import msgspec
 
-from tensorboard_plugin_tfdbg.server.replies import REPLIES
+from tensorboard_plugin_tfdbg.server import replies
+from tensorboard_plugin_tfdbg.server.views import replies as view_replies
+
+REPLIES = (*replies.REPLIES, *view_replies.REPLIES)
 
 
 def api_schema() -> dict[str, Any]:
-    replies, definitions = msgspec.json.schema_components(REPLIES)
+    schemas, definitions = msgspec.json.schema_components(REPLIES)
     for definition in definitions.values():
         # A default makes a field optional to msgspec, but the server always sends every field.
         definition["required"] = list(definition["properties"])
         definition["additionalProperties"] = False
-    return {"title": "Reply", "anyOf": replies, "$defs": definitions}
+    return {"title": "Reply", "anyOf": schemas, "$defs": definitions}
 
 
 if __name__ == "__main__":

@@ -30,6 +30,19 @@ def event_rows(
     return [_execution_row(navigator, index, found, outputs) for index, found in zip(indices, entries, strict=True)]
 
 
+def rows_of(navigator: Navigator, refs: Sequence[Ref], outputs: int = _OUTPUTS_IN_LIST) -> list[EventRow]:
+    """For events of any kind. Those of one kind are read together."""
+    rows: dict[Ref, EventRow] = {}
+    for kind, of_kind in (("trace", TraceRef), ("execution", ExecutionRef)):
+        own = [ref for ref in refs if isinstance(ref, of_kind) and not isinstance(ref, OpRef)]
+        rows.update(zip(own, event_rows(navigator, kind, [ref.index for ref in own], outputs), strict=True))
+    for ref in refs:
+        if isinstance(ref, OpRef):
+            count = navigator.recording.graphs.ops[ref.number].output_count
+            rows[ref] = _row(navigator, ref, alert=False, outputs=[], output_count=count)
+    return [rows[ref] for ref in refs]
+
+
 def _row(navigator: Navigator, ref: Ref, *, alert: bool, outputs: list[Output], output_count: int) -> EventRow:
     op, is_execution = navigator.op(ref), isinstance(ref, ExecutionRef)
     return EventRow(
@@ -68,39 +81,37 @@ def _execution_row(navigator: Navigator, index: int, entries: list[Health | None
     )
 
 
-def event_detail(navigator: Navigator, ref: Ref) -> EventDetail:
+def event_detail(navigator: Navigator, ref: Ref, position: int) -> EventDetail:
     recording = navigator.recording
-    if isinstance(ref, OpRef):
-        row = _row(navigator, ref, alert=False, outputs=[], output_count=recording.graphs.ops[ref.number].output_count)
-    else:
-        (row,) = event_rows(navigator, "trace" if isinstance(ref, TraceRef) else "execution", [ref.index], _MAX_LINKS)
-    inputs, input_count = _inputs(navigator, ref)
-    consumers, consumer_count = _consumers(navigator, ref)
+    (row,) = rows_of(navigator, [ref], _MAX_LINKS)
+    inputs, input_count = inputs_of(navigator, ref)
+    consumers, consumer_count = consumers_of(navigator, ref)
     stack, forward = navigator.stack(ref), forward_of(navigator, ref)
-    previous, position, following = recording.alerts.around(
+    previous, alert_position, following = recording.alerts.around(
         None if isinstance(ref, OpRef) else ref, navigator.time(ref)
     )
     neighbours = [recording.alerts.at(previous), recording.alerts.at(following)]
     execution_index, trace_index = _indices(navigator, ref)
     return EventDetail(
         event=row,
+        position=position,
         device=_device(navigator, ref),
         inputs=inputs,
         input_count=input_count,
-        consumers=[_link(navigator, Value(consumer)) for consumer in consumers],
+        consumers=[link_to(navigator, Value(consumer)) for consumer in consumers],
         consumer_count=consumer_count,
-        forward=_link(navigator, Value(forward)) if forward else None,
+        forward=link_to(navigator, Value(forward)) if forward else None,
         stack=_frames(navigator, stack),
         focus_frame=len(stack.frames) - 1 - stack.user_depths[-1] if stack.user_depths else 0 if stack.frames else None,
         execution_index=execution_index,
         trace_index=trace_index,
-        alert_position=position,
+        alert_position=alert_position,
         previous_alert=str(neighbours[0]) if neighbours[0] else None,
         next_alert=str(neighbours[1]) if neighbours[1] else None,
     )
 
 
-def _link(navigator: Navigator, value: Value, shown: Value | None = None) -> Link:
+def link_to(navigator: Navigator, value: Value, shown: Value | None = None) -> Link:
     """`shown` is the recorded value behind an op that only hands one on."""
     health = navigator.health(shown or value)
     writes = op_kinds.variables_written(navigator.op_type(value.ref) or "")
@@ -117,13 +128,13 @@ def _absent(remark: str, op_name: str | None = None) -> Link:
     return Link(ref=None, op_type=None, op_name=op_name, health=None, remark=remark)
 
 
-def _inputs(navigator: Navigator, ref: Ref) -> tuple[list[Link], int]:
+def inputs_of(navigator: Navigator, ref: Ref) -> tuple[list[Link], int]:
     values, op = navigator.inputs(ref, _MAX_LINKS), navigator.op(ref)
     if isinstance(ref, ExecutionRef):
         inputs = navigator.recording.executions.inputs(ref.index)
         after_gap = navigator.recording.annotations.skips_before(navigator.time(ref))
         unknown = _absent("from Python, or a step that was left out" if after_gap else "from Python, not recorded")
-        links = [_link(navigator, value) if value else unknown for value in values]
+        links = [link_to(navigator, value) if value else unknown for value in values]
         return links, inputs.stop - inputs.start
     if op is not None and navigator.wiring.is_parameter(op):
         links = _passed(navigator, ref, op)
@@ -133,26 +144,26 @@ def _inputs(navigator: Navigator, ref: Ref) -> tuple[list[Link], int]:
         assert op is not None
         producer, (name, slot) = op.producer(position), op.inputs[position]
         if value and (producer is None or producer.type in op_kinds.CALLS):  # The result of a nested function.
-            links.append(_link(navigator, value))
+            links.append(link_to(navigator, value))
         elif producer is None:
             links.append(_absent("result of a nested call" if is_call(name) else "not in the dump", name))
         else:
             passes_on = op_kinds.only_copies(producer.type) and not op_kinds.is_container(producer.type)
             direct = Value(navigator.beside(ref, producer, slot), slot)
-            links.append(_link(navigator, direct, value if passes_on and isinstance(direct.ref, OpRef) else None))
+            links.append(link_to(navigator, direct, value if passes_on and isinstance(direct.ref, OpRef) else None))
     return links, len(op.inputs) if op else 0
 
 
 def _passed(navigator: Navigator, ref: TraceRef | OpRef, parameter: Op) -> list[Link]:
     """A parameter's one input is what its caller gave it or, in a loop, what the iteration before left."""
     if value := navigator.passed_to(ref):
-        return [_link(navigator, value)]
+        return [link_to(navigator, value)]
     name, caller = navigator.wiring.argument(parameter), parameter.graph.outer
     producer = caller.by_name.get(name.op_name) if name and caller else None
-    return [_link(navigator, Value(navigator.beside(ref, producer, name.slot)))] if name and producer else []
+    return [link_to(navigator, Value(navigator.beside(ref, producer, name.slot)))] if name and producer else []
 
 
-def _consumers(navigator: Navigator, ref: Ref) -> tuple[list[Ref], int]:
+def consumers_of(navigator: Navigator, ref: Ref) -> tuple[list[Ref], int]:
     op = navigator.op(ref)
     if op is None:
         return navigator.consumers(ref, _MAX_LINKS), navigator.consumer_count(ref)

@@ -13,7 +13,7 @@ from ..diagnosis.navigator import Navigator
 from ..diagnosis.results import Diagnosis
 from ..store.discovery import RunLocation
 from ..store.jobs.reader import Reader, open_reader
-from .timeline import Overviews
+from .views.explorer import Explorer
 
 _LOGGER = logging.getLogger(__name__)
 _SLICE_SECONDS = 0.3
@@ -28,7 +28,7 @@ class View:
     revision: int
     navigator: Navigator | None = None
     diagnosis: Diagnosis | None = None
-    overviews: Overviews | None = None
+    explorer: Explorer | None = None
     reading: bool = True
     progress: float = 0.0
     modified: float = 0.0
@@ -96,11 +96,12 @@ class LiveRun:
         began, recording = time.monotonic(), reader.snapshot()
         diagnosis = self._diagnoser.diagnose(self.location, recording)
         recording.prepare_queries()
+        assert self._diagnoser.navigator is not None
         self.view = View(
             revision=next(_revisions),
             navigator=self._diagnoser.navigator,
             diagnosis=diagnosis,
-            overviews=Overviews(recording),
+            explorer=Explorer(self._diagnoser.navigator, diagnosis),
             reading=reader.has_news,
             progress=reader.bytes_done / reader.bytes_total if reader.has_news else 1.0,
             modified=reader.modified,

@@ -6,14 +6,13 @@ import os
 import time
 from collections.abc import Callable
 
-from ..store.refs import parse_ref
 from .event_details import event_detail, event_rows
 from .live_run import LiveRun, View
-from .query import Query, Refusal, quoted
+from .query import Query, Refusal
 from .replies import AlertAt, EventDetail, Events, Overview, RunDiagnosis, RunSummary, Timeline
+from .views import routes as views
+from .views.routes import MAX_BUCKETS, MAX_ROWS
 
-MAX_ROWS = 500
-MAX_BUCKETS = 4096
 _GROWING_SECONDS = 10.0
 _KINDS = ("execution", "trace")
 
@@ -31,6 +30,8 @@ def _summary(run: LiveRun, view: View) -> RunSummary:
         verdict=view.diagnosis.verdict if view.diagnosis else None,
         modes=[mode.name for mode in recording.modes] if recording else [],
         windowed=recording is not None and recording.is_windowed,
+        guarded=recording is not None and recording.annotations.replay is not None,
+        excerpt=excerpt.summary if (excerpt := recording and recording.annotations.excerpt) else None,
         executions=len(recording.executions) if recording else 0,
         traces=len(recording.traces) if recording else 0,
         alerts=len(recording.alerts) if recording else 0,
@@ -61,16 +62,11 @@ def diagnosis(query: Query) -> RunDiagnosis:
     return RunDiagnosis(run=_summary(run, view), diagnosis=view.diagnosis)
 
 
-def _span(query: Query, total: int) -> range:
-    begin = query.integer("begin", 0, least=0)
-    end = query.integer("end", max(begin, total), least=begin)
-    return range(min(begin, total), min(end, total))
-
-
 def timeline(query: Query) -> Timeline:
-    overviews, kind = query.run().view.overviews, query.choice("kind", _KINDS, "execution")
+    explorer, kind = query.run().view.explorer, query.choice("kind", _KINDS, "execution")
+    overviews = explorer.overviews if explorer else None
     buckets = query.integer("buckets", least=1, most=MAX_BUCKETS)
-    span = _span(query, overviews.by_kind[kind].total if overviews else 0)
+    span = query.span(overviews.by_kind[kind].total if overviews else 0)
     if overviews is None:
         return Timeline(total=0, edges=[0], calls=[], alerts=[], nan=[], neg_inf=[], pos_inf=[], first_alert=[])
     return overviews.by_kind[kind].timeline(span.start, span.stop, buckets)
@@ -80,18 +76,15 @@ def events(query: Query) -> Events:
     navigator, kind = query.run().view.navigator, query.choice("kind", _KINDS)
     recording = navigator.recording if navigator else None
     total = len(recording.executions if kind == "execution" else recording.traces) if recording else 0
-    span = _span(query, total)[:MAX_ROWS]
+    span = query.span(total)[:MAX_ROWS]
     return Events(total=total, begin=span.start, rows=event_rows(navigator, kind, span) if navigator else [])
 
 
 def event(query: Query) -> EventDetail:
-    navigator, text = query.run().view.navigator, query.text("ref")
-    ref = parse_ref(text)
-    if ref is None:
-        raise Refusal(f"The ref parameter is not a reference to an event: {quoted(text)}.")
-    if navigator is None or not navigator.exists(ref):
-        raise Refusal(f"The ref parameter names no event that has been read: {quoted(text)}.", 404)
-    return event_detail(navigator, ref)
+    explorer = query.run().view.explorer
+    ref = query.ref(explorer)
+    assert explorer is not None
+    return event_detail(explorer.navigator, ref, explorer.order.position(ref))
 
 
 def alert(query: Query) -> AlertAt:
@@ -109,4 +102,5 @@ ROUTES: dict[str, Callable[[Query], object]] = {
     "/events": events,
     "/event": event,
     "/alert": alert,
+    **views.ROUTES,
 }

@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
+from ..store.refs import Ref, parse_ref
 from .library import Library
 from .live_run import LiveRun
+from .views.explorer import Explorer
 
 _INTEGER = re.compile(r"\s*[+-]?\d{1,18}\s*", re.ASCII)
 
@@ -62,3 +64,24 @@ class Query:
         if run is None:
             raise Refusal(f"The run parameter names no run: {quoted(name)}.", 404)
         return run
+
+    def explorer(self) -> Explorer:
+        explorer = self.run().view.explorer
+        if explorer is None:
+            raise Refusal("None of this run has been read yet.", 404)
+        return explorer
+
+    def ref(self, explorer: Explorer | None) -> Ref:
+        text = self.text("ref")
+        ref = parse_ref(text)
+        if ref is None:
+            raise Refusal(f"The ref parameter is not a reference to an event: {quoted(text)}.")
+        if explorer is None or not explorer.navigator.exists(ref):
+            raise Refusal(f"The ref parameter names no event that has been read: {quoted(text)}.", 404)
+        return ref
+
+    def span(self, total: int) -> range:
+        """`begin` and `end`, either of which may lie past the total."""
+        begin = self.integer("begin", 0, least=0)
+        end = self.integer("end", max(begin, total), least=begin)
+        return range(min(begin, total), min(end, total))

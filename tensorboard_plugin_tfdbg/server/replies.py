@@ -27,6 +27,8 @@ class RunSummary(msgspec.Struct, frozen=True, kw_only=True):
     verdict: Verdict | None  # Null until the first diagnosis.
     modes: list[str]  # Such as ["FULL_HEALTH"].
     windowed: bool  # `tfdbg.record` made it, so events and counts cover the kept steps only.
+    guarded: bool  # It is the guard's replay of a step that failed.
+    excerpt: str | None  # For a pack, what it leaves out of the run.
     executions: int
     traces: int
     alerts: int
@@ -118,6 +120,7 @@ class EventDetail(msgspec.Struct, frozen=True, kw_only=True):
     """GET event?run=&ref="""
 
     event: EventRow
+    position: int  # Among executions and traces together, by time.
     device: str | None
     inputs: list[Link]  # At most 100, like consumers.
     input_count: int

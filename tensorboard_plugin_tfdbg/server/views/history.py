@@ -1,0 +1,134 @@
+"""One tensor across the steps of a run."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...diagnosis.navigator import Navigator
+from ...formats.health import BAD, Health
+from ...formats.tensors import LARGEST
+from ...store.columns import Array
+from ...store.events import Events, Traces
+from ...store.refs import ExecutionRef, TraceRef
+from .makers import Makers
+from .order import Order
+from .replies import HistoryPoint, TensorHistory
+from .sheets import RecordedSheets, log2_peak, step_ranges
+from .states import State, States
+from .step_axis import StepAxis
+
+_MAX_READ_EVENTS, _MAX_READ_BYTES = 2000, 64 << 20
+
+
+class _Repeats(NamedTuple):
+    """The events of one maker, by step."""
+
+    events: Events
+    indices: Array
+    steps: Array
+
+    def ref(self, row: int) -> ExecutionRef | TraceRef:
+        return (TraceRef if isinstance(self.events, Traces) else ExecutionRef)(int(self.indices[row]))
+
+    def telling(self, rows: slice) -> int:
+        """The first that is bad, or else the first."""
+        return int(rows.start + (self.events.flags[self.indices[rows]] & BAD != 0).argmax())
+
+
+class Histories:
+    def __init__(
+        self, navigator: Navigator, order: Order, makers: Makers, states: States, axis: StepAxis, sheets: RecordedSheets
+    ) -> None:
+        self._recording, self._order, self._makers = navigator.recording, order, makers
+        self._states, self._axis, self._sheets = states, axis, sheets
+
+    def nearest(self, maker: int, step: int, direction: int = 0) -> ExecutionRef | TraceRef:
+        """Its event in that step, or in the nearest that has one. With a direction, the nearest on that side."""
+        repeats = self._repeats(maker)
+        steps = repeats.steps[(repeats.steps - step) * direction >= 0]
+        steps = steps if len(steps) else repeats.steps
+        found = steps[np.abs(steps - step).argmin()]
+        return repeats.ref(repeats.telling(slice(*repeats.steps.searchsorted([found, found + 1]))))
+
+    def of(self, maker: int) -> TensorHistory:
+        repeats, alike = self._repeats(maker), self._makers.alike(maker)
+        (first,) = self._healths(repeats, [0])
+        complete = True
+        if (sheet := self._sheets.holding(alike)) is not None:
+            columns = np.isin(sheet.makers, alike)
+            firsts, lasts, states = sheet.first_steps, sheet.last_steps, sheet.states[:, columns].max(axis=1)
+            peaks = np.fmax.reduce(sheet.log2_peaks[:, columns], axis=1)
+        else:
+            firsts, lasts = step_ranges(np.unique(repeats.steps))
+            states, peaks = np.zeros(len(firsts), int), np.full(len(firsts), np.nan)
+            if first and (first.min, first.max) != (None, None):
+                complete = self._read_peaks(repeats, lasts, peaks)
+        rows = list(map(slice, repeats.steps.searchsorted(firsts), repeats.steps.searchsorted(lasts, "right")))
+        return TensorHistory(
+            name=self._makers.tensor_name(self._makers.all[maker]),
+            dtype=first.dtype if first else None,
+            limit=LARGEST.get(first.dtype or "") if first else None,
+            checked=sheet is not None or bool(repeats.events.flags[repeats.indices].any()),
+            complete=complete,
+            points=self._points(repeats, rows, zip(firsts, lasts, peaks.tolist(), states.tolist(), strict=True)),
+        )
+
+    def _points(
+        self, repeats: _Repeats, rows: list[slice], recorded: Iterable[tuple[int, int, float, int]]
+    ) -> list[HistoryPoint]:
+        telling = [repeats.telling(span) if span.stop > span.start else None for span in rows]
+        bad = [row for row in telling if row is not None and repeats.events.flags[repeats.indices[row]] & BAD]
+        bad = bad[: int((np.cumsum(repeats.events.size[repeats.indices[bad]]) <= _MAX_READ_BYTES).sum()) or 1]
+        healths = dict(zip(bad, self._healths(repeats, bad), strict=True))
+        points = []
+        for row, (first_step, last_step, peak, state) in zip(telling, recorded, strict=True):
+            own = State.FINE if row is None else self._states.of(repeats.ref(row))
+            points.append(
+                HistoryPoint(
+                    first_step=int(first_step),
+                    last_step=int(last_step),
+                    peak=None if math.isnan(peak) else float(f"{2.0 ** min(peak, 1023.999):.5g}"),
+                    state=int(own or state),
+                    health=healths.get(row) if row is not None else None,
+                    ref=None if row is None else str(repeats.ref(row)),
+                )
+            )
+        return points
+
+    def _read_peaks(self, repeats: _Repeats, last_steps: Array, peaks: Array) -> bool:
+        """False if there were too many values to read, so that only some were."""
+        size = int(repeats.events.size[repeats.indices].sum(dtype=np.int64))
+        stride = math.ceil(max(len(repeats.indices) / _MAX_READ_EVENTS, size / _MAX_READ_BYTES))
+        rows = list(range(len(repeats.indices) - 1, -1, -stride))[::-1]
+        sizes = [log2_peak([health]) for health in self._healths(repeats, rows)]
+        np.fmax.at(peaks, last_steps.searchsorted(repeats.steps[rows]), sizes)
+        return stride == 1
+
+    def _healths(self, repeats: _Repeats, rows: Sequence[int]) -> list[Health | None]:
+        """Of an op with several outputs, the first that is bad, or else the first that has values."""
+        indices = repeats.indices[list(rows)].tolist()
+        if repeats.events is self._recording.traces:
+            return self._recording.trace_healths(indices)
+        return [
+            min(filter(None, healths), key=lambda one: (one.finite is not False, one.finite is None), default=None)
+            for healths in self._recording.entry_healths(indices)
+        ]
+
+    def _repeats(self, maker: int) -> _Repeats:
+        recording, alike = self._recording, self._makers.alike(maker)
+        is_trace = self._makers.all[maker].kind == "trace"
+        made_by = recording.traces.site if is_trace else self._makers.of_executions
+        indices = np.sort(np.concatenate([np.flatnonzero(made_by == number) for number in alike]))
+        if not is_trace:
+            steps, positions = recording.steps[indices], self._order.of_executions[indices]
+        else:
+            steps, positions = recording.calls.step[recording.calls.of_traces(indices)], self._order.of_traces(indices)
+            recorded = recording.annotations.traces.column("step", recording.traces.offset[indices], -1)
+            steps = np.where(recording.site_in_dataset[maker], -1, np.where(recorded >= 0, recorded, steps))
+        steps = np.where(steps >= 0, steps, self._axis.at(positions).clip(0))
+        by_step = np.argsort(steps, kind="stable")
+        return _Repeats(recording.traces if is_trace else recording.executions, indices[by_step], steps[by_step])

@@ -1,0 +1,276 @@
+"""The routes of the views, under `views/`. Each turns a query into a call, and refuses what is wrong by name."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from werkzeug.wrappers import Response
+
+from ...store.columns import Array
+from ...store.refs import ExecutionRef, OpRef, Ref, TraceRef
+from ..event_details import rows_of
+from ..query import Query, Refusal, quoted
+from . import replies, slices
+from .alert_table import SORT_KEYS, alert_rows, chosen_rows
+from .arrays import Arrays, Tensor
+from .explorer import Explorer
+from .filters import Filter, Selection
+from .history import Histories
+from .jumps import jumps
+from .lanes import device_titles
+from .layers import LayerMap, sheet_of_events
+from .neighbourhood import MAX_NODES, Side, neighbourhood
+from .source_lines import SourceLines, source_entries
+from .tracks import pick, tracks
+
+MAX_ROWS = 500
+MAX_BUCKETS = 4096
+_OPENING = re.compile(r"(\w{1,40}):(inputs|consumers)", re.ASCII)
+
+ROUTES: dict[str, Callable[[Query], object]] = {}
+_Route = Callable[[Query, Explorer], object]
+
+
+def _route(name: str) -> Callable[[_Route], _Route]:
+    def register(answer: _Route) -> _Route:
+        ROUTES[f"/views/{name}"] = lambda query: answer(query, query.explorer())
+        return answer
+
+    return register
+
+
+def _rows(explorer: Explorer, refs: Sequence[Ref]) -> list[replies.Row]:
+    makers, rows = explorer.makers, []
+    for ref, event in zip(refs, rows_of(explorer.navigator, refs), strict=True):
+        if isinstance(ref, OpRef):
+            rows.append(replies.Row(event=event, state=0, place=None))
+        else:
+            place = makers.place(makers.all[makers.of(ref)])
+            rows.append(replies.Row(event=event, state=int(explorer.states.of(ref)), place=place))
+    return rows
+
+
+def _located(explorer: Explorer, ref: Ref) -> replies.Located:
+    span = explorer.axis.span_around(explorer.order.position(ref))
+    return replies.Located(ref=str(ref), step=explorer.navigator.step(ref), begin=span.start, end=span.stop)
+
+
+@_route("tracks")
+def _tracks(query: Query, explorer: Explorer) -> replies.Tracks:
+    span, bucket = query.span(explorer.order.total), query.integer("bucket", least=1, most=1 << 40)
+    if bucket.bit_count() != 1 or len(span) > bucket * MAX_BUCKETS:
+        raise Refusal(f"The bucket parameter must be a power of two that gives at most {MAX_BUCKETS} buckets.")
+    return tracks(
+        explorer, span.start // bucket * bucket, min(-(-span.stop // bucket) * bucket, explorer.order.total), bucket
+    )
+
+
+@_route("pick")
+def _pick(query: Query, explorer: Explorer) -> replies.Located:
+    span = query.span(explorer.order.total)
+    near, lane = query.integer("near", span.start), query.optional("lane")
+    ref = pick(explorer, span, lane, near) or pick(explorer, span, None, near)
+    if ref is None:
+        raise Refusal("The begin and end parameters hold no event.", 404)
+    return _located(explorer, ref)
+
+
+@_route("locate")
+def _locate(query: Query, explorer: Explorer) -> replies.Located:
+    return _located(explorer, query.ref(explorer))
+
+
+@_route("step")
+def _step(query: Query, explorer: Explorer) -> replies.Located:
+    """The selected tensor in that step if it ran then, so that stepping compares like with like."""
+    found = explorer.axis.nearest(query.integer("step", least=0))
+    if found is None:
+        raise Refusal("This recording has no step numbers.", 404)
+    step, span = found
+    same = _histories(explorer).nearest(_maker(query, explorer), step) if query.optional("ref") else None
+    ref = same if same and explorer.order.position(same) in span else pick(explorer, span, None, span.start)
+    return replies.Located(ref=str(ref), step=step, begin=span.start, end=span.stop)
+
+
+def _selection(query: Query, explorer: Explorer) -> Selection:
+    texts = (query.optional(name) or "" for name in ("text", "type", "step", "device", "line"))
+    kind = query.choice("kind", ("trace", "execution")) if query.optional("kind") else ""
+    wanted = Filter._make((*texts, kind, bool(query.integer("bad", 0))))
+    return explorer.recent(wanted, lambda: Selection(explorer.navigator, explorer.order, explorer.makers, wanted))
+
+
+@_route("rows")
+def _listed_rows(query: Query, explorer: Explorer) -> replies.Rows:
+    selection = _selection(query, explorer)
+    span = query.span(selection.total)[:MAX_ROWS]
+    refs = list(map(explorer.order.ref, selection.positions(span)))
+    return replies.Rows(total=selection.total, begin=span.start, rows=_rows(explorer, refs))
+
+
+@_route("row_of")
+def _row_of(query: Query, explorer: Explorer) -> replies.RowOf:
+    ref = query.ref(explorer)
+    row, listed = _selection(query, explorer).row_at(explorer.order.position(ref))
+    return replies.RowOf(row=row, listed=listed and not isinstance(ref, OpRef))
+
+
+@_route("facets")
+def _facets(query: Query, explorer: Explorer) -> replies.Facets:
+    op_types, devices = {maker.op_type for maker in explorer.makers.all} - {""}, explorer.makers.devices
+    titled = [
+        replies.Device(name=name, title=title) for name, title in zip(devices, device_titles(devices), strict=True)
+    ]
+    return replies.Facets(op_types=sorted(op_types, key=str.casefold), devices=titled)
+
+
+@_route("alerts")
+def _alerts(query: Query, explorer: Explorer) -> replies.AlertTable:
+    parts = explorer.navigator, explorer.order, explorer.makers, explorer.states
+    everything = explorer.kept(alert_rows, lambda: alert_rows(*parts))
+    sort, descending = query.choice("sort", list(SORT_KEYS), "first"), bool(query.integer("descending", 0))
+    rows = chosen_rows(everything, query.optional("tensor") or "", query.optional("device") or "", sort, descending)
+    span = query.span(len(rows))[:MAX_ROWS]
+    return replies.AlertTable(
+        total=len(rows), unfiltered=len(everything), begin=span.start, rows=rows[span.start : span.stop]
+    )
+
+
+@_route("neighbourhood")
+def _neighbourhood(query: Query, explorer: Explorer) -> replies.Neighbourhood:
+    opened = Counter[tuple[str, Side]]()
+    for text in filter(None, (query.optional("opened") or "").split(",")[:MAX_NODES]):
+        if not (match := _OPENING.fullmatch(text)):
+            raise Refusal(f"The opened parameter must list nodes, as in t12:inputs, not {quoted(text)}.")
+        opened[match[1], "inputs" if match[2] == "inputs" else "consumers"] += 1
+    findings = explorer.diagnosis.findings[query.integer("finding", len(explorer.diagnosis.findings), least=0) :][:1]
+    path = {step.ref for finding in findings for step in finding.path if step.remark != "forward op"}
+    return neighbourhood(explorer.navigator, query.ref(explorer), path, opened)
+
+
+@_route("jumps")
+def _jumps(query: Query, explorer: Explorer) -> replies.Jumps:
+    return jumps(explorer.navigator, query.ref(explorer))
+
+
+def _histories(explorer: Explorer) -> Histories:
+    return Histories(
+        explorer.navigator, explorer.order, explorer.makers, explorer.states, explorer.axis, explorer.sheets
+    )
+
+
+def _maker(query: Query, explorer: Explorer) -> int:
+    """An op that left no trace has the history of what it was given."""
+    ref = query.ref(explorer)
+    if isinstance(ref, OpRef):
+        given = [value.ref for value in explorer.navigator.inputs(ref, MAX_ROWS) if value]
+        recorded = [one for one in given if isinstance(one, ExecutionRef | TraceRef)]
+        ref = max(recorded, key=explorer.states.of, default=ref.near)
+    return explorer.makers.of(ref)
+
+
+@_route("history")
+def _history(query: Query, explorer: Explorer) -> replies.TensorHistory:
+    maker = _maker(query, explorer)
+    return explorer.recent((Histories, maker), lambda: _histories(explorer).of(maker))
+
+
+@_route("layers")
+def _layers(query: Query, explorer: Explorer) -> replies.Layers:
+    sheets, makers = explorer.sheets, explorer.makers
+    own = sheets.holding(makers.alike(_maker(query, explorer)))
+    # Set-up and book-keeping make series too, which say little.
+    fullest = max(sheets.all, key=lambda sheet: sheet.states.size, default=None)
+    sheet = own if own and fullest and len(own.makers) * 10 > len(fullest.makers) else fullest
+
+    def build() -> replies.Layers:
+        parts = explorer.navigator, explorer.order, makers, explorer.states, explorer.axis
+        return LayerMap(explorer.navigator, makers, sheet or sheet_of_events(*parts)).reply()
+
+    return explorer.kept((LayerMap, id(sheet)), build)
+
+
+@_route("nearest")
+def _nearest(query: Query, explorer: Explorer) -> replies.Located:
+    if query.optional("maker"):
+        maker = query.integer("maker", least=0, most=len(explorer.makers) - 1)
+    else:
+        maker = _maker(query, explorer)
+    step, direction = query.integer("step", least=0), query.integer("direction", 0, least=-1, most=1)
+    return _located(explorer, _histories(explorer).nearest(maker, step, direction))
+
+
+def _arrays(query: Query, explorer: Explorer) -> Arrays:
+    file_set = query.run().location.file_sets[0]
+    return explorer.kept(Arrays, lambda: Arrays(explorer.navigator, explorer.diagnosis, file_set))
+
+
+def _tensor(query: Query, explorer: Explorer) -> Tensor:
+    return _arrays(query, explorer).load(query.text("tensor"))
+
+
+def _plane(query: Query, explorer: Explorer) -> Array:
+    elements = _tensor(query, explorer).elements
+    at = slices.parse_index(query.optional("at") or "", elements.shape)
+    return slices.Plane(at, query.integer("row_axis", least=-1), query.integer("column_axis", least=-1)).of(elements)
+
+
+@_route("tensors")
+def _tensors(query: Query, explorer: Explorer) -> replies.KeptTensors:
+    return replies.KeptTensors(tensors=_arrays(query, explorer).kept_for(query.ref(explorer)))
+
+
+@_route("tensor")
+def _summary(query: Query, explorer: Explorer) -> replies.TensorSummary:
+    return slices.summary(_tensor(query, explorer))
+
+
+@_route("heatmap")
+def _heatmap(query: Query, explorer: Explorer) -> replies.Heatmap:
+    return slices.heatmap(_plane(query, explorer))
+
+
+@_route("cells")
+def _cells(query: Query, explorer: Explorer) -> replies.Cells:
+    row, rows, column, columns = (query.integer(name, least=0) for name in ("row", "rows", "column", "columns"))
+    return slices.cells(_plane(query, explorer), range(row, row + rows), range(column, column + columns))
+
+
+@_route("bad_element")
+def _bad_element(query: Query, explorer: Explorer) -> replies.BadElement:
+    elements = _tensor(query, explorer).elements
+    at = slices.parse_index(query.optional("at") or "", elements.shape)
+    return replies.BadElement(at=slices.bad_element(elements, at, backwards=bool(query.integer("backwards", 0))))
+
+
+@_route("npy")
+def _npy(query: Query, explorer: Explorer) -> Response:
+    name = re.sub(r"[^A-Za-z0-9]+", "_", query.optional("name") or query.text("tensor")).strip("_")[-100:] or "tensor"
+    headers = {"Content-Disposition": f'attachment; filename="{name}.npy"', "X-Content-Type-Options": "nosniff"}
+    return Response(
+        slices.npy_bytes(_tensor(query, explorer).elements), headers=headers, mimetype="application/octet-stream"
+    )
+
+
+def _source_lines(explorer: Explorer) -> SourceLines:
+    parts = explorer.navigator, explorer.order, explorer.makers, explorer.states, explorer.axis
+    return explorer.kept(SourceLines, lambda: SourceLines(*parts))
+
+
+@_route("files")
+def _files(query: Query, explorer: Explorer) -> replies.SourceFiles:
+    return replies.SourceFiles(files=source_entries(explorer.navigator))
+
+
+@_route("line_marks")
+def _line_marks(query: Query, explorer: Explorer) -> replies.LineMarks:
+    file = query.integer("file", least=0)
+    return replies.LineMarks(file=file, marks=_source_lines(explorer).marks(file, query.ref(explorer)))
+
+
+@_route("line_ops")
+def _line_ops(query: Query, explorer: Explorer) -> replies.Rows:
+    file, line = query.integer("file", least=0), query.integer("line", least=1)
+    refs, total = _source_lines(explorer).ops(file, line, query.ref(explorer), 100)
+    return replies.Rows(total=total, begin=0, rows=_rows(explorer, refs))

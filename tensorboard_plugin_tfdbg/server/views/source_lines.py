@@ -1,0 +1,99 @@
+"""From lines of source back to the ops that they made."""
+
+from __future__ import annotations
+
+import functools
+from collections import defaultdict
+
+import numpy as np
+
+from ...diagnosis.navigator import Navigator
+from ...store.graphs import Op
+from ...store.refs import Ref
+from ...store.stacks import Owner, owner_of_path
+from .makers import Makers
+from .order import Order
+from .replies import LineMark, SourceEntry
+from .states import States
+from .step_axis import StepAxis
+
+_MAX_SCOPE = 200_000  # Events around the selection, in a step that has more.
+
+
+class SourceLines:
+    """A line has the ops of every stack that passes through it, so that of a call has all that ran beneath it."""
+
+    def __init__(self, navigator: Navigator, order: Order, makers: Makers, states: States, axis: StepAxis) -> None:
+        self._navigator, self._order, self._makers, self._states, self._axis = navigator, order, makers, states, axis
+        self._makers_by_stack: dict[int, list[int]] = defaultdict(list)
+        firsts: dict[object, int] = {}
+        self._tensor_of = np.array(
+            [firsts.setdefault((one.op, one.slot, one.device) if one.op else n, n) for n, one in enumerate(makers.all)]
+        )
+        for number, maker in enumerate(makers.all):
+            if maker.stack is not None:
+                self._makers_by_stack[maker.stack].append(number)
+        self._untraced_by_stack: dict[int, list[Op]] = defaultdict(list)
+        traced = set(navigator.recording.site_ops)
+        for op in navigator.recording.graphs.ops[:]:
+            if op not in traced:
+                self._untraced_by_stack[op.stack].append(op)
+        self._stacks_by_line = functools.lru_cache(maxsize=16)(self._find_stacks_by_line)
+        self._telling_events = functools.lru_cache(maxsize=4)(self._find_telling_events)
+
+    def marks(self, file: int, ref: Ref) -> list[LineMark]:
+        """The states are those in the step of `ref`. Over a whole run that has gone NaN, every line would be bad."""
+        telling, marks = self._telling_events(self._scope(ref)), []
+        for line, stacks in sorted(self._stacks_by_line(file).items()):
+            states = [telling[maker][0] for stack in stacks for maker in self._makers_of(stack) if maker in telling]
+            marks.append(LineMark(line=line, ran=len(states), worst=max(states, default=0)))
+        return marks
+
+    def ops(self, file: int, line: int, ref: Ref, limit: int) -> tuple[list[Ref], int]:
+        """For each op of the line, its worst event in the step of `ref`, bad ones first. And how many there are."""
+        telling, stacks = self._telling_events(self._scope(ref)), self._stacks_by_line(file).get(line, [])
+        events = [telling[maker] for stack in stacks for maker in self._makers_of(stack) if maker in telling]
+        events.sort(key=lambda event: (-min(event[0], 2), event[1]))
+        refs: list[Ref] = [self._order.ref(position) for _, position in events[:limit]]
+        near = refs[0] if refs else ref
+        call = self._navigator.call(near)
+        graphs = set(self._navigator.window(call).graphs) if call is not None else set()
+        untraced = [op for stack in stacks for op in self._untraced_by_stack.get(stack, ()) if op.graph in graphs]
+        refs += [self._navigator.beside(near, op) for op in untraced[: limit - len(refs)]]
+        return refs, len(events) + len(untraced)
+
+    def _makers_of(self, stack: int) -> list[int]:
+        return self._makers_by_stack.get(stack, [])
+
+    def _scope(self, ref: Ref) -> range:
+        position = self._order.position(ref)
+        span = self._axis.span_around(position)
+        return span[(position - span.start) // _MAX_SCOPE * _MAX_SCOPE :][:_MAX_SCOPE]
+
+    def _find_telling_events(self, scope: range) -> dict[int, tuple[int, int]]:
+        """For each maker, the state and the position of its first event that is bad, or else of its first."""
+        makers = self._makers.between(scope.start, scope.stop)
+        states = self._states.between(scope.start, scope.stop, makers)
+        bad_first = np.argsort(-states.clip(max=2).astype(np.int8), kind="stable")
+        numbers, firsts = np.unique(self._tensor_of[makers[bad_first]], return_index=True)
+        places = bad_first[firsts]
+        events = zip(states[places].tolist(), (scope.start + places).tolist(), strict=True)
+        return dict(zip(numbers.tolist(), events, strict=True))
+
+    def _find_stacks_by_line(self, file: int) -> dict[int, list[int]]:
+        found = defaultdict(list)
+        for number in {*self._makers_by_stack, *self._untraced_by_stack}:
+            frames = self._navigator.recording.stacks[number].frames
+            for line in {frame.line for frame in frames if frame and frame.source and frame.source.index == file}:
+                found[line].append(number)
+        return found
+
+
+def source_entries(navigator: Navigator) -> list[SourceEntry]:
+    """The user's files first."""
+    files = sorted(navigator.recording.sources.files[:], key=lambda file: (owner_of_path(file.path), file.path))
+    nearest = min([Owner.LAUNCHER, *(owner_of_path(file.path) for file in files)])
+    return [
+        SourceEntry(index=file.index, path=file.path, host=file.host, user=owner_of_path(file.path) == nearest)
+        for file in files
+    ]
