@@ -16,7 +16,8 @@ export default {
     library: { type: 'module' },
     clean: true,
   },
-  resolve: { extensions: ['.ts', '.js'] },
+  // Without symlinks resolved, the bundle is the same wherever node_modules really lies.
+  resolve: { extensions: ['.ts', '.js'], symlinks: false },
   module: { rules: [{ test: /\.ts$/, loader: 'ts-loader', options: { transpileOnly: true } }] },
   optimization: {
     chunkIds: 'named',
@@ -28,7 +29,7 @@ export default {
         default: false,
         defaultVendors: false,
         libraries: { name: 'libraries', test: /node_modules/, chunks: 'initial', enforce: true },
-        codemirror: { name: 'codemirror', test: /node_modules/, chunks: 'async', enforce: true },
+        codemirror: { name: 'codemirror', test: /node_modules(?![/\\]@dagrejs)/, chunks: 'async', enforce: true },
       },
     },
   },

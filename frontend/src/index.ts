@@ -1,10 +1,12 @@
 import { readPlace, watchPlace, writePlace } from './host/address';
 import { watchDarkMode } from './host/dark-mode';
 import { borrowFonts } from './host/fonts';
+import { watchKeys } from './host/keys';
 import { watchReloadButton } from './host/reload';
 import { isVisible, watchVisibility } from './host/visibility';
 import { DebuggerPage } from './panes/debugger-page';
 import { Poller } from './state/poller';
+import { runShortcut } from './state/shortcuts';
 import { Store } from './state/store';
 import { applyTheme } from './styles/theme';
 
@@ -12,6 +14,7 @@ import { applyTheme } from './styles/theme';
 export function render(): void {
   const store = new Store(readPlace(), writePlace);
   const poller = new Poller(store, isVisible);
+  store.refresh = () => poller.pollNow({ refresh: true });
 
   borrowFonts();
   watchDarkMode((dark) => {
@@ -19,7 +22,8 @@ export function render(): void {
     store.redraw();
   });
   watchPlace((place) => store.goTo(place));
-  watchReloadButton(() => poller.pollNow({ refresh: true }));
+  watchReloadButton(store.refresh);
+  watchKeys((event) => runShortcut(store, event));
   watchVisibility(() => poller.pollNow());
 
   document.documentElement.lang = 'en';

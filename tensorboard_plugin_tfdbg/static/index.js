@@ -1,60 +1,202 @@
-var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}let i=3e4;function s(e){return(t,n)=>async function(e,t,n){let s=new URLSearchParams(Object.entries(t).map(([e,t])=>[e,String(t)])),o=AbortSignal.timeout(i),a=await fetch(`${e}?${s.toString()}`,{signal:n?AbortSignal.any([n,o]):o}).catch(e=>{throw Error(`TensorBoard does not answer.`,{cause:e})});if(a.ok)return await a.json();let l=await a.json().catch(()=>null);throw l?.error&&a.status<500?new r(l.error):Error(l?.error??`TensorBoard answered with HTTP status ${a.status}.`)}(e,t,n)}let o={overview:s(`overview`),diagnosis:s(`diagnosis`),timeline:s(`timeline`),events:s(`events`),event:s(`event`),alert:s(`alert`),sourceFile:s(`source_files/file`)};function a(e){return e instanceof Error?e:Error(String(e))}},9831(e,t,n){n.d(t,{VH:()=>a,pZ:()=>l,yI:()=>o});var r=/*#__PURE__*/n(8881);let i=150,s;function o(){return r.PO(parent.location.hash)}function a(e){clearTimeout(s),s=setTimeout(()=>{s=void 0;let t=new URL(parent.location.href);t.hash=r.kN(t.hash,e),parent.location.replace(t)},i)}function l(e){parent.addEventListener(`hashchange`,()=>{if(s===void 0)e(o())})}},9995(e,t,n){n.d(t,{P:()=>r});function r(e){let t=parent.document.body,n=()=>e(t.classList.contains(`dark-mode`));new MutationObserver(n).observe(t,{attributeFilter:[`class`]}),n()}},9101(e,t,n){n.d(t,{w:()=>r});function r(){let e=new URL("../../../",document.baseURI).href,t=new CSSStyleSheet;for(let{sheet:n}of parent.document.querySelectorAll(`style`))for(let{cssText:r}of n?.cssRules??[])if(r.startsWith(`@font-face`))t.insertRule(r.replaceAll(`url("/`,`url("${e}`));document.adoptedStyleSheets.push(t)}},7730(e,t,n){n.d(t,{X:()=>r});function r(e){let{port1:t,port2:n}=new MessageChannel;t.onmessage=({data:n})=>{let{type:r,id,isReply:i}=JSON.parse(n);if(!i){t.postMessage(JSON.stringify({type:r,id,payload:null,error:null,isReply:!0}));if(r===`experimental.DataReloaded`)e()}},parent.postMessage(`experimental.bootstrap`,location.origin,[n])}},1167(e,t,n){n.d(t,{K:()=>s,z:()=>i});let r=window.frameElement;function i(){return!document.hidden&&r?.style.visibility!==`hidden`}function s(e){document.addEventListener(`visibilitychange`,e);if(r)new MutationObserver(e).observe(r,{attributeFilter:[`style`]})}},1440(e,t,n){n.d(t,{X:()=>h});var r=/*#__PURE__*/n(9831),i=/*#__PURE__*/n(9995),s=/*#__PURE__*/n(9101),o=/*#__PURE__*/n(7730),a=n(1167),l=n(4237),d=n(6658),c=n(5747),u=n(3358);function h(){let e=new c.i(r.yI(),r.VH),t=new d.v(e,a.z);s.w(),i.P(t=>{u.A(t),e.redraw()}),r.pZ(t=>e.goTo(t)),o.X(()=>t.pollNow({refresh:!0})),a.K(()=>t.pollNow()),document.documentElement.lang=`en`,document.title=`NaN Debugger`;let n=new l.X;n.store=e,document.body.append(n),t.pollNow()}},783(e,t,n){n.d(t,{q:()=>r});function r(e,t,n){return Math.max(t,Math.min(n,e))}},3561(e,t,n){n.d(t,{Aj:()=>x,B4:()=>l,Cj:()=>$,Lw:()=>y,Nx:()=>d,P$:()=>h,Vu:()=>f,Yg:()=>a,aw:()=>w,di:()=>b,fU:()=>p,iw:()=>o,j$:()=>v,pq:()=>c,rN:()=>m,wv:()=>u});let r=new Intl.NumberFormat(`en-US`),i=new Intl.NumberFormat(`en-US`,{notation:`compact`}),s=new Intl.DateTimeFormat(void 0,{dateStyle:`medium`,timeStyle:`medium`}),o={execution:`execution`,trace:`graph trace`},a={execution:`Executions`,trace:`Graph traces`};function l(e){return r.format(e)}function d(e){return e<1e4?r.format(e):i.format(e)}function c(e,t){return`${l(e)} ${t}${e===1?``:`s`}`}function u(e){return e.state===`reading`?` so far`:``}function h(e){return e?.windowed?` in the kept steps`:``}function f(e){return`${Math.min(99,Math.floor(e.progress*100))}%`}function p(e){let t=new Date(e*1e3);return Number.isNaN(t.getTime())?`unknown time`:s.format(t)}function g(e){return e.split(/[/\\]/).at(-1)??e}function v({file:e,line:t}){if(e!==null)return t===null?g(e):`${g(e)}:${t}`}function m({step:e,last_step:t}){if(e!==null)return t===null||t===e?`step ${l(e)}`:`steps ${l(e)}–${l(t)}`}function w({op_type:e}){return e??`Unknown op`}function b({op_type:e,op_name:t}){return t?.toLowerCase()===e?.toLowerCase()?``:t??``}function x(e){return e.op_type===null&&e.phase===`input`?`Input`:w(e)}function y(e){return e.is_call?`function call`:e.kind===`execution`?`eager op`:b(e)}function $(e,t){return t===`trace`?e.traces:e.executions}},5952(e,t,n){n.d(t,{AR:()=>o,Hw:()=>d,Kx:()=>a,MF:()=>c,cC:()=>i,e2:()=>s,rm:()=>l,xr:()=>u});var r=n(3561);let i={nan:`NaN`,neg_inf:`-Inf`,negative:`negative`,zero:`zero`,positive:`positive`,pos_inf:`+Inf`,bad:`NaN or Inf`,finite:`finite`};function s({kind:e}){return e===`nan`||e===`neg_inf`||e===`pos_inf`||e===`bad`}function o(e){if(e.finite===null)return[];let t=t=>({kind:t,count:e.holds.includes(t)?null:e[t]??0}),n=[t(`nan`),t(`neg_inf`),...function({finite:e,size:t,nan:n,neg_inf:r,pos_inf:i,negative:s,zero:o,positive:a,min:l,max:d}){return s!==null&&o!==null&&a!==null?[{kind:`negative`,count:s},{kind:`zero`,count:o},{kind:`positive`,count:a}]:t!==null&&n!==null&&r!==null&&i!==null?[{kind:`finite`,count:t-n-r-i}]:e||l!==null||d!==null?[{kind:`finite`,count:null}]:[]}(e),t(`pos_inf`)].filter(({count:e})=>e===null||e>0);return e.finite||n.some(s)?n:[{kind:`bad`,count:null},...n]}function a(e){return!e.some(t=>t.count===null&&(s(t)||e.length>1))}function l({kind:e,count:t},n=r.B4){return t===null?i[e]:`${i[e]} ×${n(t)}`}function d(e){return e?.size===0?`empty`:`no values`}function c({dtype:e,shape:t,rank:n,size:i}){let s=i===null?null:r.pq(i,`element`);return n===0?h(` `,e,`scalar`):t?h(` `,e,`[${t.map(e=>e??`?`).join(`, `)}]`):h(`, `,e,n===null?null:`rank ${n}`,s)}function u({dtype:e,shape:t,rank:n,size:i}){let s=e?.replace(/^(b?f|u|i|c)(?:loat|int|nt|omplex)(?=\d)/,`$1`)??null;return n===0?h(` `,s,`scalar`):t?h(` `,s,`[${t.map(e=>e??`?`).join(`,`)}]`):n!==null?h(` `,s,`${n}-D`):h(` `,s,i===null?null:`size ${r.Nx(i)}`)}function h(e,...t){return t.filter(Boolean).join(e)}},6889(e,t,n){n.d(t,{n:()=>o});let r=String.raw`\((?:[^()]|\([^()]*\))*\)`,i=String.raw`(?:tf|np|keras|tfdbg)(?:\.\w+)+`,s=new RegExp(String.raw`(?<![\w./-])(${String.raw`\w+(?:\.\w+)*${r}`}|${i}|${String.raw`\w+=(?:"[^"]*"|-?\w+(?:[.-]\d+)*)`})`);function o(e){return e.split(s)}},5461(e,t,n){n.d(t,{Fl:()=>d,XW:()=>l,_c:()=>a,nx:()=>o});let r={float16:65504,bfloat16:33895e34,float32:34028e34,float64:17976e304,complex64:34028e34,complex128:17976e304},i=1e-8,s=1/4;function o({min:e,max:t,dtype:n,size:o,finite:a}){let l=(r[n??``]??1/0)*(n===`float16`?s:i),d=(e,t)=>t===null?[]:[{name:e,value:t,nearsLimit:Math.abs(t)>=l}];return e===t&&a!==!1?d(o===1?`value`:`all`,e):[...d(`min`,e),...d(`max`,t)]}function a({name:e,value:t}){return`${e} ${d(t)}`}function l({dtype:e}){return`near the limit of ${e??``}, ${d(r[e??``]??1/0)}`}function d(e,t=4){let n=Math.abs(e);if(n!==0&&(n<.001||n>=1e5))return e.toExponential(t-1).replace(/\.?0*e\+?/,`e`);let r=n>=10**t?Math.round(e):Number(e.toPrecision(t));return`${Math.abs(r)===1&&n!==1?`~`:``}${String(r)}`}},4901(e,t,n){n.d(t,{r:()=>r});function r(e,t){let n=t!==``&&!/,|^[^/:]{2,}:(?!\/\/)/.test(t);return e===`command`?`tfdbg run --logdir ${n?function(e){return/^[\w./:=+@-]+$/.test(e)?e:/^[A-Z]:\\[^"$`%]*$/i.test(e)?`"${e}"`:`'${e.replaceAll(`'`,String.raw`'\''`)}'`}(t):`DIR`} train.py`:`import tensorboard_plugin_tfdbg as tfdbg\ntfdbg.record(${n?JSON.stringify(t):`logdir`})`}},3100(e,t,n){n.d(t,{M:()=>r});class r{constructor(e){this.host=e,this.width=0,this.height=0,this.observer=new ResizeObserver(()=>{this.width=e.clientWidth,this.height=e.clientHeight,e.requestUpdate()}),e.addController(this)}hostConnected(){this.observer.observe(this.host)}hostDisconnected(){this.observer.disconnect()}}},4237(e,t,n){n.d(t,{X:()=>l});var r=/*#__PURE__*/n(5185),i=n(6161),s=n(5707),o=n(5550);n(1312);var a=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let l=class extends i.WF{render(){return(0,i.qy)`<tfdbg-page-layout></tfdbg-page-layout>`}static{this.styles=i.AH`
+var e={6096(e,t,s){s.d(t,{FH:()=>l,fk:()=>n,rs:()=>i,zR:()=>c});class n extends Error{}let r=3e4;function i(e,t){let s=Object.entries(t).filter(([,e])=>e!==void 0);return`${e}?${new URLSearchParams(s.map(([e,t])=>[e,String(t)])).toString()}`}function o(e){return(t,s)=>async function(e,t,s){let o=AbortSignal.timeout(r),a=await fetch(i(e,t),{signal:s?AbortSignal.any([s,o]):o}).catch(e=>{throw Error(`TensorBoard does not answer.`,{cause:e})});if(a.ok)return await a.json();let l=await a.json().catch(()=>null);throw l?.error&&a.status<500?new n(l.error):Error(l?.error??`TensorBoard answered with HTTP status ${a.status}.`)}(e,t,s)}function a(e){return o(`views/${e}`)}let l={overview:o(`overview`),diagnosis:o(`diagnosis`),event:o(`event`),alert:o(`alert`),sourceFile:o(`source_files/file`),tracks:a(`tracks`),pick:a(`pick`),locate:a(`locate`),step:a(`step`),nearest:a(`nearest`),rows:a(`rows`),rowOf:a(`row_of`),facets:a(`facets`),alerts:a(`alerts`),neighbourhood:a(`neighbourhood`),jumps:a(`jumps`),history:a(`history`),layers:a(`layers`),tensors:a(`tensors`),tensor:a(`tensor`),heatmap:a(`heatmap`),cells:a(`cells`),badElement:a(`bad_element`),files:a(`files`),lineMarks:a(`line_marks`),lineOps:a(`line_ops`)};function c(e){return e instanceof Error?e:Error(String(e))}},2855(e,t,s){s.d(t,{VH:()=>c,ci:()=>l,pZ:()=>d,yI:()=>a});var n=s(8881);let r=150,i,o=!1;function a(){return n.PO(parent.location.hash)}function l(e){let t=new URL(parent.location.href);return t.hash=n.kN(t.hash,e),t.href}function c(e,t){clearTimeout(i),o||=t,i=setTimeout(()=>{o?parent.location.assign(l(e)):parent.location.replace(l(e)),i=void 0,o=!1},r)}function d(e){parent.addEventListener(`hashchange`,()=>{if(i===void 0)e(a())})}},3931(e,t,s){s.d(t,{P:()=>n});function n(e){let t=parent.document.body,s=()=>e(t.classList.contains(`dark-mode`));new MutationObserver(s).observe(t,{attributeFilter:[`class`]}),s()}},7005(e,t,s){s.d(t,{w:()=>n});function n(){let e=new URL("../../../",document.baseURI).href,t=new CSSStyleSheet;for(let{sheet:s}of parent.document.querySelectorAll(`style`))for(let{cssText:n}of s?.cssRules??[])if(n.startsWith(`@font-face`))t.insertRule(n.replaceAll(`url("/`,`url("${e}`));document.adoptedStyleSheets.push(t)}},6451(e,t,s){s.d(t,{e:()=>r});var n=s(15);function r(e){document.addEventListener(`keydown`,e),parent===window||parent.document.addEventListener(`keydown`,t=>{let{target:s}=t;if(n.z()&&(s===parent.document.body||s?.role===`tab`))e(t)})}},2402(e,t,s){s.d(t,{X:()=>n});function n(e){let{port1:t,port2:s}=new MessageChannel;t.onmessage=({data:s})=>{let{type:n,id,isReply:r}=JSON.parse(s);if(!r){t.postMessage(JSON.stringify({type:n,id,payload:null,error:null,isReply:!0}));if(n===`experimental.DataReloaded`)e()}},parent.postMessage(`experimental.bootstrap`,location.origin,[s])}},15(e,t,s){s.d(t,{K:()=>i,z:()=>r});let n=window.frameElement;function r(){return!document.hidden&&n?.style.visibility!==`hidden`}function i(e){document.addEventListener(`visibilitychange`,e);if(n)new MutationObserver(e).observe(n,{attributeFilter:[`style`]})}},7888(e,t,s){s.d(t,{X:()=>f});var n=s(2855),r=/*#__PURE__*/s(3931),i=/*#__PURE__*/s(7005),o=s(6451),a=/*#__PURE__*/s(2402),l=s(15),c=s(6893),d=s(1970),h=s(5589),p=s(8355),u=s(8302);function f(){let e=new p.i(n.yI(),n.VH),t=new d.v(e,l.z);e.refresh=()=>t.pollNow({refresh:!0}),i.w(),r.P(t=>{u.A(t),e.redraw()}),n.pZ(t=>e.goTo(t)),a.X(e.refresh),o.e(t=>h.g(e,t)),l.K(()=>t.pollNow()),document.documentElement.lang=`en`,document.title=`NaN Debugger`;let s=new c.X;s.store=e,document.body.append(s),t.pollNow()}},4210(e,t,s){s.d(t,{C:()=>r,K:()=>n});function n(e,t,s){let n=e?.getContext(`2d`);if(!e||!n||t<=0||s<=0)return;e.width=Math.round(t*devicePixelRatio),e.height=Math.round(s*devicePixelRatio),n.scale(devicePixelRatio,devicePixelRatio);let r=getComputedStyle(e),i=new Map,o=e=>{if(!i.has(e))i.set(e,r.getPropertyValue(`--${e}`));return i.get(e)??``};n.font=`11px ${o(`sans`)}`,n.textBaseline=`middle`;return{context:n,theme:o}}function r(e,t){return e<t/2?`left: ${e+14}px`:`right: ${t-e+10}px`}},4959(e,t,s){s.d(t,{q:()=>n});function n(e,t,s){return Math.max(t,Math.min(s,e))}},9769(e,t,s){s.d(t,{Aj:()=>b,B4:()=>a,Cj:()=>$,Fl:()=>g,Lw:()=>w,Nx:()=>l,P$:()=>h,Vu:()=>p,aw:()=>y,di:()=>x,ei:()=>f,fU:()=>u,j$:()=>m,pq:()=>c,rN:()=>v,wv:()=>d});let n=new Intl.NumberFormat(`en-US`),r=new Intl.NumberFormat(`en-US`,{notation:`compact`}),i=new Intl.DateTimeFormat(void 0,{dateStyle:`medium`,timeStyle:`medium`}),o=new Intl.DateTimeFormat(void 0,{hour:`2-digit`,minute:`2-digit`,second:`2-digit`,fractionalSecondDigits:3,hourCycle:`h23`});function a(e){return n.format(e)}function l(e){return e<1e4?n.format(e):r.format(e)}function c(e,t){return`${a(e)} ${t}${e===1?``:`s`}`}function d(e){return e.state===`reading`?` so far`:``}function h(e){return e?.windowed||e?.excerpt?` in the kept steps`:``}function p(e){return`${Math.min(99,Math.floor(e.progress*100))}%`}function u(e){let t=new Date(e*1e3);return Number.isNaN(t.getTime())?`unknown time`:i.format(t)}function f(e){let t=new Date(e*1e3);return Number.isNaN(t.getTime())?`unknown`:o.format(t)}function g(e){return e.split(/[/\\]/).at(-1)??e}function m({file:e,line:t}){if(e!==null)return t===null?g(e):`${g(e)}:${t}`}function v({step:e,last_step:t}){if(e!==null)return t===null||t===e?`step ${a(e)}`:`steps ${a(e)}–${a(t)}`}function y({op_type:e}){return e??`Unknown op`}function x({op_type:e,op_name:t}){return t?.toLowerCase()===e?.toLowerCase()?``:t??``}function b(e){return e.op_type===null&&e.phase===`input`?`Input`:y(e)}function w(e,t=null){let s=e.is_call?`function call`:`eager op`;return e.kind!==`execution`?x(e)||(t??``):t?`${s} at ${t}`:s}function $(e){return e?e.traces+e.executions:0}},6272(e,t,s){s.d(t,{AR:()=>o,Hw:()=>c,Kx:()=>a,MF:()=>d,cC:()=>r,e2:()=>i,rm:()=>l,xr:()=>h});var n=s(9769);let r={nan:`NaN`,neg_inf:`-Inf`,negative:`negative`,zero:`zero`,positive:`positive`,pos_inf:`+Inf`,bad:`NaN or Inf`,finite:`finite`};function i({kind:e}){return e===`nan`||e===`neg_inf`||e===`pos_inf`||e===`bad`}function o(e){if(e.finite===null)return[];let t=t=>({kind:t,count:e.holds.includes(t)?null:e[t]??0}),s=[t(`nan`),t(`neg_inf`),...function({finite:e,size:t,nan:s,neg_inf:n,pos_inf:r,negative:i,zero:o,positive:a,min:l,max:c}){return i!==null&&o!==null&&a!==null?[{kind:`negative`,count:i},{kind:`zero`,count:o},{kind:`positive`,count:a}]:t!==null&&s!==null&&n!==null&&r!==null?[{kind:`finite`,count:t-s-n-r}]:e||l!==null||c!==null?[{kind:`finite`,count:null}]:[]}(e),t(`pos_inf`)].filter(({count:e})=>e===null||e>0);return e.finite||s.some(i)?s:[{kind:`bad`,count:null},...s]}function a(e){return!e.some(t=>t.count===null&&(i(t)||e.length>1))}function l({kind:e,count:t},s=n.B4){return t===null?r[e]:`${r[e]} ×${s(t)}`}function c(e){return e?.size===0?`empty`:`no values`}function d({dtype:e,shape:t,rank:s,size:r}){let i=r===null?null:n.pq(r,`element`);return s===0?p(` `,e,`scalar`):t?p(` `,e,`[${t.map(e=>e??`?`).join(`, `)}]`):p(`, `,e,s===null?null:`rank ${s}`,i)}function h({dtype:e,shape:t,rank:s,size:r}){let i=e?.replace(/^(b?f|u|i|c)(?:loat|int|nt|omplex)(?=\d)/,`$1`)??null;return s===0?p(` `,i,`scalar`):t?p(` `,i,`[${t.map(e=>e??`?`).join(`,`)}]`):s!==null?p(` `,i,`${s}-D`):p(` `,i,r===null?null:`size ${n.Nx(r)}`)}function p(e,...t){return t.filter(Boolean).join(e)}},4569(e,t,s){s.d(t,{n:()=>o});let n=String.raw`\((?:[^()]|\([^()]*\))*\)`,r=String.raw`(?:tf|np|keras|tfdbg)(?:\.\w+)+`,i=new RegExp(String.raw`(?<![\w./-])(${String.raw`\w+(?:\.\w+)*${n}`}|${r}|${String.raw`\w+=(?:"[^"]*"|-?\w+(?:[.-]\d+)*)`})`);function o(e){return e.split(i)}},6853(e,t,s){s.d(t,{Fl:()=>c,XW:()=>l,_c:()=>a,nx:()=>o});let n={float16:65504,bfloat16:33895e34,float32:34028e34,float64:17976e304,complex64:34028e34,complex128:17976e304},r=1e-8,i=1/4;function o({min:e,max:t,dtype:s,size:o,finite:a}){let l=(n[s??``]??1/0)*(s===`float16`?i:r),c=(e,t)=>t===null?[]:[{name:e,value:t,nearsLimit:Math.abs(t)>=l}];return e===t&&a!==!1?c(o===1?`value`:`all`,e):[...c(`min`,e),...c(`max`,t)]}function a({name:e,value:t}){return`${e} ${c(t)}`}function l({dtype:e}){return`near the limit of ${e??``}, ${c(n[e??``]??1/0)}`}function c(e,t=4){let s=Math.abs(e);if(s!==0&&(s<.001||s>=1e5))return e.toExponential(t-1).replace(/\.?0*e\+?/,`e`);let n=s>=10**t?Math.round(e):Number(e.toPrecision(t));return`${Math.abs(n)===1&&s!==1?`~`:``}${String(n)}`}},7829(e,t,s){s.d(t,{r:()=>n});function n(e,t){let s=t!==``&&!/,|^[^/:]{2,}:(?!\/\/)/.test(t);return e===`command`?`tfdbg run --logdir ${s?function(e){return/^[\w./:=+@-]+$/.test(e)?e:/^[A-Z]:\\[^"$`%]*$/i.test(e)?`"${e}"`:`'${e.replaceAll(`'`,String.raw`'\''`)}'`}(t):`DIR`} train.py`:`import tensorboard_plugin_tfdbg as tfdbg\ntfdbg.record(${s?JSON.stringify(t):`logdir`})`}},7452(e,t,s){s.d(t,{M:()=>n});class n{constructor(e){this.host=e,this.width=0,this.height=0,this.observer=new ResizeObserver(()=>{this.width=e.clientWidth,this.height=e.clientHeight,e.requestUpdate()}),e.addController(this)}hostConnected(){this.observer.observe(this.host)}hostDisconnected(){this.observer.disconnect()}}},768(e,t,s){s.d(t,{L:()=>o});let n=0,r={color:`finite`,label:`finite`,band:[0,1]},i=[r,{color:`harmless`,label:`harmless`,band:[.38,.62]},{color:`bad`,label:`NaN or Inf`,band:[0,1]},{color:`pos_inf`,label:`+Inf`,band:[0,.6]},{color:`neg_inf`,label:`-Inf`,band:[.4,1]},{color:`nan`,label:`NaN`,band:[0,1]}];function o(e){return i[e??n]??r}s.d(t,[`v`,0,i])},7217(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(6096),a=s(9769),l=s(4190),c=s(3210),d=s(4800),h=/*#__PURE__*/s(288),p=s(5893),u=s(2009),f=s(3679),g=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let m=[`nan`,`neg_inf`,`pos_inf`,`events`],v={tensor:`Tensor`,device:`Device`,first:`First time`,nan:`NaN`,neg_inf:`-Inf`,pos_inf:`+Inf`,events:`NaN or Inf`},y=class extends l.Y{constructor(){super(...arguments),this.query={tensor:``,device:``,sort:`first`,descending:0,begin:0},this.table=this.resource(o.FH.alerts),this.facets=this.resource(o.FH.facets)}willUpdate(){this.ask(this.table,{...this.query,end:this.query.begin+100}),this.ask(this.facets,{})}change(e){this.query={...this.query,begin:0,...e},this.renderRoot.querySelector(`.body`)?.scrollTo(0,0)}render(){let{latest:e,error:t}=this.table;if(e?.unfiltered===0)return(0,r.qy)`<p class="message"><span>${this.whyEmpty()}</span></p>`;let{tensor:s,device:n}=this.query,i=this.facets.latest?.devices.map(({name:e,title:t})=>[e,t])??[];return(0,r.qy)`
+      <div class="bar" role="search" aria-label="Filters">
+        ${p.M8(`tensor`,`Tensor name or regex`,`Tensor or regex`,s,e=>this.change({tensor:e}))}
+        ${p.cM(`Device`,`Any device`,i,n,e=>this.change({device:e}))}
+        ${e?this.renderPager(e):r.s6}
+      </div>
+      ${t?(0,r.qy)`<p class="message" role="status">${t.message}</p>`:e&&this.renderTable(e,new Map(i))}
+    `}whyEmpty(){let{run:e}=this.store;return e?.modes.some(e=>e!==`NO_TENSOR`&&e!==`SHAPE`)?`No tensor holds NaN or Inf${a.wv(e)}.`:(0,r.qy)`No values were recorded, so there can be no alerts. ${d.ZR}`}renderPager({total:e,begin:t,rows:s}){let i=t=>t>=0&&t<e?()=>this.change({begin:t}):void 0,o=a.pq(e,`tensor`);return e<=100?(0,r.qy)`<span class="total muted" role="status">${o}</span>`:(0,r.qy)`
+      <span class="total muted" role="status"
+        >${a.B4(t+1)}–${a.B4(t+s.length)} of ${o}</span
+      >
+      ${u.g(n.LyG,`Previous page`,i(t-100))}
+      ${u.g(n.mI8,`Next page`,i(t+100))}
+    `}renderTable({rows:e},t){let{run:s,selectedRef:n}=this.store,i=!s?.modes.includes(`CURT_HEALTH`)||s.windowed,o=m.filter(e=>e===`events`!==i),l=[`tensor`,...t.size>1?[`device`]:[],`first`,...o],c=e.find(({ref:e})=>e===n)??e[0];return(0,r.qy)`<div class="body">
+      <table aria-busy=${!this.table.current}>
+        <caption class="muted">
+          Counts are of events${a.P$(s)}, not of elements.
+        </caption>
+        <thead>
+          <tr>
+            ${l.map(e=>this.renderHeading(e))}
+          </tr>
+        </thead>
+        <tbody @keydown=${h.U({activate:!0})}>
+          ${e.map(e=>(0,r.qy)`<tr aria-current=${e.ref===n} @click=${()=>this.store.select(e.ref,`alerts`)}>
+        <th scope="row">
+          <button tabindex=${e===c?0:-1} title=${e.op_type}>
+            ${f.R(e.tensor)} ${e.harmless?(0,r.qy)`<span class="tag">harmless</span>`:r.s6}
+          </button>
+        </th>
+        ${t.size>1?(0,r.qy)`<td title=${e.device}>${t.get(e.device)}</td>`:r.s6}
+        <td title=${a.fU(e.wall_time)}>
+          ${e.step===null?r.s6:`step ${a.B4(e.step)}`}
+          <span class="muted ${e.step===null?``:`clock`}">${a.ei(e.wall_time)}</span>
+        </td>
+        ${o.map(t=>(0,r.qy)`<td class=${e[t]?t:`muted`}>${a.B4(e[t])}</td>`)}
+      </tr>`)}
+        </tbody>
+      </table>
+    </div>`}renderHeading(e){let t=e===this.query.sort,s=t?1-this.query.descending:Number(m.some(t=>t===e)),i=this.query.descending?`descending`:`ascending`;return(0,r.qy)`<th scope="col" class="by-${e}" aria-sort=${t?i:`none`}>
+      <button @click=${()=>this.change({sort:e,descending:s})}>
+        ${v[e]}${t?u.K(this.query.descending?n._Sc:n.zrC):r.s6}
+      </button>
+    </th>`}static{this.styles=[c.ir,c.EB,c.CJ,r.AH`
+      .tensor {
+        flex: 1 1 100px;
+        width: 0;
+      }
+      .total {
+        padding: 0 4px;
+        font-size: 12px;
+      }
+      .body {
+        flex: 1;
+        overflow: hidden auto;
+        scroll-padding-top: 28px;
+      }
+      table {
+        width: 100%;
+        border-spacing: 0;
+        white-space: nowrap;
+      }
+      caption {
+        padding: 6px 12px;
+        caption-side: bottom;
+        font-size: 12px;
+        text-align: left;
+      }
+      th,
+      td {
+        height: 28px;
+        padding: 0 12px 0 0;
+        font-weight: 400;
+        text-align: left;
+      }
+      th:first-child {
+        width: 100%;
+        max-width: 0;
+        padding-left: 12px;
+      }
+      th button {
+        display: flex;
+        align-items: center;
+        gap: 0 6px;
+        width: 100%;
+        height: 26px;
+      }
+      thead th {
+        position: sticky;
+        top: 0;
+        border-bottom: 1px solid var(--border);
+        background: var(--surface);
+        color: var(--muted);
+        font-size: 12px;
+        font-weight: 500;
+      }
+      thead button {
+        gap: 0;
+      }
+      thead th:not([aria-sort='none']) {
+        color: var(--text);
+      }
+      td {
+        font-size: 12px;
+        font-variant-numeric: tabular-nums;
+      }
+      td:not([title]) {
+        min-width: 52px;
+        text-align: right;
+      }
+      .by-first ~ th button {
+        justify-content: flex-end;
+      }
+      tbody tr {
+        cursor: pointer;
+      }
+      tbody tr:hover {
+        background: var(--hover);
+      }
+      tbody tr[aria-current='true'] {
+        background: var(--selected);
+        box-shadow: inset 3px 0 var(--accent);
+      }
+      .nan,
+      .events {
+        color: var(--nan);
+      }
+      .neg_inf {
+        color: var(--neg_inf);
+      }
+      .pos_inf {
+        color: var(--pos_inf);
+      }
+      .clock {
+        margin-left: 4px;
+      }
+      @container (width < 480px) {
+        .clock {
+          display: none;
+        }
+      }
+    `]}};g([(0,i.wk)()],y.prototype,`query`,void 0),y=g([i.EM(`tfdbg-alert-table`)],y)},6893(e,t,s){s.d(t,{X:()=>l});var n=/*#__PURE__*/s(5185),r=s(6161),i=s(5707),o=s(4190);s(2736);var a=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let l=class extends r.WF{render(){return(0,r.qy)`<tfdbg-page-layout></tfdbg-page-layout>`}static{this.styles=r.AH`
     :host {
       display: block;
       height: 100vh;
     }
-  `}};a([(0,r.G)({context:o.H})],l.prototype,`store`,void 0),l=a([s.EM(`tfdbg-debugger-page`)],l)},9969(e,t,n){var r=n(6161),i=n(5707),s=/*#__PURE__*/n(1681),o=n(9153),a=n(5248),l=/*#__PURE__*/n(783),d=n(3561),c=/*#__PURE__*/n(3100),u=n(216),h=n(5550),f=n(6826);n(2608);var p=n(591),g=/*#__PURE__*/n(6536),v=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let m={trace:`No graph traces. They come from ops inside a tf.function or a TF1 graph, and none was recorded.`,execution:`No executions. They are eager ops and tf.function calls, which a TF1 program does not have.`},w=class extends h.Y{constructor(){super(...arguments),this.kind=`trace`,this.offset=0,this.size=new c.M(this),this.page=new u.F(a.FH.events,()=>this.requestUpdate()),this.window=new g.e(0,0),this.agreedScrollTop=0}willUpdate(){let{run:e,freshness:t}=this.store;this.window=new g.e(e?d.Cj(e,this.kind):0,this.size.height);if(!e||!this.size.height||!this.window.rowCount)return;let n=this.store.selectedIndex(this.kind);if(n!==void 0&&n!==this.cursor)this.cursor=n,this.offset=this.window.offsetShowing(n,this.offset);this.offset=this.window.clampOffset(this.offset),this.page.want({run:e.name,kind:this.kind,...this.window.rowsToFetch(this.offset)},t)}render(){let{rowCount:e,trackPx:t,heightPx:n}=this.window;if(!e)return(0,r.qy)`<p class="message muted">
-        ${this.store.run?.state===`reading`?`None so far.`:m[this.kind]}
-      </p>`;let{begin:i,end:a}=this.window.visibleRows(this.offset),l=this.cursor!==void 0&&this.cursor>=i&&this.cursor<a;return(0,r.qy)`
+  `}};a([(0,n.G)({context:o.H})],l.prototype,`store`,void 0),l=a([i.EM(`tfdbg-debugger-page`)],l)},2257(e,t,s){var n=s(6161),r=s(5707),i=/*#__PURE__*/s(1681),o=s(9153),a=s(6096),l=/*#__PURE__*/s(4959),c=s(9769),d=/*#__PURE__*/s(7452),h=s(4190),p=s(3210),u=s(4800),f=s(4059),g=/*#__PURE__*/s(1240),m=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let v=class extends h.Y{constructor(){super(...arguments),this.offset=0,this.size=new d.M(this),this.page=this.resource(a.FH.rows),this.selectedRow=this.resource(a.FH.rowOf),this.window=new g.e(0,0),this.agreedScrollTop=0}enter(){this.scroller?.focus();if(!this.cursor?.listed&&this.window.rowCount)this.selectRow(Math.min(this.cursor?.row??0,this.window.rowCount-1))}get filterKey(){return JSON.stringify(this.store.filter)}get hasPageOfFilter(){let e=this.page.latestParams;return JSON.stringify(e&&{...e,run:void 0,begin:void 0,end:void 0})===this.filterKey}willUpdate(){let{filter:e,selectedRef:t,run:s}=this.store,n=this.filterKey===`{}`?c.Cj(s):this.page.latest?.total??0;this.window=new g.e(n,Math.max(0,this.size.height-26)),this.ask(this.selectedRow,t===void 0?void 0:{...e,ref:t});if(!this.window.heightPx)return;let[r,i]=[this.selectedRow.current,`${t??``} ${this.filterKey}`];if(r&&this.revealed!==i&&(this.filterKey===`{}`||this.hasPageOfFilter))this.revealed=i,this.cursor=r,this.offset=this.window.offsetShowing(r.row,this.offset);this.offset=this.window.clampOffset(this.offset),this.ask(this.page,{...e,...this.window.rowsToFetch(this.offset)})}render(){let{rowCount:e,trackPx:t,heightPx:s}=this.window;if(this.page.error instanceof a.fk)return(0,n.qy)`<p class="message" role="status">${this.page.error.message}</p>`;if(!e)return(0,n.qy)`<p class="message" role="status"><span>${this.whyEmpty()}</span></p>`;let{begin:r,end:l}=this.window.visibleRows(this.offset),d=this.cursor?.listed&&this.cursor.row>=r&&this.cursor.row<l?this.cursor.row:void 0,h=c.Cj(this.store.run);return(0,n.qy)`
       <div
         class="scroller"
         role="listbox"
         tabindex="0"
-        aria-label=${d.Yg[this.kind]}
-        aria-activedescendant=${l?`row-${this.cursor??``}`:r.s6}
-        style="--index-width: ${d.B4(e).length}ch"
+        aria-label="Events"
+        aria-busy=${!this.page.current}
+        aria-activedescendant=${d===void 0?n.s6:`row-${d}`}
         @scroll=${this.onScroll}
         @wheel=${this.onWheel}
         @keydown=${this.onKeyDown}
       >
         <div style="height: ${t}px">
-          <div class="sight" style="height: ${Math.min(t,n)}px">
-            <div style="translate: 0 ${i*28-this.offset}px">
-              ${(0,o.u)((0,s.y)(i,a),e=>e,e=>this.renderRow(e))}
+          <div class="sight" style="height: ${Math.min(t,s)}px">
+            <div style="translate: 0 ${r*28-this.offset}px">
+              ${(0,o.u)((0,i.y)(r,l),e=>e,e=>this.renderRow(e))}
             </div>
           </div>
         </div>
       </div>
-    `}renderRow(e){let t=this.page.latest,n=t?.rows[e-t.begin],i=n!==void 0&&n.ref===this.store.selectedRef,s=!i&&e===this.store.selectedIndex(this.kind);return(0,r.qy)`
+      <footer class="muted">
+        <label>
+          Row
+          <input
+            inputmode="numeric"
+            aria-label="Go to row"
+            placeholder=${this.cursor?.listed?c.B4(this.cursor.row+1):`#`}
+            style="width: calc(${c.B4(e).length}ch + 14px)"
+            @keydown=${this.onRowKey}
+          />
+        </label>
+        <span role="status" class="clip">
+          of
+          ${c.B4(e)}${e<h?` that match, among ${c.B4(h)} events`:``}${c.P$(this.store.run)}
+        </span>
+      </footer>
+    `}whyEmpty(){let{run:e,filter:t}=this.store;return!this.page.current?this.page.error?.message??``:t.bad&&e?.modes.every(e=>e===`NO_TENSOR`||e===`SHAPE`)?(0,n.qy)`No values were recorded, so no event is known to hold NaN or Inf. ${u.ZR}`:t.step&&e?.windowed?(0,n.qy)`No event matches. <code>tfdbg.record</code> keeps the first steps, the last, and those around a new
+        NaN or Inf. <code>tfdbg.enable_dump_debug_info</code> can keep them all.`:e?.state===`reading`?`No event matches so far.`:`No event matches.`}rowAt(e){let t=this.page.latest;return t?.rows[e-t.begin]}renderRow(e){let t=this.rowAt(e);return(0,n.qy)`
       <div
         id="row-${e}"
-        class="row ${s?`related`:``}"
+        class="row"
         role="option"
-        aria-selected=${i}
+        aria-selected=${t!==void 0&&t.event.ref===this.store.selectedRef}
         aria-posinset=${e+1}
         aria-setsize=${this.window.rowCount}
-        @click=${()=>this.selectRow(e)}
+        @click=${()=>this.selectRow(e,t)}
       >
-        <span class="index muted">${d.B4(e)}</span>
-        ${n?function(e){let t=e.outputs.find(({health:e})=>e?.finite===!1)??e.outputs[0];return(0,r.qy)`
-    <strong class="clip">${d.aw(e)}</strong>
-    ${p.R(d.Lw(e),`name muted`)}
-    ${e.alert&&t?.health?.finite!==!1?(0,r.qy)`<span class="tag" style="color: var(--bad)">NaN or Inf inside</span>`:r.s6}
-    ${e.output_count>1&&e.kind===`execution`?(0,r.qy)`<span class="tag">${d.B4(e.output_count)} outputs</span>`:r.s6}
-    ${e.iteration===null?r.s6:(0,r.qy)`<span class="tag" title="Iteration of its loop, from 0">iter ${d.B4(e.iteration)}</span>`}
-    <span class="step muted">${e.step===null?r.s6:`step ${d.B4(e.step)}`}</span>
-    <tfdbg-health-pill .health=${t?.health??null}></tfdbg-health-pill>
-  `}(n):(0,r.qy)`<span class="muted clip">${this.page.error?.message??`…`}</span>`}
+        ${t?f.N(t):(0,n.qy)`<span class="muted clip">${this.page.error?.message??`…`}</span>`}
       </div>
-    `}updated(){let{scroller:e}=this;if(!e||e.scrollTop!==this.agreedScrollTop)return;let t=this.window.scrollTopAt(this.offset);if(Math.abs(e.scrollTop-t)>=1)e.scrollTop=t;this.agreedScrollTop=e.scrollTop}selectRow(e){let t=this.page.latest,n=t?.rows[e-t.begin];this.cursor=e,this.offset=this.window.offsetShowing(e,this.offset),n?this.store.select(n.ref,this.kind):this.store.selectAt(this.kind,e)}onScroll({target:e}){let{scrollTop:t}=e;if(t===this.agreedScrollTop)return;this.agreedScrollTop=t,this.offset=this.window.offsetAt(t)}onWheel(e){if(!this.window.isScaled||e.ctrlKey)return;e.preventDefault(),this.offset+=e.deltaY*(e.deltaMode===WheelEvent.DOM_DELTA_PIXEL?1:28)}onKeyDown(e){let t=Math.max(1,Math.floor(this.window.heightPx/28)-1),n={ArrowUp:-1,ArrowDown:1,PageUp:-t,PageDown:t,Home:-1/0,End:1/0}[e.key];if(n===void 0)return;e.preventDefault();let r=this.cursor??this.window.visibleRows(this.offset).begin-1;this.selectRow(l.q(r+n,0,this.window.rowCount-1))}static{this.styles=[f.ir,f.bH,r.AH`
+    `}updated(){let{scroller:e}=this;if(!e)this.agreedScrollTop=0;if(e?.scrollTop!==this.agreedScrollTop)return;let t=this.window.scrollTopAt(this.offset);if(Math.abs(e.scrollTop-t)>=1)e.scrollTop=t;this.agreedScrollTop=e.scrollTop}selectRow(e,t=(this.hasPageOfFilter?this.rowAt(e):void 0)){let{store:s}=this,n=e=>e&&s.select(e.event.ref,`events`);this.cursor={row:e,listed:!0},this.offset=this.window.offsetShowing(e,this.offset);if(t)n(t);else{let t={...s.filter,begin:e,end:e+1};s.seek((e,s)=>a.FH.rows({run:e,...t},s),({rows:e})=>n(e[0]))}}onScroll({target:e}){let{scrollTop:t}=e;if(t===this.agreedScrollTop)return;this.agreedScrollTop=t,this.offset=this.window.offsetAt(t)}onWheel(e){if(!this.window.isScaled||e.ctrlKey)return;e.preventDefault(),this.offset+=e.deltaY*(e.deltaMode===WheelEvent.DOM_DELTA_PIXEL?1:28)}onKeyDown(e){let t=Math.max(1,Math.floor(this.window.heightPx/28)-1),s={ArrowUp:-1,ArrowDown:1,PageUp:-t,PageDown:t,Home:-1/0,End:1/0}[e.key];if(s===void 0)return;e.preventDefault();let{row:n,listed:r}=this.cursor??{row:this.window.visibleRows(this.offset).begin,listed:!1};this.selectRow(l.q(n+s-(r||s<0?0:1),0,this.window.rowCount-1))}onRowKey(e){let t=e.target,s=t.value.replace(/\D/g,``);if(e.key!==`Enter`||!s)return;this.selectRow(l.q(Number(s)-1,0,this.window.rowCount-1)),t.value=``,this.scroller?.focus()}static{this.styles=[p.ir,p.bH,p.EB,f.T,n.AH`
       :host {
         display: grid;
-        grid-template: minmax(0, 1fr) / minmax(0, 1fr);
-      }
-      .message {
-        margin: auto;
-        padding: 24px;
-        text-align: center;
+        grid-template: minmax(0, 1fr) auto / minmax(0, 1fr);
       }
       .scroller {
         overflow: hidden auto;
@@ -76,117 +218,80 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
       .row {
         height: ${28}px;
         cursor: pointer;
+      }
+      footer {
+        display: flex;
+        align-items: center;
+        gap: 6px;
+        height: ${26}px;
+        padding: 0 12px;
+        border-top: 1px solid var(--border);
+        font-size: 12px;
         white-space: nowrap;
       }
-      .related {
-        box-shadow: inset 3px 0 var(--accent);
-      }
-      .index {
-        flex: none;
-        width: var(--index-width);
-        font-size: 12px;
+      footer input {
+        height: 20px;
+        margin-left: 2px;
+        padding: 0 4px;
+        color: var(--text);
         text-align: right;
       }
-      .name {
-        flex: 1 1 0;
+    `]}};m([(0,r.wk)()],v.prototype,`offset`,void 0),m([(0,r.P)(`.scroller`)],v.prototype,`scroller`,void 0),v=m([r.EM(`tfdbg-event-list`)],v)},1521(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(6096),a=s(8881),l=s(4190),c=s(3210),d=s(5893),h=s(2009);s(2257);var p=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let u=[[`:trace`,`All graph traces`],[`:execution`,`All eager ops and calls`]],f=Object.fromEntries(a._i.map(e=>[e,``])),g=class extends l.Y{constructor(){super(...arguments),this.facets=this.resource(o.FH.facets)}willUpdate(){this.ask(this.facets,{})}render(){let{store:e}=this,{text:t=``,type:s=``,step:i=``,device:o=``,line:a=``,kind:l=``,bad:c}=e.filter,p=this.facets.latest?.op_types??[],f=this.facets.latest?.devices.map(({name:e,title:t})=>[e,t])??[],g=t=>s=>e.setFilter({[t]:s}),m=[...!!(e.run?.traces&&e.run.executions)?u:[],...p.map(e=>[e,e])];return(0,r.qy)`
+      <div class="bar" role="search" aria-label="Filters" @keydown=${this.onKeyDown}>
+        ${d.M8(`text`,`Op name, type or regex`,`Name or regex`,t,g(`text`))}
+        <button class="chip" aria-pressed=${Boolean(c)} @click=${()=>g(`bad`)(c?``:`1`)}>
+          NaN or Inf only
+        </button>
+        ${d.M8(`step`,`Step, or a range such as 10-20`,`Step`,i,g(`step`))}
+        ${d.M8(`line`,`Source line, such as train.py:41`,`File:line`,a,g(`line`))}
+        ${d.cM(`Op type`,`Any type`,m,s||l&&`:${l}`,t=>e.setFilter(t.startsWith(`:`)?{type:``,kind:t.slice(1)}:{type:t,kind:``}))}
+        ${f.length||o?d.cM(`Device`,`Any device`,f,o,g(`device`)):r.s6}
+        ${Object.keys(e.filter).length?h.g(n.hyP,`Clear the filters`,()=>this.clear()):r.s6}
+      </div>
+      <tfdbg-event-list></tfdbg-event-list>
+    `}updated(){if(this.store.take(`search`))this.renderRoot.querySelector(`input`)?.select()}clear(){this.renderRoot.querySelector(`input`)?.focus(),this.store.setFilter(f)}onKeyDown(e){if(!(e.target instanceof HTMLInputElement)||![`Enter`,`ArrowDown`].includes(e.key))return;e.preventDefault(),this.renderRoot.querySelector(`tfdbg-event-list`)?.enter()}static{this.styles=[c.ir,c.EB,c.CJ,r.AH`
+      .text {
+        flex: 4 1 110px;
       }
       .step {
-        flex: none;
-        font-size: 12px;
+        flex: 1 1 56px;
+        max-width: 110px;
       }
-      .step + tfdbg-health-pill {
-        --type-width: 92px;
+      .line {
+        flex: 2 1 80px;
+        max-width: 180px;
       }
-      @container (width < 500px) {
-        .step {
-          display: none;
-        }
+      input,
+      select {
+        width: 0;
       }
-    `]}};v([(0,i.MZ)()],w.prototype,`kind`,void 0),v([(0,i.wk)()],w.prototype,`offset`,void 0),v([(0,i.P)(`.scroller`)],w.prototype,`scroller`,void 0),w=v([i.EM(`tfdbg-event-list`)],w)},893(e,t,n){var r=n(6161),i=n(5707),s=n(4306),o=n(3561),a=n(5550),l=n(6826),d=/*#__PURE__*/n(2528);n(9969),n(725);var c=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let u={path:`Path`,...o.Yg},h=class extends a.Y{render(){let{finding:e,view:t}=this.store,n=e?[`path`,`trace`,`execution`]:[`trace`,`execution`];return(0,r.qy)`
-      <header>
-        <div role="tablist" aria-label="Events" @keydown=${d.U({activate:!0,horizontal:!0})}>
-          ${n.map(e=>(0,r.qy)`<button
-                id=${e}
-                role="tab"
-                aria-selected=${e===t}
-                aria-controls="panel"
-                tabindex=${e===t?0:-1}
-                @click=${()=>this.store.showView(e)}
-              >
-                ${u[e]}
-              </button>`)}
-        </div>
-        ${t===`path`?r.s6:this.renderGoTo(t)}
-      </header>
-      <div id="panel" role="tabpanel" aria-labelledby=${t}>
-        ${t===`path`?(0,r.qy)`<tfdbg-finding-path></tfdbg-finding-path>`:(0,s.D)(t,(0,r.qy)`<tfdbg-event-list .kind=${t}></tfdbg-event-list>`)}
-      </div>
-    `}renderGoTo(e){let t=this.store.run?o.Cj(this.store.run,e):0;return t?(0,r.qy)`<input
-      inputmode="numeric"
-      placeholder="Go to #"
-      aria-label="Go to ${o.iw[e]} number"
-      @keydown=${n=>{let r=n.target,i=r.value.replace(/\D/g,``);if(n.key!==`Enter`||!i)return;this.store.selectAt(e,Math.min(Number(i),t-1)),r.value=``}}
-    />`:r.s6}static{this.styles=[l.ir,l.d2,r.AH`
-      header {
-        justify-content: space-between;
-        padding: 0 6px 0 0;
+      select {
+        flex: 1 1 84px;
+        max-width: 180px;
       }
-      [role='tablist'] {
-        display: flex;
-        align-self: stretch;
-      }
-      [role='tab'] {
-        padding: 0 12px;
-        color: var(--muted);
-        font-weight: 500;
-      }
-      [role='tab']:hover {
-        color: var(--text);
-      }
-      [role='tab'][aria-selected='true'] {
-        color: var(--text);
-        box-shadow: inset 0 -2px var(--accent);
-      }
-      input {
-        width: 84px;
-        min-width: 0;
-        height: 24px;
-        padding: 0 8px;
-        border: 1px solid var(--border);
-        border-radius: 5px;
-        background: none;
-        color: inherit;
-        font: inherit;
-        font-size: 12px;
-      }
-      input::placeholder {
-        color: var(--muted);
-      }
-      #panel {
-        display: grid;
+      tfdbg-event-list {
         flex: 1;
-        grid-template: minmax(0, 1fr) / minmax(0, 1fr);
         min-height: 0;
       }
-    `]}};h=c([i.EM(`tfdbg-event-tabs`)],h)},725(e,t,n){var r=n(6161),i=n(5707),s=n(3561),o=n(5952),a=n(5550),l=n(6826),d=/*#__PURE__*/n(2528);n(2608);var c=n(591),u=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let h=class extends a.Y{render(){let{finding:e}=this.store;return e?(0,r.qy)`
-      <ol aria-label="Path of the finding" @keydown=${d.U({activate:!0})}>
+    `]}};g=p([i.EM(`tfdbg-events-view`)],g)},3861(e,t,s){var n=s(6161),r=s(5707),i=s(9769),o=s(6272),a=s(4190),l=s(3210),c=/*#__PURE__*/s(288);s(3248);var d=s(3679),h=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let p=class extends a.Y{render(){let{finding:e}=this.store;return e?(0,n.qy)`
+      <ol aria-label="Path of the finding" @keydown=${c.U({activate:!0})}>
         ${e.path.map(e=>this.renderStep(e))}
       </ol>
-    `:r.s6}renderStep(e){let{ref:t,health:n,remark:i}=e,a=n&&o.AR(n).find(o.e2),l=s.j$(e);return(0,r.qy)`<li>
+    `:n.s6}renderStep(e){let{ref:t,health:s,remark:r}=e,a=s&&o.AR(s).find(o.e2),l=i.j$(e);return(0,n.qy)`<li>
       <button class="row" aria-current=${t===this.store.selectedRef} @click=${()=>this.store.select(t,`path`)}>
-        <span class="dot" style=${a?`background: var(--${a.kind}); border: 0`:r.s6}></span>
+        <span class="dot" style=${a?`background: var(--${a.kind}); border: 0`:n.s6}></span>
         <span class="text">
           <span class="line">
-            <strong class="clip">${s.aw(e)}</strong>
-            ${i?(0,r.qy)`<span class="tag clip" title=${i}>${i}</span>`:r.s6}
+            <strong class="clip">${i.aw(e)}</strong>
+            ${r?(0,n.qy)`<span class="tag clip" title=${r}>${r}</span>`:n.s6}
           </span>
           <span class="line where muted">
-            ${l?c.R(l,`location mono`):r.s6} ${c.R(s.di(e),`name`)}
+            ${l?d.R(l,`location mono`):n.s6} ${d.R(i.di(e),`name`)}
           </span>
         </span>
-        <tfdbg-health-pill .health=${n}></tfdbg-health-pill>
+        <tfdbg-health-pill .health=${s}></tfdbg-health-pill>
       </button>
-    </li>`}updated(){if(this.revealedRef===this.store.selectedRef)return;this.revealedRef=this.store.selectedRef;let e=this.renderRoot.querySelector(`[aria-current=true]`);if(e)this.scrollTop=Math.min(e.offsetTop,Math.max(this.scrollTop,e.offsetTop+e.offsetHeight-this.clientHeight))}static{this.styles=[l.ir,l.bH,r.AH`
+    </li>`}updated(){if(this.revealedRef===this.store.selectedRef)return;this.revealedRef=this.store.selectedRef;let e=this.renderRoot.querySelector(`[aria-current=true]`);if(e)this.scrollTop=Math.min(e.offsetTop,Math.max(this.scrollTop,e.offsetTop+e.offsetHeight-this.clientHeight))}static{this.styles=[l.ir,l.bH,n.AH`
       :host {
         position: relative;
         overflow: auto;
@@ -242,55 +347,55 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
       .name {
         flex: 1 1 0;
       }
-    `]}};h=u([i.EM(`tfdbg-finding-path`)],h)},6536(e,t,n){n.d(t,{e:()=>i});var r=/*#__PURE__*/n(783);class i{constructor(e,t){this.rowCount=e,this.heightPx=t,this.trackPx=Math.min(e*28,4e6),this.isScaled=this.trackPx<e*28,this.maxOffset=Math.max(0,e*28-t)}clampOffset(e){return r.q(e,0,this.maxOffset)}offsetAt(e){let t=this.trackPx-this.heightPx;return e>0&&e>t-1?this.maxOffset:this.clampOffset(Math.round(this.isScaled?e/t*this.maxOffset:e))}scrollTopAt(e){return this.isScaled?e/this.maxOffset*(this.trackPx-this.heightPx):e}visibleRows(e){return{begin:Math.floor(e/28),end:Math.min(this.rowCount,Math.ceil((e+this.heightPx)/28))}}rowsToFetch(e){let{begin:t,end:n}=this.visibleRows(e);return{begin:Math.max(0,Math.floor(t/32)-1)*32,end:(Math.ceil(n/32)+1)*32}}offsetShowing(e,t){let n=e*28,i=r.q(t,n+28-this.heightPx,n);return Math.abs(i-t)<=56?this.clampOffset(i):this.clampOffset((e-Math.floor(this.heightPx/28/2))*28)}}},8969(e,t,n){n.d(t,{l:()=>v});var r=/*#__PURE__*/n(9165),i=n(6161),s=n(5707),o=n(3561),a=/*#__PURE__*/n(5461),l=n(5550),d=n(6826),c=/*#__PURE__*/n(2528),u=n(4329),h=n(591),f=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let p=12;function g({diagnosis:e,finding:t,overview:n}){return[...e?.verdict===`unknown`&&!t?[]:e?.notes??[],...n?.notes??[]]}function v(e){return Boolean(e.diagnosis?.findings.length)||g(e).length>0}let m=class extends l.Y{render(){let{diagnosis:e,diagnosedRun:t,finding:n}=this.store,s=e?.findings.filter(e=>e.harmful)??[],l=e?.findings.filter(e=>!e.harmful)??[],d=g(this.store),f=e?.verdict===`harmless`&&t?.state===`ready`;return(0,i.qy)`
+    `]}};p=h([r.EM(`tfdbg-finding-path`)],p)},1240(e,t,s){s.d(t,{e:()=>r});var n=/*#__PURE__*/s(4959);class r{constructor(e,t){this.rowCount=e,this.heightPx=t,this.trackPx=Math.min(e*28,4e6),this.isScaled=this.trackPx<e*28,this.maxOffset=Math.max(0,e*28-t)}clampOffset(e){return n.q(e,0,this.maxOffset)}offsetAt(e){let t=this.trackPx-this.heightPx;return e>0&&e>t-1?this.maxOffset:this.clampOffset(Math.round(this.isScaled?e/t*this.maxOffset:e))}scrollTopAt(e){return this.isScaled?e/this.maxOffset*(this.trackPx-this.heightPx):e}visibleRows(e){return{begin:Math.floor(e/28),end:Math.min(this.rowCount,Math.ceil((e+this.heightPx)/28))}}rowsToFetch(e){let{begin:t,end:s}=this.visibleRows(e);return{begin:Math.max(0,Math.floor(t/32)-1)*32,end:(Math.ceil(s/32)+1)*32}}offsetShowing(e,t){let s=e*28,r=n.q(t,s+28-this.heightPx,s);return Math.abs(r-t)<=56?this.clampOffset(r):this.clampOffset((e-Math.floor(this.heightPx/28/2))*28)}}},1977(e,t,s){s.d(t,{l:()=>m});var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(9769),a=/*#__PURE__*/s(6853),l=s(4190),c=s(3210),d=/*#__PURE__*/s(288),h=s(2009),p=s(3679),u=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let f=12;function g({diagnosis:e,finding:t,overview:s}){return[...e?.verdict===`unknown`&&!t?[]:e?.notes??[],...s?.notes??[]]}function m(e){return Boolean(e.diagnosis?.findings.length)||g(e).length>0}let v=class extends l.Y{render(){let{diagnosis:e,diagnosedRun:t,finding:s}=this.store,i=e?.findings.filter(e=>e.harmful)??[],l=e?.findings.filter(e=>!e.harmful)??[],c=g(this.store),u=e?.verdict===`harmless`&&t?.state===`ready`;return(0,r.qy)`
       <header>
         <h2>Findings</h2>
-        ${t&&(s.length||e?.verdict!==`unknown`)?(0,i.qy)`<span class="muted">${o.B4(s.length)} harmful${o.wv(t)}</span>`:i.s6}
+        ${t&&(i.length||e?.verdict!==`unknown`)?(0,r.qy)`<span class="muted">${o.B4(i.length)} harmful${o.wv(t)}</span>`:r.s6}
       </header>
-      <div class="body" @keydown=${c.U({activate:!0})}>
+      <div class="body" @keydown=${d.U({activate:!0})}>
         <ul aria-label="Harmful findings">
-          ${s.map(e=>this.renderFinding(e))}
+          ${i.map(e=>this.renderFinding(e))}
         </ul>
-        ${l.length?(0,i.qy)`<details ?open=${f||n?.harmful===!1}>
-                <summary class="row">${u.K(r.mI8)} ${o.pq(l.length,`harmless finding`)}</summary>
+        ${l.length?(0,r.qy)`<details ?open=${u||s?.harmful===!1}>
+                <summary class="row">${h.K(n.mI8)} ${o.pq(l.length,`harmless finding`)}</summary>
                 <ul aria-label="Harmless findings">
                   ${l.map(e=>this.renderFinding(e))}
                 </ul>
-              </details>`:i.s6}
-        ${n?.growth?function(e){let{tensor:t,step:n,file:r,magnitude_before:s,magnitude_after:l}=e,d=o.j$(e);return(0,i.qy)`<section aria-labelledby="growth">
+              </details>`:r.s6}
+        ${s?.growth?function(e){let{tensor:t,step:s,file:n,magnitude_before:i,magnitude_after:l}=e,c=o.j$(e);return(0,r.qy)`<section aria-labelledby="growth">
     <h3 id="growth" class="muted">Where the growth began</h3>
     <dl>
       <dt>In</dt>
       <dd>${t}</dd>
-      ${d&&!t.endsWith(d)?(0,i.qy)`<dt>Line</dt>
-              <dd class="mono" title=${r??``}>${d}</dd>`:i.s6}
-      ${n===null?i.s6:(0,i.qy)`<dt>Step</dt>
-              <dd>${o.B4(n)}</dd>`}
+      ${c&&!t.endsWith(c)?(0,r.qy)`<dt>Line</dt>
+              <dd class="mono" title=${n??``}>${c}</dd>`:r.s6}
+      ${s===null?r.s6:(0,r.qy)`<dt>Step</dt>
+              <dd>${o.B4(s)}</dd>`}
       <dt>Size</dt>
       <dd title="Its largest absolute value in that step, and in the last step before the overflow">
-        ${a.Fl(s,3)} → ${a.Fl(l,3)}
+        ${a.Fl(i,3)} → ${a.Fl(l,3)}
       </dd>
     </dl>
-  </section>`}(n.growth):i.s6} ${function(e){return e.length?(0,i.qy)`<section aria-labelledby="files">
+  </section>`}(s.growth):r.s6} ${function(e){return e.length?(0,r.qy)`<section aria-labelledby="files">
     <h3 id="files" class="muted">Saved by the guard, in the run’s folder</h3>
-    ${e.map(e=>(0,i.qy)`<p class="mono">${e}</p>`)}
-  </section>`:i.s6}(this.store.diagnosis?.files??[])}
-        ${d.length?(0,i.qy)`<section aria-labelledby="notes">
+    ${e.map(e=>(0,r.qy)`<p class="mono">${e}</p>`)}
+  </section>`:r.s6}(this.store.diagnosis?.files??[])}
+        ${c.length?(0,r.qy)`<section aria-labelledby="notes">
                 <h3 id="notes" class="muted">Notes</h3>
-                ${d.map(e=>(0,i.qy)`<p>${h.C(e)}</p>`)}
-              </section>`:i.s6}
-        ${n?.variables.length?function(e){let t=e.variables,n=e=>(0,i.qy)`<ul class="variables">
-      ${e.map(e=>(0,i.qy)`<li>${h.R(e,`mono`)}</li>`)}
-    </ul>`,s=t.slice(p);return(0,i.qy)`<section aria-label="Spoiled variables">
+                ${c.map(e=>(0,r.qy)`<p>${p.C(e)}</p>`)}
+              </section>`:r.s6}
+        ${s?.variables.length?function(e){let t=e.variables,s=e=>(0,r.qy)`<ul class="variables">
+      ${e.map(e=>(0,r.qy)`<li>${p.R(e,`mono`)}</li>`)}
+    </ul>`,i=t.slice(f);return(0,r.qy)`<section aria-label="Spoiled variables">
     <h3 class="muted">${o.Aj(e)} spoiled ${o.pq(t.length,`variable`)}</h3>
-    ${n(t.slice(0,p))}
-    ${s.length?(0,i.qy)`<details>
-            <summary class="row">${u.K(r.mI8)} ${o.B4(s.length)} more</summary>
-            ${n(s)}
-          </details>`:i.s6}
-  </section>`}(n):i.s6}
+    ${s(t.slice(0,f))}
+    ${i.length?(0,r.qy)`<details>
+            <summary class="row">${h.K(n.mI8)} ${o.B4(i.length)} more</summary>
+            ${s(i)}
+          </details>`:r.s6}
+  </section>`}(s):r.s6}
       </div>
-    `}renderFinding(e){let t=o.j$(e),n=o.rN(e);return(0,i.qy)`<li>
+    `}renderFinding(e){let t=o.j$(e),s=o.rN(e);return(0,r.qy)`<li>
       <button
         class="row finding"
         aria-current=${e===this.store.finding}
@@ -298,18 +403,18 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
       >
         <span class="line">
           <strong class="clip">${o.Aj(e)}</strong>
-          ${e.certain?i.s6:(0,i.qy)`<span class="tag">not certain</span>`}
+          ${e.certain?r.s6:(0,r.qy)`<span class="tag">not certain</span>`}
           <span class="count muted" title="It happened ${o.pq(e.count,`time`)}${o.P$(this.store.run)}"
             >×${o.B4(e.count)}</span
           >
         </span>
-        <span class="cause">${e.cause.replaceAll(`_`,` `)}</span>
+        <span class="cause">${e.cause.replaceAll(`_`,` `)}${e.worker&&`, on ${e.worker}`}</span>
         <span class="line wraps muted">
-          ${t?h.R(t,`mono`):i.s6} ${n?(0,i.qy)`<span>${n}</span>`:i.s6}
+          ${t?p.R(t,`mono`):r.s6} ${s?(0,r.qy)`<span>${s}</span>`:r.s6}
         </span>
-        ${e.harmful?i.s6:(0,i.qy)`<span class="reason muted">${h.C(e.consequence)}</span>`}
+        ${e.harmful?r.s6:(0,r.qy)`<span class="reason muted">${p.C(e.consequence)}</span>`}
       </button>
-    </li>`}static{this.styles=[d.ir,d.d2,d.bH,i.AH`
+    </li>`}static{this.styles=[c.ir,c.d2,c.bH,r.AH`
       .finding {
         flex-direction: column;
         align-items: stretch;
@@ -383,45 +488,533 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
         font-size: 12px;
         overflow-wrap: anywhere;
       }
-    `]}};m=f([s.EM(`tfdbg-findings-list`)],m)},391(e,t,n){var r=n(6161),i=n(5707),s=n(4306),o=n(3561),a=n(5550),l=n(6826),d=/*#__PURE__*/n(2528);n(2608);var c=n(591),u=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let h=class extends a.Y{render(){let{detail:e,detailError:t}=this.store;if(!e)return(0,r.qy)`
+    `]}};v=u([i.EM(`tfdbg-findings-list`)],v)},3776(e,t,s){var n=s(6161),r=s(5707),i=s(9153),o=/*#__PURE__*/s(4959),a=s(9769),l=s(6272),c=/*#__PURE__*/s(7452),d=s(3210);s(3248);var h=s(3679),p=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let[u,f,g]=[.2,.85,2],m=class extends n.WF{constructor(){super(...arguments),this.camera={x:0,y:0,scale:1},this.size=new c.M(this),this.hadFocus=!1}zoomBy(e){this.camera={...this.camera,scale:o.q(this.camera.scale*e,u,g)}}showAll(e=u){let{width:t,height:s}=this.layout,n=o.q(Math.min(this.size.width/t,this.size.height/s),e,1),r=this.layout.nodes.get(this.selected?.id??this.graph.centre)??{x:0,y:0},i=(e,t,s)=>t<=2*s?t/2:o.q(e,s,t-s),[a,l]=[this.size.width/2/n,this.size.height/2/n];this.camera={x:i(r.x,t,a),y:i(r.y,s,l),scale:n}}willUpdate(e){this.hadFocus=this.matches(`:focus-within`);let t=`${this.graph.centre} ${this.size.width} ${this.size.height}`,s=this.anchorId??this.graph.centre,[n,r]=[e.get(`layout`)?.nodes.get(s),this.layout.nodes.get(s)];if(t!==this.framed)this.framed=t,this.showAll(f);else if(n&&r)this.camera={...this.camera,x:this.camera.x+r.x-n.x,y:this.camera.y+r.y-n.y};else if(e.has(`selected`))this.bringIntoSight(this.selected?.id)}render(){let{camera:e,layout:t,graph:s,size:r}=this,[o,a]=[r.width/2-e.x*e.scale,r.height/2-e.y*e.scale],l=new Set(s.nodes.filter(e=>e.on_path).map(({id:e})=>e)),c=t.edges.map(({from:e,to:s,points:r})=>{let[i,o]=[t.nodes.get(e),t.nodes.get(s)],a=i&&o&&i.y<o.y?[{x:i.x,y:i.y+23},{x:o.x,y:o.y-23-4}]:[],c=r.slice(1,-1).filter((e,t,s)=>s.length>1&&t%2),d=l.has(e)&&l.has(s)?`on-path`:`plain`,h=function(e){let t=e.slice(1).map(({x,y},t)=>{let s=e[t]??{x,y};return`C${s.x} ${(s.y+y)/2} ${x} ${(s.y+y)/2} ${x} ${y}`});return`M${e[0]?.x??0} ${e[0]?.y??0}${t.join(``)}`}(a[0]&&a[1]?[a[0],...c,a[1]]:r);return(0,n.JW)`<path class="edge ${d}" d=${h} marker-end="url(#${d})"></path>`}),d=e=>(0,n.JW)`<marker id=${e} markerUnits="userSpaceOnUse" markerWidth="8" markerHeight="8" refX="3" refY="4" orient="auto">
+        <path class=${e} d="M0 0 7 4 0 8z"></path>
+      </marker>`;return(0,n.qy)`<div
+      class="stage"
+      role="group"
+      aria-label="Graph around the selected op"
+      @pointerdown=${this.onPointerDown}
+      @pointermove=${this.onPointerMove}
+      @lostpointercapture=${()=>this.drag=void 0}
+      @wheel=${this.onWheel}
+      @keydown=${this.onKeyDown}
+    >
+      <div class="sheet" style="transform: translate(${Math.round(o)}px, ${Math.round(a)}px) scale(${e.scale})">
+        <svg width=${t.width} height=${t.height} aria-hidden="true">
+          <defs>${d(`plain`)}${d(`on-path`)}</defs>
+          ${c}
+        </svg>
+        ${(0,i.u)(s.nodes,({id:e})=>e,e=>this.renderNode(e))}
+      </div>
+    </div>`}renderNode(e){let{x,y}=this.layout.nodes.get(e.id)??{x:0,y:0},{ref:t,op_type:s,health:r,remark:i}=e.link,o=r&&l.AR(r).find(l.e2),c=e.id===this.selected?.id,d=e.graph_name!==null&&e.graph_name!==this.selected?.graph_name,p=a.di(e.link)+(e.slot===null?``:`:${e.slot}`),u=(0,n.qy)`
+      <span class="line">
+        <strong class="clip">${e.backward?(0,n.qy)`<span title="Gradient">∇ </span>`:n.s6}${s}</strong>
+        ${h.R(p||(d?`in ${e.graph_name??``}`:``),`name muted`)}
+        ${e.on_path?(0,n.qy)`<span class="unseen">on the path of the finding</span>`:n.s6}
+      </span>
+      <span class="line">
+        ${r?(0,n.qy)`<tfdbg-health-pill .health=${r}></tfdbg-health-pill>`:(0,n.qy)`<span class="muted clip">${i}</span>`}
+        <span class="type mono muted clip">${r&&l.xr(r)}</span>
+      </span>
+    `,f=`${e.on_path?`on-path`:``} ${r?``:`ghost`} ${d?`elsewhere`:``}`,g=`left: ${x-98}px; top: ${y-23}px`;return(0,n.qy)`<div class="node ${f}" style="${g}; ${o?`--outline: var(--${o.kind})`:``}">
+      ${t===null?(0,n.qy)`<div class="box">${u}</div>`:(0,n.qy)`<button
+              class="box"
+              title=${d?`In ${e.graph_name??``}`:n.s6}
+              aria-current=${c}
+              tabindex=${e.id===(this.selected?.id??this.graph.centre)?0:-1}
+              @click=${()=>this.onSelect(t)}
+            >
+              ${u}
+            </button>`}
+      ${this.renderOpener(e,`inputs`)} ${this.renderOpener(e,`consumers`)}
+    </div>`}renderOpener(e,t){let[s,r]=[e[`hidden_${t}`],e[`opens_${t}`]];if(!s)return n.s6;let i=`${a.pq(s,`more ${t.slice(0,-1)}`)} of ${e.link.op_type??`this op`}`,o=r?`Show ${i}`:`${i} cannot be drawn. The Events view lists every op.`;return(0,n.qy)`<button
+      class="opener ${t}"
+      tabindex="-1"
+      aria-label=${o}
+      title=${o}
+      aria-disabled=${!r}
+      @click=${()=>this.open(e,t)}
+    >
+      +${a.Nx(s)}
+    </button>`}updated(e){if(this.hadFocus&&(e.has(`selected`)||e.has(`graph`)))this.selectedButton?.focus({preventScroll:!0})}open(e,t){this.anchorId=e.id;if(e[`opens_${t}`])this.onOpen(e,t)}bringIntoSight(e){let t=this.layout.nodes.get(e??``),{x,y,scale:s}=this.camera,n=(e,t)=>Math.max(0,e/2/s-t/2-16),[r,i]=[n(this.size.width,196),n(this.size.height,46)];if(t)this.camera={x:o.q(x,t.x-r,t.x+r),y:o.q(y,t.y-i,t.y+i),scale:s}}panBy(e,t){let{x,y,scale:s}=this.camera;this.camera={x:o.q(x+e/s,0,this.layout.width),y:o.q(y+t/s,0,this.layout.height),scale:s}}onPointerDown(e){if(e.button!==0||e.target.closest(`button`))return;e.currentTarget.setPointerCapture(e.pointerId),this.drag={x:e.clientX,y:e.clientY}}onPointerMove({clientX:x,clientY:y}){if(!this.drag)return;this.panBy(this.drag.x-x,this.drag.y-y),this.drag={x,y}}onWheel(e){e.preventDefault(),e.ctrlKey||e.metaKey?this.zoomBy(2**(-e.deltaY/300)):this.panBy(e.deltaX,e.deltaY)}onKeyDown(e){let{selected:t,layout:s,graph:n}=this,r=s.nodes.get(t?.id??``);if(!t||!r||!e.key.startsWith(`Arrow`)||e.altKey)return;e.preventDefault();let i={ArrowUp:`inputs`,ArrowDown:`consumers`}[e.key],o=({id:e})=>(s.nodes.get(e)?.x??0)-r.x,[a]=n.nodes.filter(a=>a.link.ref!==null&&(a=>{if(!i)return s.nodes.get(a.id)?.y===r.y&&o(a)*(e.key===`ArrowLeft`?-1:1)>0;let[l,c]=i===`inputs`?[a,t]:[t,a];return n.edges.some(({start:e,end:t})=>e===l.id&&t===c.id)})(a)).sort((e,t)=>(i?Number(t.on_path)-Number(e.on_path):0)||Math.abs(o(e))-Math.abs(o(t)));if(i&&(e.shiftKey||!a))this.open(t,i);else if(a?.link.ref)this.onSelect(a.link.ref)}static{this.styles=[d.ir,n.AH`
+      :host {
+        position: relative;
+        display: block;
+      }
+      .stage {
+        position: absolute;
+        inset: 0;
+        overflow: clip;
+        background: var(--inset);
+        cursor: grab;
+        touch-action: none;
+        user-select: none;
+      }
+      .sheet {
+        position: absolute;
+        transform-origin: 0 0;
+      }
+      svg {
+        overflow: visible;
+        color: var(--positive);
+      }
+      svg .on-path {
+        color: var(--nan);
+      }
+      marker path {
+        fill: currentcolor;
+      }
+      .edge {
+        fill: none;
+        stroke: currentcolor;
+        stroke-width: 1.25;
+      }
+      .edge.on-path {
+        stroke-width: 3;
+      }
+      .node {
+        position: absolute;
+        width: ${196}px;
+        height: ${46}px;
+        font-size: 12px;
+        --labels-width: auto;
+        --type-display: none;
+        --bar-width: 32px;
+      }
+      .box {
+        display: grid;
+        align-content: center;
+        grid-template-columns: minmax(0, 1fr);
+        width: 100%;
+        height: 100%;
+        padding: 0 8px;
+        border: 1px solid var(--outline, var(--finite));
+        border-radius: 6px;
+        background: var(--surface);
+      }
+      .ghost .box {
+        border-style: dashed;
+      }
+      .elsewhere .box {
+        border-radius: 16px;
+        padding: 0 12px;
+      }
+      .on-path .box {
+        border-width: 2px;
+        border-color: var(--outline, var(--nan));
+      }
+      button.box:hover {
+        background: var(--hover);
+      }
+      button.box[aria-current='true'] {
+        background: var(--selected);
+        box-shadow: 0 0 0 3px var(--accent);
+      }
+      .box:focus-visible {
+        outline: 2px solid var(--text);
+        outline-offset: 3px;
+      }
+      .line {
+        display: flex;
+        align-items: center;
+        gap: 6px;
+      }
+      .name,
+      .type {
+        flex: 1 1 0;
+      }
+      .type {
+        font-size: 10px;
+        text-align: right;
+      }
+      .opener {
+        position: absolute;
+        right: 10px;
+        min-width: 28px;
+        padding: 0 5px;
+        border: 1px solid var(--finite);
+        border-radius: 8px;
+        background: var(--surface);
+        font-size: 11px;
+        line-height: 14px;
+        text-align: center;
+      }
+      .opener:hover {
+        border-color: var(--accent);
+      }
+      .opener[aria-disabled='true'] {
+        border-style: dotted;
+        cursor: help;
+      }
+      .inputs {
+        top: -11px;
+      }
+      .consumers {
+        bottom: -11px;
+      }
+    `]}};p([(0,r.MZ)({attribute:!1})],m.prototype,`graph`,void 0),p([(0,r.MZ)({attribute:!1})],m.prototype,`layout`,void 0),p([(0,r.MZ)({attribute:!1})],m.prototype,`selected`,void 0),p([(0,r.MZ)({attribute:!1})],m.prototype,`onSelect`,void 0),p([(0,r.MZ)({attribute:!1})],m.prototype,`onOpen`,void 0),p([(0,r.wk)()],m.prototype,`camera`,void 0),p([(0,r.P)(`[aria-current=true]`)],m.prototype,`selectedButton`,void 0),m=p([r.EM(`tfdbg-graph-drawing`)],m)},2797(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(6096),a=s(9769),l=s(4190),c=s(3210),d=s(2009),h=s(3679);s(3776);var p=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let u=class extends l.Y{constructor(){super(...arguments),this.graph=this.resource(o.FH.neighbourhood),this.jumps=this.resource(o.FH.jumps)}firstUpdated(){s.e(`graph-layout`).then(()=>s(2393)).then(({layOut:e})=>this.layOut=e,()=>this.layOut=`failed`)}get selectedNode(){let{selectedRef:e}=this.store,t=this.graph.latest,s=this.graph.latestParams?.ref===e;return t?.nodes.find(({id:n,link:r})=>r.ref===e||s&&n===t.centre)}willUpdate(){let{selectedRef:e,diagnosis:t,finding:s}=this.store,n=this.selectedNode&&this.graph.latestParams?.ref===this.around?.ref;if(e!==void 0&&e!==this.around?.ref&&!n)this.around={ref:e,opened:[]};let r=s&&t?.findings.indexOf(s);this.ask(this.graph,this.around&&{ref:this.around.ref,finding:r,opened:this.around.opened.join()}),this.ask(this.jumps,e===void 0?void 0:{ref:e})}render(){let{latest:e,error:t}=this.graph,{layOut:s}=this;return s===`failed`?(0,r.qy)`<p class="message">The graph layout could not be loaded. Reload the page to try again.</p>`:t?(0,r.qy)`<p class="message">${t.message}</p>`:!e||!s?r.s6:(0,r.qy)`
+      <div class="bar" role="group" aria-label="Jumps" tabindex="-1">
+        ${this.jumps.latest&&this.renderJumps(this.jumps.latest)}
+      </div>
+      <tfdbg-graph-drawing
+        aria-busy=${!this.graph.current}
+        .graph=${e}
+        .layout=${this.layoutOf(e,s)}
+        .selected=${this.selectedNode}
+        .onSelect=${e=>this.store.select(e,`graph`)}
+        .onOpen=${(e,t)=>this.open(e,t)}
+      ></tfdbg-graph-drawing>
+      <div class="camera">
+        ${d.g(n.XzY,`Zoom out of the graph`,()=>this.drawing?.zoomBy(.8))}
+        ${d.g(n.biz,`Zoom in on the graph`,()=>this.drawing?.zoomBy(1.25))}
+        ${d.g(n.$AT,`Show all that is drawn`,()=>this.drawing?.showAll())}
+        ${d.g(n.n7l,`Draw anew around the selected op`,()=>this.around=void 0)}
+      </div>
+    `}renderJumps(e){let{within:t,outer:s,inner:i,forward:o,gradient:l,iteration:c,iterations:p}=e,u=e=>e===null?void 0:()=>this.jumpTo(e),f=(e,t,s)=>s&&(0,r.qy)`<button class="chip" @click=${u(s.ref)}>${d.K(e)}${t} ${h.R(s.label)}</button>`;return(0,r.qy)`
+      <span class="within muted">${t===null?`Outside any graph`:(0,r.qy)`In ${h.R(t,`graph`)}`}</span>
+      ${f(n.EF9,`Out to`,s)} ${i.map(e=>f(n.OVK,`Into`,e))}
+      ${f(n.ux0,`Forward op:`,o)} ${f(n.ux0,`Gradient:`,l)}
+      ${p>1?(0,r.qy)`<span class="iterations">
+              ${d.g(n.LyG,`Previous iteration`,u(e.previous_iteration))}
+              <span title="Of the values of this op that were recorded in this call">
+                ${a.B4(c+1)} of ${a.B4(p)}
+              </span>
+              ${d.g(n.mI8,`Next iteration`,u(e.next_iteration))}
+            </span>`:r.s6}
+    `}jumpTo(e){if(this.renderRoot.querySelector(`.chip:focus`))this.renderRoot.querySelector(`.bar`)?.focus();this.around=void 0,this.store.select(e,`graph`)}open({id:e},t){if(this.around)this.around={...this.around,opened:[...this.around.opened,`${e}:${t}`]}}layoutOf(e,t){let s=JSON.stringify([e.nodes.map(({id:e,on_path:t})=>[e,t]),e.edges]);if(this.laidOut?.shape!==s)this.laidOut={shape:s,layout:t(e,196,46)};return this.laidOut.layout}static{this.styles=[c.ir,c.EB,c.CJ,r.AH`
+      .bar:focus-visible {
+        outline: none;
+      }
+      .within {
+        display: flex;
+        flex: 1 1 80px;
+        gap: 4px;
+        min-width: 0;
+        padding-left: 4px;
+        font-size: 12px;
+        white-space: nowrap;
+      }
+      .graph {
+        color: var(--text);
+        font-weight: 500;
+      }
+      .chip {
+        max-width: 240px;
+        padding-left: 5px;
+      }
+      .iterations {
+        display: flex;
+        align-items: center;
+        font-size: 12px;
+      }
+      tfdbg-graph-drawing {
+        flex: 1;
+      }
+      .camera {
+        position: absolute;
+        right: 8px;
+        bottom: 8px;
+        display: flex;
+        border: 1px solid var(--border);
+        border-radius: 6px;
+        background: var(--surface);
+      }
+    `]}};p([(0,i.wk)()],u.prototype,`layOut`,void 0),p([(0,i.wk)()],u.prototype,`around`,void 0),p([(0,i.P)(`tfdbg-graph-drawing`)],u.prototype,`drawing`,void 0),u=p([i.EM(`tfdbg-graph-view`)],u)},7664(e,t,s){s.d(t,{W:()=>i,e:()=>o});var n=/*#__PURE__*/s(4516),r=s(9769);function i(e){return new Set(e.map(({first_step:t},s)=>(e[s+1]?.first_step??NaN)-t).slice(0,-1)).size>1}class o{constructor(e,t,s){this.steps=e,this.toScale=s,this.plotPx=Math.max(1,t-148-76);let n=this.plotPx/e.length;this.lefts=e.map(({first_step:e},t)=>s?this.xOfStep(e):t*n),this.rights=e.map(({last_step:e},t)=>s?this.xOfStep(e+1):(t+1)*n)}middleOf(e){return((this.lefts[e]??0)+(this.rights[e]??0))/2}boxOf(e,t){let s=Math.max(t,(this.rights[e]??0)-(this.lefts[e]??0));return{left:this.middleOf(e)-s/2,width:s}}at(e){return e<0||e>this.plotPx||!this.steps.length?void 0:(0,n.Jj)(this.lefts,e)-1}holding(e){let t=e??-1,s=this.steps.findIndex(({first_step:e,last_step:s})=>e<=t&&t<=s);return s<0?void 0:s}get labels(){let e=Math.max(1,this.plotPx/64/1.4);return(this.toScale?(0,n.Zc)(this.first,this.last,e):(0,n.Zc)(0,this.steps.length-1,e)).filter(Number.isInteger).map(e=>this.toScale?{step:e,x:this.xOfStep(e+.5)}:{step:this.steps[e]?.first_step??0,x:this.middleOf(e)})}describe(e){let{first_step:t=0,last_step=0}=this.steps[e]??{};return r.rN({step:t,last_step})?.replace(`s`,`S`)??``}get first(){return this.steps[0]?.first_step??0}get last(){return this.steps.at(-1)?.last_step??0}xOfStep(e){return this.plotPx*(e-this.first)/(this.last+1-this.first)}}},6922(e,t,s){s.d(t,{P:()=>v});var n=s(6161),r=s(5707),i=/*#__PURE__*/s(4210),o=/*#__PURE__*/s(4959),a=s(9769),l=s(6272),c=/*#__PURE__*/s(6853),d=/*#__PURE__*/s(7452),h=/*#__PURE__*/s(768),p=s(3210),u=s(7664),f=/*#__PURE__*/s(7971),g=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};function m({health:e}){let t=e?l.AR(e).filter(l.e2):[];return t.length&&t.every(({count:e})=>e!==null)?t.reduce((e,{count:t})=>e+(t??0),0):null}function v({points:e}){return e.some(({peak:e})=>e!==null)}let y=class extends n.WF{constructor(){super(...arguments),this.toScale=!0,this.size=new d.M(this)}get columns(){return new u.e(this.history.points,this.size.width,this.toScale)}render(){let{columns:e,history:t,size:s}=this,r=s.height-20,o=v(t)?r-34:10,l=e.holding(this.step),c=this.hoverX===void 0?this.cursor:e.at(this.hoverX-148),d=(t,s)=>{if(t===void 0)return n.s6;let{left:i,width:o}=e.boxOf(t,2);return(0,n.JW)`<rect class=${s} x=${i} y="2" width=${o} height=${Math.max(0,r-2)}></rect>`};return(0,n.qy)`
+      <svg
+        role="slider"
+        tabindex="0"
+        aria-label="History of ${t.name}"
+        aria-valuemin=${t.points[0]?.first_step??0}
+        aria-valuemax=${t.points.at(-1)?.last_step??0}
+        aria-valuenow=${t.points[this.cursor??-1]?.first_step??this.step??0}
+        aria-valuetext=${this.describe(this.cursor??l)}
+        @pointermove=${e=>this.hoverX=e.clientX-this.getBoundingClientRect().left}
+        @pointerleave=${()=>this.hoverX=void 0}
+        @click=${t=>this.pick(e.at(t.clientX-this.getBoundingClientRect().left-148))}
+        @keydown=${this.onKeyDown}
+        @blur=${()=>this.cursor=void 0}
+      >
+        <g transform="translate(${148})">
+          ${d(c,`pointed`)} ${d(l,`selected`)}
+          ${v(t)?this.renderSizes(o-10):n.s6} ${this.renderCounts(o,r)}
+          <line class="rule" x2=${e.plotPx} y1=${r} y2=${r}></line>
+          <text class="end" x="-16" y=${r+11}>Step</text>
+          ${e.labels.map(({step:e,x})=>(0,n.JW)`<text class="middle" x=${x} y=${r+11}>${a.B4(e)}</text>`)}
+        </g>
+      </svg>
+      ${c===void 0?n.s6:(0,n.qy)`<div
+              class="tooltip"
+              style="top: 4px; ${i.C(148+e.middleOf(c),s.width)}"
+            >
+              ${this.describe(c)}
+            </div>`}
+    `}renderSizes(e){let{columns:t}=this,{points:s,limit:r,dtype:i}=this.history,o=new f.e([...s.map(({peak:e})=>e??0),r??0],10,e),a=s.flatMap(({peak:e},s)=>e===null?[]:{column:s,x:t.middleOf(s),y:o.yOf(e)}),l=a.map(({column:e,x,y},t)=>`${a[t-1]?.column===e-1?`L`:`M`}${x} ${y}h0`),d=s[a.at(-1)?.column??-1]?.peak??0,h=r===null?-1/0:o.yOf(r);return(0,n.JW)`
+      <text class="title" x=${-136} y=${(10+e)/2-7}>Largest</text>
+      <text class="title" x=${-136} y=${(10+e)/2+7}>|value|</text>
+      ${o.exponents.map(e=>{let s=Math.round(o.yOfExponent(e))+.5;return(0,n.JW)`<line class="rule faint" x2=${t.plotPx} y1=${s} y2=${s}></line>
+          <text class="end" x="-8" y=${s}>${f.d(e)}</text>`})}
+      ${r===null?n.s6:(0,n.JW)`<line class="limit" x2=${t.plotPx} y1=${h} y2=${h}></line>
+            <text class="limit" x="4" y=${h+10}>Limit of ${i}: ${c.Fl(r,3)}</text>`}
+      <path class="sizes" d=${l.join(``)}></path>
+      ${t.plotPx/s.length>=7?a.map(({x,y})=>(0,n.JW)`<circle cx=${x} cy=${y} r="2.5"></circle>`):n.s6}
+      <text class="value" x=${t.plotPx+8} y=${o.yOf(d)}>${c.Fl(d,3)}</text>
+    `}renderCounts(e,t){let{columns:s}=this,{points:r}=this.history,i=Math.max(0,...r.map(e=>m(e)??0)),o=r.map((r,o)=>{if(!r.state)return n.s6;let a=m(r),l=(t-e)*(a===null?.5:.25+.75*Math.log1p(a)/Math.log1p(i)),c=s.boxOf(o,2),d=c.width>5?c.width-1.5:c.width;return(0,n.JW)`<rect class="count" style="color: var(--${h.L(r.state).color})"
+        x=${s.middleOf(o)-d/2} width=${d} y=${t-l} height=${Math.max(0,l)}></rect>`}),l=i?`up to ${a.B4(i)}`:r.some(({state:e})=>e)?`not counted`:`none`;return(0,n.JW)`<text class="title" x=${-136} y=${(e+t)/2}>NaN or Inf elements</text>
+      ${o}<text x=${s.plotPx+8} y=${(e+t)/2}>${l}</text>`}describe(e){let t=this.history.points[e??-1];if(e===void 0||!t)return``;let{peak:s,state:n,health:r,ref:i}=t,o=r?l.AR(r).filter(l.e2).map(e=>l.rm(e)):n?[`NaN or Inf`]:[];return[this.columns.describe(e),s===null?``:`largest ${c.Fl(s)}`,...o,n===1?`harmless`:``,i?``:`events not kept`].filter(Boolean).join(` · `)}pick(e){let t=this.history.points[e??-1];if(t)this.onPick(t)}onKeyDown(e){let t={ArrowLeft:-1,ArrowRight:1,Home:-1/0,End:1/0}[e.key];if(t===void 0||e.altKey)return;e.preventDefault(),this.cursor=o.q((this.cursor??this.columns.holding(this.step)??0)+t,0,this.history.points.length-1);if(this.history.points[this.cursor]?.ref)this.pick(this.cursor)}static{this.styles=[p.ir,p.EB,n.AH`
+      :host {
+        position: relative;
+        display: block;
+      }
+      svg {
+        position: absolute;
+        width: 100%;
+        height: 100%;
+        cursor: pointer;
+        font-size: 11px;
+      }
+      svg:focus:not(:focus-visible) {
+        outline: none;
+      }
+      text {
+        fill: var(--muted);
+        dominant-baseline: central;
+      }
+      .end {
+        text-anchor: end;
+      }
+      .middle {
+        text-anchor: middle;
+      }
+      .value {
+        fill: var(--text);
+        font-weight: 500;
+      }
+      .rule {
+        stroke: var(--finite);
+      }
+      .faint {
+        stroke: var(--border);
+        opacity: 0.7;
+      }
+      line.limit {
+        stroke: var(--nan);
+        stroke-dasharray: 5 3;
+      }
+      text.limit {
+        fill: var(--nan);
+      }
+      .sizes {
+        fill: none;
+        stroke: var(--text);
+        stroke-width: 1.75;
+        stroke-linecap: round;
+        stroke-linejoin: round;
+      }
+      circle {
+        fill: var(--text);
+      }
+      .count {
+        fill: currentcolor;
+        shape-rendering: crispedges;
+      }
+      .pointed {
+        fill: var(--hover);
+      }
+      .selected {
+        fill: var(--selected);
+        stroke: var(--accent);
+      }
+    `]}};g([(0,r.MZ)({attribute:!1})],y.prototype,`history`,void 0),g([(0,r.MZ)({attribute:!1})],y.prototype,`step`,void 0),g([(0,r.MZ)({attribute:!1})],y.prototype,`onPick`,void 0),g([(0,r.MZ)({attribute:!1})],y.prototype,`toScale`,void 0),g([(0,r.wk)()],y.prototype,`hoverX`,void 0),g([(0,r.wk)()],y.prototype,`cursor`,void 0),y=g([r.EM(`tfdbg-history-chart`)],y)},5201(e,t,s){var n=s(6161),r=s(5707),i=s(6096),o=s(9769),a=s(4190),l=s(3210),c=s(4800),d=s(3679),h=s(7664),p=s(6922),u=s(7775),f=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let g=class extends a.Y{constructor(){super(...arguments),this.history=this.resource(i.FH.history),this.layers=this.resource(i.FH.layers)}get toScale(){let e=this.history.latest?.points??[];return!h.W(e)||(this.chosenScale??(e.at(-1)?.last_step??0)<=2e3)}willUpdate(){let e=this.store.selectedRef;for(let t of[this.history,this.layers])this.ask(t,e===void 0?void 0:{ref:e})}render(){let{latest:e,error:t}=this.history,s=this.layers.latest;return t?(0,n.qy)`<p class="message">${t.message}</p>`:e&&!e.checked&&s?.layers.length===0?(0,n.qy)`<p class="message"><strong>No values were recorded.</strong><span>${c.ZR}</span></p>`:(0,n.qy)`<div class="body" aria-busy=${!this.history.current||!this.layers.current}>
+      ${e&&this.renderHistory(e)} ${s?.layers.length?this.renderLayers(s):n.s6}
+    </div>`}renderHistory(e){let t=e.complete?``:`sizes are of some steps only`;return(0,n.qy)`<section class="tensor" aria-label="This tensor">
+      <div class="heading">
+        <h3>${d.R(e.name)}</h3>
+        <span class="muted">${[e.dtype,t].filter(Boolean).join(` · `)}</span>
+        ${h.W(e.points)?(0,n.qy)`<button
+                class="chip"
+                aria-pressed=${!this.toScale}
+                title="Older steps were merged. This gives the single ones as much room as the merged ones."
+                @click=${()=>this.chosenScale=!this.toScale}
+              >
+                Magnify single steps
+              </button>`:n.s6}
+      </div>
+      ${e.checked?(0,n.qy)`<tfdbg-history-chart
+                class=${p.P(e)?`tall`:``}
+                .history=${e}
+                .toScale=${this.toScale}
+                .step=${this.store.detail?.event.step}
+                .onPick=${e=>this.pick(e)}
+              ></tfdbg-history-chart>
+              ${p.P(e)?n.s6:(0,n.qy)`<p class="note muted">${this.whyNoSizes(e)}</p>`}`:(0,n.qy)`<p class="note muted">The values of this tensor were not recorded. Only floats are.</p>`}
+    </section>`}whyNoSizes({points:e}){return this.layers.latest?.has_sizes?e.every(({state:e})=>e)?`It never had a finite size.`:`Sizes are kept for the results of ops, not of calls.`:(0,n.qy)`This recording has no magnitudes. ${c.rT}`}renderLayers(e){return(0,n.qy)`<section aria-label="All layers">
+      <div class="heading">
+        <h3>${e.has_sizes?`Growth by layer`:`NaN and Inf by layer`}</h3>
+        ${e.has_sizes?(0,n.qy)`<span class="legend muted">
+                ×1<span class="ramp"></span>${u.T9(u.MY(e))}<span class="bad"></span>NaN or Inf
+              </span>`:n.s6}
+      </div>
+      <tfdbg-layer-heatmap
+        .layers=${e}
+        .toScale=${this.toScale}
+        .step=${this.store.detail?.event.step}
+        .look=${document.documentElement.className}
+        .onPick=${(e,t)=>this.goNear(t,{maker:e})}
+      ></tfdbg-layer-heatmap>
+      ${e.left_out?(0,n.qy)`<p class="note muted">${o.pq(e.left_out,`calmer layer`)} left out.</p>`:n.s6}
+    </section>`}pick({ref:e,first_step:t}){e===null?this.goNear(t,{ref:this.store.selectedRef}):this.store.select(e,`history`)}goNear(e,t){let{store:s}=this;s.seek((s,n)=>i.FH.nearest({run:s,step:e,...t},n),t=>{if(t.step!==null&&t.step!==e)s.showHint(`The nearest step with an event of this tensor is ${o.B4(t.step)}.`);s.select(t.ref,`history`)})}static{this.styles=[l.ir,l.EB,l.CJ,n.AH`
+      .body {
+        flex: 1;
+        padding-bottom: 8px;
+        overflow: hidden auto;
+        container-type: size;
+      }
+      .heading {
+        display: flex;
+        align-items: center;
+        justify-content: space-between;
+        gap: 12px;
+        height: 32px;
+        padding: 0 12px;
+        white-space: nowrap;
+      }
+      .heading > span {
+        font-size: 12px;
+      }
+      h3 {
+        display: flex;
+        flex: 1;
+        min-width: 0;
+        font-weight: 500;
+      }
+      .chip {
+        height: 22px;
+      }
+      tfdbg-history-chart {
+        height: 76px;
+      }
+      tfdbg-history-chart.tall {
+        height: clamp(160px, 45cqh, 380px);
+      }
+      .note {
+        padding: 4px 12px 8px;
+        font-size: 12px;
+      }
+      .legend {
+        display: flex;
+        align-items: center;
+        gap: 5px;
+      }
+      .ramp {
+        width: 56px;
+        height: 10px;
+        background: linear-gradient(
+          90deg,
+          var(--hover),
+          color-mix(in srgb, var(--warm) 50%, var(--hover)) 25%,
+          var(--warm)
+        );
+      }
+      .bad {
+        width: 12px;
+        height: 6px;
+        margin-left: 8px;
+        background: var(--bad);
+      }
+    `]}};f([(0,r.wk)()],g.prototype,`chosenScale`,void 0),g=f([r.EM(`tfdbg-history-view`)],g)},7775(e,t,s){s.d(t,{MY:()=>m,T9:()=>v});var n=s(6161),r=s(5707),i=/*#__PURE__*/s(4210),o=s(9769),a=/*#__PURE__*/s(6853),l=/*#__PURE__*/s(7452),c=/*#__PURE__*/s(768),d=s(3210),h=/*#__PURE__*/s(288),p=s(3679),u=s(7664),f=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};function g({growth:e}){return Math.max(0,...e.map(e=>e??0))}function m({layers:e}){return Math.max(3,Math.ceil(Math.max(...e.map(g))))}function v(e){return`×${a.Fl(10**Math.min(e,308),e<1?2:1)}`}let y=class extends n.WF{constructor(){super(...arguments),this.toScale=!0,this.size=new l.M(this),this.painted=[]}get columns(){let{first_steps:e,last_steps:t}=this.layers;return new u.e(e.map((e,s)=>({first_step:e,last_step:t[s]??e})),this.size.width,this.toScale)}render(){let{columns:e}=this,t=e.holding(this.step),s=t===void 0?void 0:e.boxOf(t,2);return(0,n.qy)`
+      <ul aria-label="Layers" @keydown=${h.U({activate:!0})}>
+        ${this.layers.layers.map((e,t)=>(0,n.qy)`<li>
+              <button tabindex=${t?-1:0} @click=${()=>this.pick(e,this.tellingColumn(e))}>
+                ${p.R(function({name:e,phase:t}){return t===`backward`?`${e} ∇`:e}(e))}<span class="summary muted clip">${this.summary(e)}</span>
+              </button>
+            </li>`)}
+      </ul>
+      <canvas
+        aria-hidden="true"
+        style="width: ${e.plotPx}px; height: ${this.layers.layers.length*18}px"
+        @pointermove=${({offsetX:x,offsetY:y})=>this.hover={x,y}}
+        @pointerleave=${()=>this.hover=void 0}
+        @click=${({offsetX:t,offsetY:s})=>this.pick(this.layerAt(s),e.at(t))}
+      ></canvas>
+      ${s&&(0,n.qy)`<div class="selected" style="left: ${148+s.left}px; width: ${s.width}px"></div>`}
+      ${this.renderTooltip()}
+    `}renderTooltip(){let{hover:e,columns:t}=this,[s,r]=e?[this.layerAt(e.y),t.at(e.x)]:[];if(!e||!s||r===void 0)return n.s6;let[o=null,a]=[s.growth[r],s.states[r]],l=[t.describe(r),o===null?``:v(o),a?c.L(a).label:``],d=`top: ${Math.max(0,e.y-26)}px; ${i.C(148+e.x,this.size.width)}`;return(0,n.qy)`<div class="tooltip" style=${d}>${l.filter(Boolean).join(` · `)}</div>`}layerAt(e){return this.layers.layers[Math.floor(e/18)]}onset(e){let t=e.states.findIndex(e=>e>1),s=e.growth.findIndex(e=>(e??0)>=1);return s>=0&&(t<0||s<t)?{column:s,grew:!0}:{column:t,grew:!1}}tellingColumn(e){let{column:t}=this.onset(e);return t<0?this.columns.holding(this.step)??0:t}summary(e){let{column:t,grew:s}=this.onset(e);return t<0?e.states.includes(1)?`harmless`:``:`${s?`×10`:`bad`} at ${o.B4(this.layers.first_steps[t]??0)}`}pick(e,t){let[s,n]=[e?.makers[t??-1],this.layers.first_steps[t??-1]];if(s!==void 0&&n!==void 0)this.onPick(s,n)}updated(){let{layers:e,columns:t}=this,s=[e,this.size.width,this.look,this.toScale];if(s.every((e,t)=>e===this.painted[t]))return;this.painted=s;let n=i.K(this.canvas,t.plotPx,e.layers.length*18);if(!n)return;let{context:r,theme:o}=n,a=m(e),l=(e,s,n,[i,a]=[0,1])=>{let l=t.boxOf(n,0),[c,d]=[Math.round(l.left),Math.round(l.left+l.width)];r.fillStyle=o(e),r.fillRect(c,s*18+1+i*16,Math.max(1,d-c),(a-i)*16)};e.layers.forEach(({growth:s,states:n},i)=>{r.fillStyle=o(`hover`),r.fillRect(0,i*18+1,t.plotPx,16),s.forEach((e,t)=>{r.globalAlpha=Math.sqrt((e??0)/a);if(e)l(`warm`,i,t)}),r.globalAlpha=1,n.forEach((t,s)=>{let{color:n,band:r}=c.L(t);if(t)l(n,i,s,t===1||!e.has_sizes?r:[.25,.75])})})}static{this.styles=[d.ir,d.EB,n.AH`
+      :host {
+        position: relative;
+        display: block;
+      }
+      button {
+        display: flex;
+        align-items: center;
+        justify-content: space-between;
+        width: 100%;
+        height: ${18}px;
+        font-size: 11px;
+      }
+      button:hover {
+        color: var(--accent-text);
+      }
+      .tail {
+        max-width: ${130}px;
+        margin-left: 12px;
+      }
+      .summary {
+        width: ${68}px;
+      }
+      canvas,
+      .selected {
+        position: absolute;
+        top: 0;
+      }
+      canvas {
+        left: ${148}px;
+        cursor: pointer;
+      }
+      .selected {
+        height: 100%;
+        outline: 1px solid var(--accent);
+        pointer-events: none;
+      }
+    `]}};f([(0,r.MZ)({attribute:!1})],y.prototype,`layers`,void 0),f([(0,r.MZ)({attribute:!1})],y.prototype,`step`,void 0),f([(0,r.MZ)({attribute:!1})],y.prototype,`onPick`,void 0),f([(0,r.MZ)({attribute:!1})],y.prototype,`look`,void 0),f([(0,r.MZ)({attribute:!1})],y.prototype,`toScale`,void 0),f([(0,r.wk)()],y.prototype,`hover`,void 0),f([(0,r.P)(`canvas`)],y.prototype,`canvas`,void 0),y=f([r.EM(`tfdbg-layer-heatmap`)],y)},7971(e,t,s){s.d(t,{d:()=>i,e:()=>r});var n=/*#__PURE__*/s(4516);class r{constructor(e,t,s){this.topPx=t,this.bottomPx=s;let n=e.filter(e=>e>0).map(Math.log10);this.low=n.length?Math.floor(Math.min(...n)-.01):0,this.high=Math.max(this.low+1,...n.map(e=>Math.ceil(e)))}yOf(e){return this.yOfExponent(Math.max(Math.log10(e),this.low))}yOfExponent(e){return this.bottomPx-(e-this.low)/(this.high-this.low)*(this.bottomPx-this.topPx)}get exponents(){return(0,n.Zc)(this.low,this.high,Math.max(2,(this.bottomPx-this.topPx)/32)).filter(Number.isInteger)}}function i(e){return e>=-2&&e<=3?String(Number(`1e${e}`)):`1e${e}`}},7959(e,t,s){var n=s(6161),r=s(5707),i=s(4306),o=s(9769),a=s(4190),l=s(3210),c=/*#__PURE__*/s(288);s(3248);var d=s(3679),h=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let p=class extends a.Y{render(){let{detail:e,detailError:t}=this.store;if(!e)return(0,n.qy)`
         <header><h2>Selected op</h2></header>
         <p class="message">${t?.message??`Select an event to see its inputs and consumers.`}</p>
-      `;let{event:n}=e;return(0,r.qy)`
+      `;let{event:s}=e;return(0,n.qy)`
       <header tabindex="-1">
-        <h2 class="clip">${o.aw(n)}</h2>
-        ${c.R(o.Lw(n),`name muted`)} ${this.renderContext(e)}
+        <h2 class="clip">${o.aw(s)}</h2>
+        ${d.R(o.Lw(s),`name muted`)} ${this.renderContext(e)}
       </header>
-      ${(0,s.D)(n.ref,(0,r.qy)`<div class="body" @keydown=${d.U()}>
-          ${this.renderOutputs(n)}
-          ${e.forward?this.renderLinks(`Gradient of`,[e.forward],1):r.s6}
+      ${(0,i.D)(s.ref,(0,n.qy)`<div class="body" @keydown=${c.U()}>
+          ${this.renderOutputs(s)}
+          ${e.forward?this.renderLinks(`Gradient of`,[e.forward],1):n.s6}
           ${this.renderLinks(`Inputs`,e.inputs,e.input_count)}
           ${this.renderLinks(`Consumers`,e.consumers,e.consumer_count)}
         </div>`)}
-    `}renderContext({event:e,device:t}){return(0,r.qy)`
-      ${e.graph_name?(0,r.qy)`<span class="tag optional" title="Graph ${e.graph_name}">${c.R(e.graph_name)}</span>`:r.s6}
-      ${t?(0,r.qy)`<span class="tag optional" title=${t}>${t.split(`device:`).at(-1)}</span>`:r.s6}
-      ${e.step===null?r.s6:(0,r.qy)`<span class="tag">step ${o.B4(e.step)}</span>`}
-      ${e.iteration===null?r.s6:(0,r.qy)`<span class="tag" title="Of its loop, from 0">iteration ${o.B4(e.iteration)}</span>`}
-    `}renderOutputs({kind:e,outputs:t,output_count:n}){return(0,r.qy)`<section aria-label="Outputs">
-      <h3 class="label">${n>1?`Outputs`:`Output`}</h3>
+    `}renderContext({event:e,device:t}){return(0,n.qy)`
+      ${e.graph_name?(0,n.qy)`<span class="tag optional" title="Graph ${e.graph_name}">${d.R(e.graph_name)}</span>`:n.s6}
+      ${t?(0,n.qy)`<span class="tag optional" title=${t}>${t.split(`device:`).at(-1)}</span>`:n.s6}
+      ${e.step===null?n.s6:(0,n.qy)`<span class="tag">step ${o.B4(e.step)}</span>`}
+      ${e.iteration===null?n.s6:(0,n.qy)`<span class="tag" title="Of its loop, from 0">iteration ${o.B4(e.iteration)}</span>`}
+    `}renderOutputs({kind:e,outputs:t,output_count:s}){return(0,n.qy)`<section aria-label="Outputs">
+      <h3 class="label">${s>1?`Outputs`:`Output`}</h3>
       <ul>
-        ${t.map(({slot:e,health:t})=>(0,r.qy)`<li class="row output">
-              ${n>1?(0,r.qy)`<span class="mono muted" title="Output slot">:${e??`?`}</span>`:r.s6}
+        ${t.map(({slot:e,health:t})=>(0,n.qy)`<li class="row output">
+              ${s>1?(0,n.qy)`<span class="mono muted" title="Output slot">:${e??`?`}</span>`:n.s6}
               <tfdbg-health-pill detailed .health=${t}></tfdbg-health-pill>
             </li>`)}
-        ${f(t.length,n,e===`op`||n?`not recorded`:`none`)}
+        ${u(t.length,s,e===`op`||s?`not recorded`:`none`)}
       </ul>
-    </section>`}renderLinks(e,t,n){return(0,r.qy)`<section aria-label=${e}>
+    </section>`}renderLinks(e,t,s){return(0,n.qy)`<section aria-label=${e}>
       <h3 class="label">${e}</h3>
       <ul>
-        ${t.map(e=>(0,r.qy)`<li>${this.renderLink(e)}</li>`)}
-        ${f(t.length,n,`none recorded`)}
+        ${t.map(e=>(0,n.qy)`<li>${this.renderLink(e)}</li>`)}
+        ${u(t.length,s,`none recorded`)}
       </ul>
-    </section>`}renderLink(e){let{ref:t,op_type:n,op_name:i,health:s,remark:a}=e,l=(0,r.qy)`
-      ${n?(0,r.qy)`<strong class="clip">${n}</strong>`:r.s6}
-      ${n||i?c.R(o.di(e),`name muted`):r.s6}
-      ${s||!a?(0,r.qy)`<tfdbg-health-pill .health=${s}></tfdbg-health-pill>`:(0,r.qy)`<span class="remark muted">${a}</span>`}
-    `;return t===null?(0,r.qy)`<div class="row">${l}</div>`:(0,r.qy)`<button class="row" title=${a??r.s6} @click=${()=>this.follow(t)}>${l}</button>`}follow(e){this.renderRoot.querySelector(`header`)?.focus(),this.store.reveal(e)}static{this.styles=[l.ir,l.d2,l.bH,r.AH`
+    </section>`}renderLink(e){let{ref:t,op_type:s,op_name:r,health:i,remark:a}=e,l=(0,n.qy)`
+      ${s?(0,n.qy)`<strong class="clip">${s}</strong>`:n.s6}
+      ${s||r?d.R(o.di(e),`name muted`):n.s6}
+      ${i||!a?(0,n.qy)`<tfdbg-health-pill .health=${i}></tfdbg-health-pill>`:(0,n.qy)`<span class="remark muted">${a}</span>`}
+    `;return t===null?(0,n.qy)`<div class="row">${l}</div>`:(0,n.qy)`<button class="row" title=${a??n.s6} @click=${()=>this.follow(t)}>${l}</button>`}follow(e){this.renderRoot.querySelector(`header`)?.focus(),this.store.reveal(e)}static{this.styles=[l.ir,l.d2,l.bH,n.AH`
       header:focus-visible {
         outline: none;
       }
@@ -485,34 +1078,135 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
           text-transform: none;
         }
       }
-    `]}};h=u([i.EM(`tfdbg-op-detail`)],h);function f(e,t,n){return e?t>e?(0,r.qy)`<li class="row muted">and ${o.B4(t-e)} more</li>`:r.s6:(0,r.qy)`<li class="row muted">${n}</li>`}},1312(e,t,n){var r=/*#__PURE__*/n(9165),i=n(6161),s=n(5707),o=n(4306),a=n(5550),l=n(6826),d=n(4329);n(893);var c=n(8969);n(391),n(2371),n(2343),n(9290),n(91),n(8354),n(7496);var u=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let h=class extends a.Y{render(){let{run:e}=this.store;return e?(0,i.qy)`
+    `]}};p=h([r.EM(`tfdbg-op-detail`)],p);function u(e,t,s){return e?t>e?(0,n.qy)`<li class="row muted">and ${o.B4(t-e)} more</li>`:n.s6:(0,n.qy)`<li class="row muted">${s}</li>`}},7263(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(2855),a=s(5589),l=s(4190),c=s(3210),d=s(2009),h=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let p=class extends l.Y{constructor(){super(...arguments),this.link=``}render(){let e=(e,t,s)=>(0,r.qy)`<div class="heading">
+        <h2 id=${e}>${t}</h2>
+        ${d.g(n.hyP,`Close`,s)}
+      </div>`;return(0,r.qy)`
+      <button class="chip" @click=${this.copyLink}>${d.K(n.YBz)}Copy link</button>
+      <button class="chip" aria-label="Keyboard shortcuts" title="Keyboard shortcuts (?)" @click=${this.toggleKeys}>
+        ${d.K(n.ATo)}
+      </button>
+      <dialog id="keys" closedby="any" aria-labelledby="keys-title">
+        ${e(`keys-title`,`Keyboard shortcuts`,()=>this.keys.close())}
+        <div class="groups" tabindex="0" role="group" aria-label="Keys">
+          ${Object.entries(a.A).map(([e,t])=>(0,r.qy)`<section>
+                <h3 class="label">${e}</h3>
+                <dl>
+                  ${t.map(({keys:e,label:t})=>(0,r.qy)`<dt>${e.map(e=>(0,r.qy)`<kbd>${e}</kbd>`)}</dt>
+                        <dd>${t}</dd>`)}
+                </dl>
+              </section>`)}
+        </div>
+      </dialog>
+      <dialog id="link" closedby="any" aria-labelledby="link-title">
+        ${e(`link-title`,`Copy this link`,()=>this.linkDialog.close())}
+        <input readonly aria-label="Link" .value=${this.link} />
+      </dialog>
+    `}updated(){if(this.store.take(`help`))this.toggleKeys();if(this.store.take(`copy-link`))this.copyLink()}toggleKeys(){this.keys.open?this.keys.close():this.keys.showModal()}async copyLink(){let e=o.ci(this.store.placeToShare);try{await parent.navigator.clipboard.writeText(e),this.store.showHint(`Link copied. It opens this place for anyone who serves the same logdir.`)}catch{this.link=e,await this.updateComplete,this.linkDialog.showModal(),this.linkDialog.querySelector(`input`)?.select()}}static{this.styles=[c.ir,c.EB,r.AH`
+      :host {
+        display: flex;
+        gap: 8px;
+      }
+      .chip {
+        gap: 6px;
+        height: 32px;
+        padding: 0 10px;
+        border-radius: 8px;
+        font-size: 13px;
+      }
+      dialog {
+        width: min(860px, 92vw);
+        padding: 12px 20px 20px;
+        border: 1px solid var(--border);
+        border-radius: 10px;
+        background: var(--surface);
+        color: inherit;
+        box-shadow: var(--shadow);
+      }
+      dialog::backdrop {
+        background: rgb(0 0 0 / 35%);
+      }
+      .heading {
+        display: flex;
+        align-items: center;
+        justify-content: space-between;
+        margin: 0 -8px 10px 0;
+      }
+      h2 {
+        font-size: 16px;
+        font-weight: 500;
+      }
+      .groups {
+        columns: 2 340px;
+        gap: 32px;
+      }
+      section {
+        break-inside: avoid;
+        padding-bottom: 14px;
+      }
+      dl {
+        display: grid;
+        grid-template-columns: 140px 1fr;
+        gap: 6px 8px;
+        margin: 6px 0 0;
+      }
+      dd {
+        margin: 0;
+      }
+      kbd {
+        display: inline-block;
+        min-width: 20px;
+        margin-right: 3px;
+        padding: 0 4px;
+        border: 1px solid var(--border);
+        border-radius: 4px;
+        background: var(--inset);
+        font: 12px / 18px var(--mono);
+        text-align: center;
+      }
+      input {
+        width: 100%;
+      }
+    `]}};h([(0,i.wk)()],p.prototype,`link`,void 0),h([(0,i.P)(`#keys`)],p.prototype,`keys`,void 0),h([(0,i.P)(`#link`)],p.prototype,`linkDialog`,void 0),p=h([i.EM(`tfdbg-page-actions`)],p)},2736(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(4306),a=s(4190),l=s(3210),c=s(2009);s(4599);var d=s(1977);s(7959),s(7699),s(2455),s(3386),s(6795),s(4194),s(5240),s(1980);var h=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let p=class extends a.Y{render(){let{run:e}=this.store;return e?(0,r.qy)`
       <main>
         ${this.renderNotice()}
         <tfdbg-run-toolbar></tfdbg-run-toolbar>
-        ${e.state===`failed`?(0,i.qy)`<tfdbg-page-message></tfdbg-page-message>`:(0,o.D)(e.name,this.renderRun(e))}
+        ${e.state===`failed`?(0,r.qy)`<tfdbg-page-message></tfdbg-page-message>`:(0,o.D)(e.name,this.renderRun(e))}
+        <p class="hint" aria-live="polite">${this.store.hint}</p>
       </main>
-    `:(0,i.qy)`<main>${this.renderNotice()}<tfdbg-page-message></tfdbg-page-message></main>`}renderNotice(){let{overview:e,run:t,serverError:n,missingRun:s}=this.store;return n&&e?(0,i.qy)`<p class="notice" role="alert">
-        ${d.K(r.u4V)}
+    `:(0,r.qy)`<main>${this.renderNotice()}<tfdbg-page-message></tfdbg-page-message></main>`}renderNotice(){let{overview:e,run:t,serverError:s,missingRun:i}=this.store;return s&&e?(0,r.qy)`<p class="notice" role="alert">
+        ${c.K(n.u4V)}
         <span
-          ><strong>${n.message}</strong> What you see may be out of date. Check that it is still running; this
+          ><strong>${s.message}</strong> What you see may be out of date. Check that it is still running; this
           page reconnects by itself.</span
         >
-      </p>`:t&&s!==void 0?(0,i.qy)`<p class="notice" role="status">
-        ${d.K(r.nO4)}
-        <span>This logdir has no run named “${s}”. Showing “${t.name}” instead.</span>
-      </p>`:i.s6}renderRun(e){let t=!!(this.store.diagnosedRun??this.store.diagnosisError)&&e.executions+e.traces>0;return(0,i.qy)`
-      <tfdbg-verdict-banner></tfdbg-verdict-banner>
+      </p>`:t&&i!==void 0?(0,r.qy)`<p class="notice" role="status">
+        ${c.K(n.nO4)}
+        <span>This logdir has no run named “${i}”. Showing “${t.name}” instead.</span>
+      </p>`:r.s6}renderRun(e){let t=!!(this.store.diagnosedRun??this.store.diagnosisError)&&e.executions+e.traces>0,{isEnlarged:s}=this.store,n=d.l(this.store)&&(!s||!t);return(0,r.qy)`
+      ${s&&t?r.s6:(0,r.qy)`<tfdbg-verdict-banner></tfdbg-verdict-banner>`}
       <div class="workspace">
-        ${c.l(this.store)?(0,i.qy)`<tfdbg-findings-list></tfdbg-findings-list>`:i.s6}
-        ${t?(0,i.qy)`<div class="panes">
-                <tfdbg-timeline-pane></tfdbg-timeline-pane>
-                <tfdbg-event-tabs></tfdbg-event-tabs>
-                <tfdbg-op-detail></tfdbg-op-detail>
-                <tfdbg-source-pane></tfdbg-source-pane>
-                <tfdbg-stack-pane></tfdbg-stack-pane>
-              </div>`:i.s6}
+        ${n?(0,r.qy)`<tfdbg-findings-list></tfdbg-findings-list>`:r.s6}
+        ${n&&t?(0,r.qy)`<tfdbg-splitter name="findings"></tfdbg-splitter>`:r.s6}
+        ${t?this.renderPanes():r.s6}
       </div>
-    `}static{this.styles=[l.ir,i.AH`
+    `}renderPanes(){let{view:e,isEnlarged:t}=this.store,s=e===`path`||e===`events`||e===`alerts`;return(0,r.qy)`<div class="column">
+      <tfdbg-timeline-pane></tfdbg-timeline-pane>
+      <tfdbg-splitter name="timeline" horizontal></tfdbg-splitter>
+      <div class="row">
+        <div class="column ${s?`list`:`picture`}">
+          <tfdbg-view-tabs></tfdbg-view-tabs>
+          <tfdbg-splitter name="op" horizontal sizes-next></tfdbg-splitter>
+          <tfdbg-op-detail></tfdbg-op-detail>
+        </div>
+        ${t?r.s6:(0,r.qy)`<tfdbg-splitter name="source" sizes-next></tfdbg-splitter>
+                <div class="column code">
+                  <tfdbg-source-pane></tfdbg-source-pane>
+                  <tfdbg-splitter name="stack" horizontal sizes-next></tfdbg-splitter>
+                  <tfdbg-stack-pane></tfdbg-stack-pane>
+                </div>`}
+      </div>
+    </div>`}static{this.styles=[l.ir,r.AH`
       main {
         display: flex;
         flex-direction: column;
@@ -534,56 +1228,79 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
       /* Size containment makes the panes share the window's height, however long their content is. */
       .workspace {
         display: flex;
-        flex: 1 0 420px;
-        gap: 8px;
+        flex: 1 0 500px;
         contain: size;
       }
-      tfdbg-findings-list {
-        flex: 0 0 clamp(190px, 16vw, 340px);
-      }
-      .panes {
-        display: grid;
-        flex: 1;
-        gap: 8px;
+      .row,
+      .column {
+        display: flex;
+        flex: 1 1 0;
         min-width: 0;
-        grid-template:
-          'timeline timeline' auto
-          'events source' minmax(0, 3fr)
-          'detail stack' minmax(0, 2fr)
-          / minmax(0, 1fr) minmax(0, 1fr);
+        min-height: 0;
+      }
+      .column {
+        flex-direction: column;
+      }
+      tfdbg-findings-list {
+        flex: 0 0 var(--findings-size, clamp(170px, 15vw, 340px));
+      }
+      tfdbg-findings-list:only-child {
+        flex-basis: min(100%, 640px);
       }
       tfdbg-timeline-pane {
-        grid-area: timeline;
+        flex: 0 0 var(--timeline-size, auto);
       }
-      tfdbg-event-tabs {
-        grid-area: events;
+      .code {
+        flex: 0 0 var(--source-size, 42%);
+      }
+      tfdbg-view-tabs,
+      tfdbg-source-pane {
+        flex: 1 1 0;
       }
       tfdbg-op-detail {
-        grid-area: detail;
-      }
-      tfdbg-source-pane {
-        grid-area: source;
+        flex: 0 0 var(--op-size, min(36%, 360px));
       }
       tfdbg-stack-pane {
-        grid-area: stack;
+        flex: 0 0 var(--stack-size, min(36%, 360px));
       }
-    `]}};h=u([s.EM(`tfdbg-page-layout`)],h)},2371(e,t,n){var r=n(6161),i=n(5707),s=n(5550),o=n(6826);n(1441);var a=n(591),l=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let d=class extends s.Y{render(){return(0,r.qy)`<section role="status">${this.renderMessage()}</section>`}renderMessage(){let{overview:e,run:t,serverError:n}=this.store;return t?(0,r.qy)`
+      @media (height < 1150px) {
+        .picture > :not(tfdbg-view-tabs) {
+          display: none;
+        }
+      }
+      .hint {
+        position: fixed;
+        bottom: 24px;
+        left: 50%;
+        max-width: 80vw;
+        translate: -50%;
+        overflow-wrap: anywhere;
+        pointer-events: none;
+      }
+      .hint:not(:empty) {
+        padding: 8px 16px;
+        border-radius: 8px;
+        background: var(--text);
+        color: var(--surface);
+        box-shadow: var(--shadow);
+      }
+    `]}};p=h([i.EM(`tfdbg-page-layout`)],p)},7699(e,t,s){var n=s(6161),r=s(5707),i=s(4190),o=s(3210);s(4689);var a=s(3679),l=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let c=class extends i.Y{render(){return(0,n.qy)`<section role="status">${this.renderMessage()}</section>`}renderMessage(){let{overview:e,run:t,serverError:s}=this.store;return t?(0,n.qy)`
         <h1>This run could not be read</h1>
         <p class="reason mono">${t.error}</p>
         <p>
           Check that its files are complete and that TensorBoard may read them, then press TensorBoard’s reload button.
           Other runs are not affected.
         </p>
-      `:!e&&n?(0,r.qy)`
-        <h1>${n.message}</h1>
+      `:!e&&s?(0,n.qy)`
+        <h1>${s.message}</h1>
         <p>Check that it is still running, and look for errors in its terminal. This page reconnects by itself.</p>
-      `:!e||e.searching?(0,r.qy)`
+      `:!e||e.searching?(0,n.qy)`
         <h1>Looking for debug dumps…</h1>
         <p class="muted">A logdir with many folders takes a moment. The first run opens as soon as it is found.</p>
-      `:function({logdir:e,notes:t}){return(0,r.qy)`
+      `:function({logdir:e,notes:t}){return(0,n.qy)`
     <h1>No debug dump yet</h1>
     <p>There are no <code>tfdbg_events</code> files in <code>${e}</code> or the folders below it.</p>
-    ${t.map(e=>(0,r.qy)`<p class="reason">${a.C(e)}</p>`)}
+    ${t.map(e=>(0,n.qy)`<p class="reason">${a.C(e)}</p>`)}
     <p>To record some, run your program like this. It needs no edit:</p>
     <tfdbg-recording-snippet .logdir=${e}></tfdbg-recording-snippet>
     <p>Or put this before the training, in a program or a notebook:</p>
@@ -592,7 +1309,7 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
       The run appears here by itself, as do dumps of TensorFlow’s own recorder. To see an example first, run
       <code>tfdbg demo</code>.
     </p>
-  `}(e)}static{this.styles=[o.ir,r.AH`
+  `}(e)}static{this.styles=[o.ir,n.AH`
       :host {
         display: grid;
         flex: 1;
@@ -621,102 +1338,60 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
         border-radius: 6px;
         white-space: pre-wrap;
       }
-    `]}};d=l([i.EM(`tfdbg-page-message`)],d)},9716(e,t,n){var r=/*#__PURE__*/n(9165),i=n(6161),s=n(5707),o=n(9153),a=n(3561),l=n(5550),d=n(6826),c=/*#__PURE__*/n(2528),u=n(4329),h=n(591),f=n(9949),p=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let g=class extends l.Y{constructor(){super(...arguments),this.open=!1}render(){let{overview:e,run:t}=this.store;return!e||!t?i.s6:(0,i.qy)`
-      <button class="opener" popovertarget="runs" aria-haspopup="menu">
-        <span class="muted">Run</span>
-        ${h.R(t.name,`name`)}
-        <tfdbg-verdict-badge .status=${f.c2(t)}></tfdbg-verdict-badge>
-        ${u.K(r.W5x)}
-      </button>
-      <div
-        id="runs"
-        popover
-        role="menu"
-        aria-label="Runs"
-        @beforetoggle=${this.onBeforeToggle}
-        @toggle=${this.focusOpenRun}
-        @keydown=${c.U()}
-      >
-        ${this.open?(0,o.u)(e.runs,({name:e})=>e,e=>this.renderRun(e)):i.s6}
-      </div>
-    `}renderRun(e){let t=e===this.store.run;return(0,i.qy)`
-      <button class="row" role="menuitem" aria-current=${t} tabindex=${t?0:-1} @click=${()=>{this.menu.hidePopover(),this.store.selectRun(e.name)}}>
-        ${h.R(e.name,`name`)}
-        <tfdbg-verdict-badge .status=${f.c2(e)}></tfdbg-verdict-badge>
-        <span class="time muted">${a.fU(e.start_time)}</span>
-      </button>
-    `}onBeforeToggle({newState:e}){this.open=e===`open`;let{left:t,bottom:n}=this.getBoundingClientRect();this.menu.style.inset=`${n+4}px auto auto ${t}px`}focusOpenRun(){this.menu.querySelector(`[aria-current=true]`)?.focus()}static{this.styles=[d.ir,d.bH,i.AH`
+    `]}};c=l([r.EM(`tfdbg-page-message`)],c)},2084(e,t,s){var n=s(6161),r=s(5707),i=s(9769),o=s(4190),a=s(3210);s(283);var l=s(3679),c=s(2317),d=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let h=class extends o.Y{render(){let{overview:e,run:t}=this.store;return!e||!t?n.s6:(0,n.qy)`<tfdbg-menu label="Runs" .items=${()=>e.runs.map(e=>this.itemOf(e))}>
+      <span class="muted">Run</span>
+      ${l.R(t.name,`name`)}
+      <tfdbg-verdict-badge .status=${c.c2(t)}></tfdbg-verdict-badge>
+    </tfdbg-menu>`}updated(){if(this.store.take(`pick-run`))this.renderRoot.querySelector(`tfdbg-menu`)?.open()}itemOf(e){return{text:`${e.name} ${c.c2(e)}`,isCurrent:e===this.store.run,pick:()=>this.store.open({run:e.name}),content:(0,n.qy)`
+        ${l.R(e.name,`name wide`)}
+        <tfdbg-verdict-badge style="width: 90px" .status=${c.c2(e)}></tfdbg-verdict-badge>
+        <span class="aside muted" style="width: 56px">${function(e){return e.state===`reading`?e.progress?`${i.Vu(e)} read`:`waiting`:e.state===`failed`?`failed`:e.growing?`recording`:`read`}(e)}</span>
+        <span class="aside muted" style="min-width: 144px; text-align: right">${i.fU(e.start_time)}</span>
+      `}}static{this.styles=[a.ir,n.AH`
       :host {
         flex: none;
-        max-width: 40%;
+        max-width: 35%;
       }
-      .opener {
-        display: flex;
-        align-items: center;
+      tfdbg-menu::part(opener) {
         gap: 10px;
-        max-width: 100%;
         height: 32px;
         padding: 0 8px 0 12px;
         border: 1px solid var(--border);
         border-radius: 8px;
         background: var(--surface);
       }
-      .opener:hover {
+      tfdbg-menu::part(opener):hover {
         background: var(--hover);
       }
       .name {
         font-weight: 500;
       }
-      #runs {
-        min-width: 440px;
-        max-width: min(760px, 90vw);
-        max-height: 75vh;
-        margin: 0;
-        padding: 4px 0;
-        border: 1px solid var(--border);
-        border-radius: 8px;
-        background: var(--surface);
-        color: inherit;
-        box-shadow: var(--shadow);
-      }
-      .row {
-        gap: 16px;
-        height: 32px;
-      }
-      .row .name {
-        flex: 1;
-      }
-      .row tfdbg-verdict-badge {
-        width: 90px;
-      }
-      .time {
-        flex: none;
-        min-width: 150px;
-        font-size: 12px;
-        text-align: right;
-      }
-    `]}};p([(0,s.P)(`#runs`)],g.prototype,`menu`,void 0),p([(0,s.wk)()],g.prototype,`open`,void 0),g=p([s.EM(`tfdbg-run-picker`)],g)},2343(e,t,n){var r=/*#__PURE__*/n(9165),i=n(6161),s=n(5707),o=n(3561),a=n(5550),l=n(6826),d=n(4329);n(9716);var c=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let u=class extends a.Y{render(){let{run:e}=this.store;return(0,i.qy)`
+    `]}};h=d([r.EM(`tfdbg-run-picker`)],h)},2455(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(9769),a=s(4190),l=s(3210),c=s(2009);s(7263),s(2084);var d=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let h=class extends a.Y{render(){let{run:e}=this.store;return(0,r.qy)`
       <tfdbg-run-picker></tfdbg-run-picker>
-      ${e&&e.state!==`failed`?[this.renderFacts(e),this.renderAlerts(e)]:i.s6}
-    `}renderFacts(e){let t=`${o.pq(e.executions,o.iw.execution)} · ${o.pq(e.traces,o.iw.trace)}`,n=[...e.windowed?[`tfdbg.record: healthy steps in between are checked and left out`]:e.modes,t+o.wv(e)];return(0,i.qy)`
-      ${e.growing?(0,i.qy)`<span class="tag" title="This run is still being written">Recording</span>`:i.s6}
-      <p class="facts muted clip" title=${e.windowed?`tfdbg.record checks every step. It keeps the first, those around each new NaN or Inf, and the last, so step numbers can jump.`:i.s6}>${n.join(` · `)}</p>
-    `}renderAlerts(e){if(!e.alerts)return i.s6;let{detail:t}=this.store,n=t?.alert_position??null,s=n===null?o.pq(e.alerts,`alert`):`Alert ${o.B4(n+1)} of ${o.B4(Math.max(e.alerts,n+1))}`,a=e=>e?()=>this.store.reveal(e):void 0;return(0,i.qy)`
+      ${e&&e.state!==`failed`?[this.renderFacts(e),this.renderAlerts(e)]:(0,r.qy)`<span class="facts"></span>`}
+      <tfdbg-page-actions></tfdbg-page-actions>
+    `}renderFacts(e){let t=`${o.pq(e.executions,`execution`)} · ${o.pq(e.traces,`graph trace`)}`,s=[...function({excerpt:e,guarded:t,windowed:s,modes:n}){return e?[e]:t?[`The guard’s replay of the step that failed`]:s?[`tfdbg.record: healthy steps in between are checked and left out`]:n}(e),t+o.wv(e)];return(0,r.qy)`
+      ${e.growing?(0,r.qy)`<span class="tag" title="This run is still being written">Recording</span>`:r.s6}
+      <p class="facts muted clip" title=${e.excerpt??(e.windowed&&!e.guarded?`tfdbg.record checks every step. It keeps the first, those around each new NaN or Inf, and the last, so step numbers can jump.`:r.s6)}>
+        ${s.join(` · `)}
+      </p>
+    `}renderAlerts(e){if(!e.alerts)return r.s6;let{detail:t}=this.store,s=t?.alert_position??null,i=s===null?o.pq(e.alerts,`alert`):`Alert ${o.B4(s+1)} of ${o.B4(Math.max(e.alerts,s+1))}`,a=e=>e?()=>this.store.reveal(e):void 0;return(0,r.qy)`
       <nav aria-label="Alerts">
         <span role="status" title="An alert is any execution or trace that holds NaN or Inf"
-          >${s+(o.wv(e)||o.P$(e))}</span
+          >${i+(o.wv(e)||o.P$(e))}</span
         >
-        ${d.g(r.LyG,`Previous alert`,a(t?.previous_alert))}
-        ${d.g(r.mI8,`Next alert`,a(t?.next_alert))}
+        ${c.g(n.LyG,`Previous alert`,a(t?.previous_alert))}
+        ${c.g(n.mI8,`Next alert`,a(t?.next_alert))}
       </nav>
-    `}static{this.styles=[l.ir,i.AH`
+    `}static{this.styles=[l.ir,r.AH`
       :host {
         display: flex;
         align-items: center;
-        gap: 12px;
+        gap: 8px;
       }
       .facts {
         flex: 1;
+        margin-left: 4px;
       }
       nav {
         display: flex;
@@ -735,13 +1410,58 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
         width: 20px;
         height: 20px;
       }
-    `]}};u=c([s.EM(`tfdbg-run-toolbar`)],u)},9290(e,t,n){var r=n(6161),i=n(5707),s=n(5248),o=n(3561),a=n(216),l=n(5550),d=n(6826),c=n(591),u=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let h=class extends l.Y{constructor(){super(...arguments),this.editorFailed=!1,this.file=new a.F(s.FH.sourceFile,()=>this.requestUpdate(),e=>e.lines.length>0)}firstUpdated(){Promise.all([n.e(`codemirror`),n.e(`source-editor`)]).then(()=>n(1153)).catch(()=>this.editorFailed=!0)}willUpdate(){let{run:e,frame:t,freshness:n}=this.store,r=t?.file_index??null;this.file.want(e&&r!==null?{run:e.name,index:r}:void 0,n)}render(){let{frame:e}=this.store;return(0,r.qy)`
+    `]}};h=d([i.EM(`tfdbg-run-toolbar`)],h)},2917(e,t,s){var n=s(6161),r=s(5707),i=s(6096),o=s(9769),a=s(4190),l=s(3210),c=/*#__PURE__*/s(288),d=s(4059),h=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let p=class extends a.Y{constructor(){super(...arguments),this.ops=this.resource(i.FH.lineOps)}willUpdate(){let e=this.store.selectedRef;this.ask(this.ops,e===void 0?void 0:{ref:e,file:this.place.fileIndex,line:this.place.line})}render(){let{store:e,place:t}=this,{latest:s,error:r}=this.ops;if(r)return(0,n.qy)`<p class="message">${r.message}</p>`;if(!s)return n.s6;let i=s.total-s.rows.length,a=s.rows.find(({event:t})=>t.ref===e.selectedRef)??s.rows[0];return(0,n.qy)`
+      <ul aria-label="Ops of the line" aria-busy=${!this.ops.current} @keydown=${c.U({activate:!0})}>
+        ${s.rows.map(s=>(0,n.qy)`<li>
+              <button
+                class="row"
+                aria-current=${s.event.ref===e.selectedRef}
+                tabindex=${s===a?0:-1}
+                @click=${()=>(s=>{e.pickLine(t),e.reveal(s,{keepLine:!0})})(s.event.ref)}
+              >
+                ${d.N(s)}
+              </button>
+            </li>`)}
+      </ul>
+      <p class="row foot muted">
+        <span class="clip">${i?`and ${o.B4(i)} more`:`${o.pq(s.total,`op`)} in this step`}</span>
+        <button class="chip" @click=${()=>e.setFilter({line:`${t.file}:${t.line}`})}>
+          Show its events in all steps
+        </button>
+      </p>
+    `}static{this.styles=[l.ir,l.bH,l.EB,d.T,n.AH`
+      :host {
+        overflow: hidden auto;
+        scrollbar-width: thin;
+        scrollbar-color: var(--finite) transparent;
+      }
+      .foot {
+        justify-content: space-between;
+        min-height: 36px;
+        font-size: 12px;
+      }
+      .chip {
+        flex: none;
+        color: var(--text);
+      }
+    `]}};h([(0,r.MZ)({attribute:!1})],p.prototype,`place`,void 0),p=h([r.EM(`tfdbg-line-ops`)],p)},3386(e,t,s){var n=s(6161),r=s(5707),i=s(6096),o=s(9769),a=s(8456),l=s(4190),c=s(3210);s(283);var d=s(3679),h=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let p=[],u=class extends l.Y{constructor(){super(...arguments),this.editorFailed=!1,this.file=new a.F(i.FH.sourceFile,()=>this.requestUpdate(),e=>e.lines.length>0),this.files=this.resource(i.FH.files),this.marks=this.resource(i.FH.lineMarks)}firstUpdated(){Promise.all([s.e(`codemirror`),s.e(`source-editor`)]).then(()=>s(4049)).catch(()=>this.editorFailed=!0)}get frameKey(){return`${this.store.detail?.event.ref??``} ${this.store.framePosition??``}`}get shown(){let{frame:e}=this.store,t=this.opened?.frameKey===this.frameKey?this.opened.entry:void 0;return t&&t.index!==e?.file_index?{file:t.path,file_index:t.index,line:null}:e}willUpdate(){let[e,t]=[this.shown?.file_index??null,this.store.selectedRef];this.ask(this.file,e===null?void 0:{index:e}),this.ask(this.marks,e===null||t===void 0?void 0:{file:e,ref:t}),this.ask(this.files,{})}render(){let{shown:e}=this,t=this.files.latest?.files??[];return(0,n.qy)`
       <header>
-        <h2 class="clip">${(e&&o.j$(e))??`Source`}</h2>
-        ${e?.file?c.R(e.file,`path muted`):r.s6}
+        <tfdbg-menu label="Source files" .items=${()=>t.map(e=>this.itemOf(e))}>
+          <h2 class="clip">${(e&&o.j$(e))??`Source`}</h2>
+        </tfdbg-menu>
+        ${e?.file?d.R(e.file,`path muted`):n.s6}
       </header>
       ${this.renderText()}
-    `}renderText(){let{detail:e,frame:t}=this.store,{current:n,error:i}=this.file;return!e?f(`Select an event to see the code that made it.`):!t?f(`This op has no recorded stack, so there is no source to show.`):this.editorFailed?f(`The source viewer could not be loaded. Reload the page to try again.`):n?.lines.length?(0,r.qy)`<tfdbg-source-editor .lines=${n.lines} .line=${t.line}></tfdbg-source-editor>`:n||t.file_index===null||i instanceof s.fk?f(`The text of this file was not recorded.${this.store.run?.windowed?``:` TensorFlow keeps only the files that it can open while the program runs. tfdbg.record also keeps notebook cells.`}`):i?f(i.message):r.s6}static{this.styles=[d.ir,d.d2,r.AH`
+    `}itemOf(e){return{text:e.path,group:e.user?`Your files`:`Libraries`,isCurrent:e.index===this.shown?.file_index,pick:()=>this.opened={entry:e,frameKey:this.frameKey},content:(0,n.qy)`<span class="name">${o.Fl(e.path)}</span>${d.R(e.path,`wide muted`)}`}}renderText(){let{shown:e,store:t}=this,{current:s,error:r}=this.file;if(!e)return f(t.detail?`This op has no recorded stack, so there is no source to show.`:`Select an event to see the code that made it.`);if(this.editorFailed)return f(`The source viewer could not be loaded. Reload the page to try again.`);let{file_index:o,file:a}=e;if(s?.lines.length&&o!==null&&a!==null){let r=this.marks.latest;return(0,n.qy)`<tfdbg-source-editor
+        .lines=${s.lines}
+        .line=${e.line}
+        .picked=${t.pickedLine?.fileIndex===o?t.pickedLine.line:null}
+        .marks=${r?.file===o?r.marks:p}
+        .onPick=${e=>t.pickLine({fileIndex:o,file:a,line:e})}
+      ></tfdbg-source-editor>`}return s||o===null||r instanceof i.fk?f(`The text of this file was not recorded.${t.run?.windowed?``:` TensorFlow keeps only the files that it can open while the program runs. tfdbg.record also keeps notebook cells.`}`):r?f(r.message):n.s6}static{this.styles=[c.ir,c.d2,n.AH`
+      header {
+        padding-left: 6px;
+      }
       .path {
         flex: 1 1 0;
         font-size: 12px;
@@ -751,36 +1471,35 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
         flex: 1;
         min-height: 0;
       }
-    `]}};u([(0,i.wk)()],h.prototype,`editorFailed`,void 0),h=u([i.EM(`tfdbg-source-pane`)],h);function f(e){return(0,r.qy)`<p class="message">${e}</p>`}},91(e,t,n){var r=/*#__PURE__*/n(9165),i=n(6161),s=n(5707),o=n(3561),a=n(5550),l=n(6826),d=/*#__PURE__*/n(2528),c=n(4329),u=n(591),h=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let f=class extends a.Y{render(){let{detail:e}=this.store,t=[...e?.stack.entries()??[]],n=t.filter(([,e])=>e.user),s=t.filter(([,e])=>!e.user);return(0,i.qy)`
-      <header>
-        <h2>Stack</h2>
-        <span class="muted">innermost first</span>
-      </header>
-      ${t.length?(0,i.qy)`<div class="body" @keydown=${d.U({activate:!0})}>
+    `]}};h([(0,r.wk)()],u.prototype,`editorFailed`,void 0),h([(0,r.wk)()],u.prototype,`opened`,void 0),u=h([r.EM(`tfdbg-source-pane`)],u);function f(e){return(0,n.qy)`<p class="message">${e}</p>`}},6757(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(9769),a=s(4190),l=s(3210),c=/*#__PURE__*/s(288),d=s(2009),h=s(3679),p=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let u=class extends a.Y{render(){let{detail:e}=this.store,t=[...e?.stack.entries()??[]],s=t.filter(([,e])=>e.user),i=t.filter(([,e])=>!e.user);return(0,r.qy)`
+      ${t.length?(0,r.qy)`<div class="body" @keydown=${c.U({activate:!0})}>
               <ol aria-label="Your frames">
-                ${n.map(([e,t])=>this.renderFrame(t,e))}
+                ${s.map(([e,t])=>this.renderFrame(t,e))}
               </ol>
-              ${s.length?(0,i.qy)`<details ?open=${!n.length}>
+              ${i.length?(0,r.qy)`<details ?open=${!s.length}>
                       <summary class="row">
-                        ${c.K(r.mI8)} ${o.pq(s.length,`library frame`)}
+                        ${d.K(n.mI8)} ${o.pq(i.length,`library frame`)}
                       </summary>
                       <ol aria-label="Library frames">
-                        ${s.map(([e,t])=>this.renderFrame(t,e))}
+                        ${i.map(([e,t])=>this.renderFrame(t,e))}
                       </ol>
-                    </details>`:i.s6}
-            </div>`:(0,i.qy)`<p class="message">${e?`The recording holds no stack for this op.`:i.s6}</p>`}
-    `}updated(){let e=this.store.detail?.event.ref;if(e!==this.shownRef)this.renderRoot.querySelector(`.body`)?.scrollTo(0,0);this.shownRef=e}renderFrame(e,t){return(0,i.qy)`<li>
+                    </details>`:r.s6}
+            </div>`:(0,r.qy)`<p class="message">${e?`The recording holds no stack for this op.`:r.s6}</p>`}
+    `}updated(){let e=this.store.detail?.event.ref;if(e!==this.shownRef)this.renderRoot.querySelector(`.body`)?.scrollTo(0,0);this.shownRef=e}renderFrame(e,t){return(0,r.qy)`<li>
       <button
         class="row"
         aria-current=${t===this.store.framePosition}
-        title=${e.file??i.s6}
+        title=${e.file??r.s6}
         @click=${()=>this.store.selectFrame(t)}
       >
         <strong class="clip">${e.function??`Frame not recorded`}</strong>
         <code class="muted clip">${e.code?.trim()}</code>
-        ${u.R(o.j$(e)??``,`mono muted`)}
+        ${h.R(o.j$(e)??``,`mono muted`)}
       </button>
-    </li>`}static{this.styles=[l.ir,l.d2,l.bH,i.AH`
+    </li>`}static{this.styles=[l.ir,l.EB,l.CJ,l.bH,r.AH`
+      .body {
+        overflow: auto;
+      }
       li .row {
         gap: 12px;
       }
@@ -795,133 +1514,458 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
           visibility: hidden;
         }
       }
-    `]}};f=h([s.EM(`tfdbg-stack-pane`)],f)},9669(e,t,n){n.d(t,{OW:()=>h,W3:()=>c,dn:()=>u});var r=/*#__PURE__*/n(4516),i=n(3561),s=n(5952),o=/*#__PURE__*/n(7414);let a=78,l=52,d=12;function c(e){return Math.max(1,e-l-d)}function u({modes:e,windowed:t}){return e.every(e=>e===`NO_TENSOR`||e===`SHAPE`)?[]:e.includes(`CURT_HEALTH`)&&!t?[`bad`]:[`nan`,`neg_inf`,`pos_inf`]}function h(e,t){let n=new f(e,t);e.font=`11px ${t.theme(`sans`)}`,e.textBaseline=`middle`,n.paintLaneLabels(),n.paintAxis(),e.beginPath(),e.rect(l-4,0,c(t.width)+8,a),e.clip(),n.paintEvents(),n.paintAlerts(),n.paintSelection()}class f{constructor(e,t){this.context=e,this.scene=t,this.eventPx=c(t.width)/o.ee(t.view),this.lanePx=36/t.lanes.length}paintLaneLabels(){let{context:e,scene:t}=this;e.textAlign=`right`,e.fillStyle=t.theme(`muted`),e.fillText(`Events`,45,14),t.lanes.forEach((t,n)=>{e.fillText(t===`bad`?`NaN/Inf`:s.cC[t],45,24+(n+.5)*this.lanePx)})}paintAxis(){let{context:e,scene:t}=this;e.textAlign=`center`,e.fillStyle=t.theme(`muted`);for(let n of(0,r.Zc)(t.view.begin,t.view.end,t.width/110)){let r=Math.round(this.xOf(n+.5));if(!Number.isInteger(n)||r>t.width-d)continue;let s=i.B4(n);e.fillRect(r,60,1,3),e.fillText(s,Math.min(r,t.width-4-e.measureText(s).width/2),70)}}paintEvents(){let{context:e,scene:t}=this,[n,r,i]=[t.theme(`zero`),t.theme(`finite`),t.theme(`text`)];e.textAlign=`left`;for(let s of t.buckets){let[a,l]=this.extentOf(s,1);e.fillStyle=s.calls?r:n,e.fillRect(a,4,l,18);let d=t.names.get(s.begin);if(d===void 0||o.ee(s)>1)continue;e.fillStyle=i,e.fillText(this.shortened(d,l-8),a+5,14)}}paintAlerts(){let{context:e,scene:t}=this;if(!t.lanes.length)e.fillStyle=t.theme(`muted`),e.textAlign=`center`,e.fillText(`No values were recorded, so NaN and Inf cannot be marked.`,t.width/2,42);t.lanes.forEach((n,r)=>{let i=24+r*this.lanePx;e.fillStyle=t.theme(`inset`),e.fillRect(l,i,c(t.width),this.lanePx-2),e.fillStyle=t.theme(n);for(let r of t.buckets){if(!(n===`bad`?r.alerts:r[n]))continue;let[t,s]=this.extentOf(r,3);e.fillRect(t,i+(this.lanePx-2-8)/2,s,8)}})}paintSelection(){let{context:e,scene:t}=this;if(t.selected===void 0)return;let[n,r]=this.extentOf({begin:t.selected,end:t.selected+1},5);e.strokeStyle=t.theme(`accent`),e.lineWidth=2,e.beginPath(),e.roundRect(n-1,2,r+2,57,3),e.stroke()}xOf(e){return l+(e-this.scene.view.begin)*this.eventPx}extentOf({begin:e,end:t},n){let r=Math.round(this.xOf(e)),i=Math.round(this.xOf(t))-r-(this.eventPx>=6?1:0);return i>=n?[r,i]:[r-Math.round((n-i)/2),n]}shortened(e,t){let{width:n}=this.context.measureText(e);return n<=t?e:`${e.slice(0,Math.max(1,Math.floor(e.length*t/n)-2))}…`}}},136(e,t,n){var r=n(6161),i=n(5707),s=n(5248),o=/*#__PURE__*/n(783),a=n(3561),l=/*#__PURE__*/n(3100),d=n(216),c=n(5550),u=n(6826),h=n(9669),f=/*#__PURE__*/n(7414),p=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let g=class extends c.Y{constructor(){super(...arguments),this.kind=`execution`,this.size=new l.M(this),this.timeline=new d.F(s.FH.timeline,()=>this.requestUpdate()),this.namedEvents=new d.F(s.FH.events,()=>this.requestUpdate()),this.buckets=[]}zoomBy(e){let t=((this.selected??NaN)+.5-this.view.begin)/f.ee(this.view);this.show(f.L2(this.view,e,t>=0&&t<=1?t:.5,this.total))}showWholeRun(){this.zoomedView=void 0}get total(){return this.store.run?a.Cj(this.store.run,this.kind):0}get view(){return this.zoomedView??{begin:0,end:this.total}}get eventPx(){return h.W3(this.size.width)/f.ee(this.view)}show(e){this.zoomedView=f.ee(e)<this.total?e:void 0}willUpdate(){let{run:e,freshness:t}=this.store;if(!e||!this.size.width||!this.total)return;let n=this.store.selectedIndex(this.kind);if(n!==void 0&&n!==this.selected)this.show(f.Q1(this.view,n,this.total));if(n!==void 0||this.store.detail?.event.ref===this.store.selectedRef)this.selected=n;let r={run:e.name,kind:this.kind},i=f.I7(this.view,h.W3(this.size.width)/3,this.total);this.timeline.want({...r,...i},t);let s=this.eventPx>=48;this.namedEvents.want(s?{...r,begin:i.begin,end:i.end}:void 0,t),this.buckets=this.timeline.latest?f.HP(this.timeline.latest):[]}render(){return(0,r.qy)`
-      <canvas
-        role="slider"
-        tabindex="0"
-        aria-label="Timeline of ${a.iw[this.kind]}s"
-        aria-description="Arrow keys move the selection. Plus and minus zoom, and 0 shows the whole run."
-        aria-valuemin="0"
-        aria-valuemax=${this.total-1}
-        aria-valuenow=${this.selected??0}
-        aria-busy=${!this.timeline.current}
-        @pointerdown=${this.onPointerDown}
-        @pointermove=${this.onPointerMove}
-        @pointerup=${this.onPointerUp}
-        @pointercancel=${()=>this.drag=void 0}
-        @pointerleave=${()=>this.hoverX=void 0}
-        @wheel=${this.onWheel}
-        @keydown=${this.onKeyDown}
-      ></canvas>
-      ${this.renderTooltip()}
-    `}renderTooltip(){let e=this.hoverX,t=e===void 0?void 0:this.bucketUnder(e);if(e===void 0||!t)return r.s6;let{begin:n,end:i,alerts:s}=t,o=i-n>1?[`#${a.B4(n)}–${a.B4(i-1)}`,a.pq(s,`alert`)]:[`#${a.B4(n)}`,this.names().get(n),s?`holds NaN or Inf`:void 0],l=e<this.size.width/2?`left: ${e+14}px`:`right: ${this.size.width-e+10}px`;return(0,r.qy)`<div class="tooltip" style=${l}>${o.filter(Boolean).join(` · `)}</div>`}updated(){let e=this.canvas.getContext(`2d`);if(!e||!this.size.width||!this.total)return;this.canvas.width=Math.round(this.size.width*devicePixelRatio),this.canvas.height=Math.round(78*devicePixelRatio),e.scale(devicePixelRatio,devicePixelRatio);let t=getComputedStyle(this);h.OW(e,{width:this.size.width,view:this.view,buckets:this.buckets,lanes:this.store.run?h.dn(this.store.run):[],names:this.names(),selected:this.selected,theme:e=>t.getPropertyValue(`--${e}`)})}names(){let e=this.namedEvents.latest;return new Map(e?.rows.map((t,n)=>[e.begin+n,a.aw(t)]))}positionAt(e){return this.view.begin+(e-52)/this.eventPx}bucketUnder(e){return e<47?void 0:f.wW(this.buckets,this.positionAt(e),5/this.eventPx)}onPointerDown(e){if(e.button!==0)return;this.canvas.setPointerCapture(e.pointerId),this.drag={startX:e.offsetX,startView:this.view,moved:!1}}onPointerMove({offsetX:e}){let{drag:t}=this;this.hoverX=t?void 0:e;if(!t)return;t.moved||=Math.abs(e-t.startX)>4;if(t.moved)this.show(f.zk(t.startView,(t.startX-e)/this.eventPx,this.total))}onPointerUp({offsetX:e}){let t=this.drag?.moved===!1?this.bucketUnder(e):void 0;this.drag=void 0;if(t)this.store.selectAt(this.kind,t.firstAlert??Math.floor(this.positionAt(e)))}onWheel(e){e.preventDefault();let t=e.deltaMode===WheelEvent.DOM_DELTA_PIXEL?1:16;if(Math.abs(e.deltaX)>Math.abs(e.deltaY)){this.show(f.zk(this.view,e.deltaX*t/this.eventPx,this.total));return}let n=o.q((e.offsetX-52)/h.W3(this.size.width),0,1);this.show(f.L2(this.view,2**(-e.deltaY*t/200),n,this.total))}onKeyDown(e){let t=e=>()=>this.store.selectAt(this.kind,o.q((this.selected??-1)+e,0,this.total-1)),n=Math.ceil(f.ee(this.view)/10),r={ArrowLeft:t(-1),ArrowRight:t(1),PageUp:t(-n),PageDown:t(n),Home:t(-1/0),End:t(1/0),"+":()=>this.zoomBy(2),"=":()=>this.zoomBy(2),"-":()=>this.zoomBy(.5),0:()=>this.showWholeRun()}[e.key];if(!r||e.ctrlKey||e.metaKey||e.altKey)return;e.preventDefault(),r()}static{this.styles=[u.ir,r.AH`
+    `]}};u=p([i.EM(`tfdbg-stack-list`)],u)},6795(e,t,s){var n=s(6161),r=s(5707),i=s(9769),o=s(4190),a=s(3210),l=s(8284);s(2917),s(6757);var c=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let d=class extends o.Y{constructor(){super(...arguments),this.tab=`stack`}get line(){let{file_index:e=null,file:t=null,line:s=null}=this.store.frame??{};return this.store.pickedLine??(e!==null&&t!==null&&s?{fileIndex:e,file:t,line:s}:void 0)}willUpdate(){let{pickedLine:e}=this.store;if(e&&e!==this.picked)this.tab=`line`;this.picked=e}render(){let{line:e}=this,t=e?this.tab:`stack`,s=[[`stack`,`Stack`]];if(e)s.push([`line`,`Ops of ${i.j$(e)??``}`]);return(0,n.qy)`
+      <header>${l.g(`Stack or line`,s,t,e=>this.tab=e)}</header>
+      <div id="panel" role="tabpanel" aria-labelledby=${t}>
+        ${t===`stack`?(0,n.qy)`<tfdbg-stack-list></tfdbg-stack-list>`:n.s6}
+        ${t===`line`&&e?(0,n.qy)`<tfdbg-line-ops .place=${e}></tfdbg-line-ops>`:n.s6}
+      </div>
+    `}static{this.styles=[a.ir,a.d2,a.qJ]}};c([(0,r.wk)()],d.prototype,`tab`,void 0),d=c([r.EM(`tfdbg-stack-pane`)],d)},1925(e,t,s){s.d(t,{J:()=>i});var n=/*#__PURE__*/s(4959);let r=-1;class i{constructor(e,t,s,n){this.shape=e,this.at=t,this.rowAxis=s,this.columnAxis=n}static through(e,t){let s=[...e.keys()],[n=r,o=r]=[...s.filter(t=>e[t]===1),...s.filter(t=>e[t]!==1)].slice(-2).sort((e,t)=>e-t);return new i(e,t??e.map(()=>0),n,o)}get rows(){return this.shape[this.rowAxis]??1}get columns(){return this.shape[this.columnAxis]??1}get row(){return this.at[this.rowAxis]??0}get column(){return this.at[this.columnAxis]??0}plane(e){return{tensor:e,at:this.movedTo(0,0).at.join(),row_axis:this.rowAxis,column_axis:this.columnAxis}}focusing(e){let t=e.map((e,t)=>n.q(e,0,(this.shape[t]??1)-1));return new i(this.shape,t,this.rowAxis,this.columnAxis)}movedTo(e,t){return this.focusing(this.at.map((s,n)=>n===this.rowAxis?e:n===this.columnAxis?t:s))}showing(e,t){let{shape:s,at:n,rowAxis:r,columnAxis:o}=this;return e===`rows`?new i(s,n,t,t===o?r:o):new i(s,n,t===r?o:r,t)}}},4541(e,t,s){var n=s(6161),r=s(5707),i=/*#__PURE__*/s(4210),o=s(9769),a=/*#__PURE__*/s(6853),l=/*#__PURE__*/s(7452),c=/*#__PURE__*/s(768),d=s(3210),h=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};function p({values:e}){let[t,s]=[0,0];for(let n of e.flat())[t,s]=[Math.min(t,n??0),Math.max(s,n??0)];return[t,s]}let u=class extends n.WF{constructor(){super(...arguments),this.size=new l.M(this),this.painted=[]}render(){let{slice:e,heatmap:t}=this,{block_rows:s,block_columns:r}=t,[i,l]=p(t),c=(e,t)=>`${100*e/t}%`,d=`left: ${c(e.column+.5,e.columns)}; top: ${c(e.row+.5,e.rows)};\n      width: ${c(1,e.columns)}; height: ${c(1,e.rows)}`;return(0,n.qy)`
+      <div class="plot">
+        <canvas
+          role="img"
+          aria-label="Heatmap of ${o.B4(e.rows)} by ${o.B4(e.columns)} elements"
+          @click=${this.onClick}
+        ></canvas>
+        <div class="focus" style=${d}></div>
+      </div>
+      <p class="muted">
+        ${i<0?(0,n.qy)`${a.Fl(i,2)}<span class="ramp cool"></span>`:n.s6}0
+        ${l>0?(0,n.qy)`<span class="ramp warm"></span>${a.Fl(l,2)}`:n.s6}
+        ${s*r>1?(0,n.qy)`<span class="block clip"
+                >largest of each ${o.B4(s)}×${o.B4(r)}</span
+              >`:n.s6}
+      </p>
+    `}onClick({offsetX:e,offsetY:t}){let{slice:s,canvas:n}=this,[r,i]=[s.rows*t/n.clientHeight,s.columns*e/n.clientWidth];this.onMove(s.movedTo(Math.floor(r),Math.floor(i)))}updated(){let{heatmap:e,slice:t}=this,[s,n]=[this.size.width,this.size.height-20],r=[e,s,n,this.look];if(r.every((e,t)=>e===this.painted[t]))return;this.painted=r;let o=i.K(this.canvas,s,n);if(!o)return;let{context:a,theme:l}=o,[d,h]=p(e),[u,f]=[s*e.block_columns/t.columns,n*e.block_rows/t.rows],g=(e,t,r=0)=>{let[i,o]=[Math.round(t*u),Math.round(e*f)],[a,l]=[Math.round((t+1)*u)-i,Math.round((e+1)*f)-o];return[Math.min(i,s-r),Math.min(o,n-r),Math.max(a,r),Math.max(l,r)]};e.values.forEach((e,t)=>e.forEach((e,s)=>{if(e)a.globalAlpha=.08+.62*Math.abs(e)/Math.max(-d,h),a.fillStyle=l(e<0?`cool`:`warm`),a.fillRect(...g(t,s))})),a.globalAlpha=1,a.textAlign=`center`,e.states.forEach((e,t)=>e.forEach((e,s)=>{if(!e)return;let[n,r,i,o]=g(t,s,4);a.fillStyle=l(c.L(e).color),a.fillRect(n,r,i,o),a.fillStyle=l(`surface`);if(i>=26&&o>=12)a.fillText(c.L(e).label,n+i/2,r+o/2);else if(Math.min(i,o)>=4)a.fillRect(n+i/2-1,r+o/2-1,2,2)}))}static{this.styles=[d.ir,n.AH`
       :host {
-        display: block;
+        display: grid;
+        grid-template: minmax(0, 1fr) ${20}px / minmax(0, 1fr);
+      }
+      .plot {
         position: relative;
+        outline: 1px solid var(--border);
       }
       canvas {
-        display: block;
+        position: absolute;
         width: 100%;
-        height: ${78}px;
+        height: 100%;
+        cursor: crosshair;
+      }
+      .focus {
+        position: absolute;
+        min-width: 8px;
+        min-height: 8px;
+        outline: 2px solid var(--accent);
+        translate: -50% -50%;
+        pointer-events: none;
+      }
+      p {
+        display: flex;
+        align-items: center;
+        gap: 4px;
+        padding-top: 4px;
+        font-size: 11px;
+        white-space: nowrap;
+      }
+      .ramp {
+        flex: none;
+        width: 28px;
+        height: 8px;
+        opacity: 0.7;
+      }
+      .cool {
+        background: linear-gradient(90deg, var(--cool), transparent);
+      }
+      .warm {
+        background: linear-gradient(90deg, transparent, var(--warm));
+      }
+      .block {
+        margin-left: auto;
+      }
+    `]}};h([(0,r.MZ)({attribute:!1})],u.prototype,`heatmap`,void 0),h([(0,r.MZ)({attribute:!1})],u.prototype,`slice`,void 0),h([(0,r.MZ)({attribute:!1})],u.prototype,`onMove`,void 0),h([(0,r.MZ)({attribute:!1})],u.prototype,`look`,void 0),h([(0,r.P)(`canvas`)],u.prototype,`canvas`,void 0),u=h([r.EM(`tfdbg-tensor-heatmap`)],u)},2918(e,t,s){var n=s(6161),r=s(5707),i=/*#__PURE__*/s(1926),o=/*#__PURE__*/s(1681),a=s(6096),l=/*#__PURE__*/s(4959),c=s(9769),d=/*#__PURE__*/s(7452),h=s(4190),p=s(3210),u=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let[f,g,m]=[22,108,64],[v,y]=[16,8],x={NaN:`nan`,"-Inf":`neg_inf`,"+Inf":`pos_inf`};function b(e,t,s){let n=l.q(e,t-s+1,t);return Math.abs(n-e)<=1?n:t-Math.floor(s/2)}let w=class extends h.Y{constructor(){super(...arguments),this.tensor=``,this.corner={row:0,column:0},this.size=new d.M(this),this.cells=this.resource(a.FH.cells)}get room(){return{rows:l.q(Math.floor(this.size.height/f)-1,1,Math.min(this.slice.rows,4*v)),columns:l.q(Math.floor((this.size.width-m)/g),1,Math.min(this.slice.columns,4*y))}}get first(){return{row:Math.round(this.corner.row),column:Math.round(this.corner.column)}}willUpdate(){let{slice:e,room:t}=this,{row:s,column:n}=this.corner,r=JSON.stringify([e,t]);if(r!==this.revealed)this.revealed=r,[s,n]=[b(this.first.row,e.row,t.rows),b(this.first.column,e.column,t.columns)];this.corner={row:l.q(s,0,e.rows-t.rows),column:l.q(n,0,e.columns-t.columns)};let i=(e,t)=>Math.max(0,Math.floor(e/t)-1)*t;this.ask(this.cells,{...e.plane(this.tensor),row:i(this.first.row,v),rows:t.rows+3*v,column:i(this.first.column,y),columns:t.columns+3*y})}render(){let{slice:e,room:t,first:s}=this,[r,a]=[(0,o.y)(s.row,s.row+t.rows),[...(0,o.y)(s.column,s.column+t.columns)]],l=a.includes(e.column)&&e.row>=s.row&&e.row<s.row+t.rows;return(0,n.qy)`<table
+      role="grid"
+      tabindex="0"
+      aria-label="Elements"
+      aria-rowcount=${e.rows+1}
+      aria-colcount=${e.columns+1}
+      aria-busy=${!this.cells.current}
+      aria-activedescendant=${l?`at-${e.row}-${e.column}`:n.s6}
+      style="max-width: ${m+t.columns*1.6*g}px"
+      @keydown=${this.onKeyDown}
+      @wheel=${this.onWheel}
+    >
+      <tr aria-rowindex="1">
+        <td class="index"></td>
+        ${a.map(t=>(0,n.qy)`<th scope="col">${e.columnAxis<0?`value`:c.B4(t)}</th>`)}
+      </tr>
+      ${(0,i.T)(r,e=>(0,n.qy)`<tr aria-rowindex=${e+2}>
+            <th scope="row">${c.B4(e)}</th>
+            ${a.map(t=>this.renderCell(e,t))}
+          </tr>`)}
+    </table>`}renderCell(e,t){let{slice:s}=this,{latest:r,latestParams:i}=this.cells,o=(JSON.stringify({...i,...s.plane(this.tensor)})===JSON.stringify(i)?r?.values[e-r.row]?.[t-r.column]:void 0)??``,a=x[o]??(/^\(.*(NaN|Inf)/.test(o)?`nan`:/^-?0(\.0)?$/.test(o)?`muted`:``);return(0,n.qy)`<td
+      id="at-${e}-${t}"
+      role="gridcell"
+      class=${a}
+      title=${o}
+      aria-colindex=${t+2}
+      aria-selected=${e===s.row&&t===s.column}
+      @click=${()=>this.onMove(s.movedTo(e,t))}
+    >
+      ${o}
+    </td>`}onWheel(e){if(e.ctrlKey)return;e.preventDefault();let[t,s]=e.shiftKey?[0,e.deltaX||e.deltaY]:[e.deltaY,e.deltaX],n=e.deltaMode===WheelEvent.DOM_DELTA_PIXEL?1:f;this.corner={row:this.corner.row+t*n/f,column:this.corner.column+s*n/g}}onKeyDown(e){let t={ArrowUp:[-1,0],ArrowDown:[1,0],ArrowLeft:[0,-1],ArrowRight:[0,1],PageUp:[-this.room.rows,0],PageDown:[this.room.rows,0],Home:[-1/0,-1/0],End:[1/0,1/0]}[e.key];if(!t||e.altKey)return;e.preventDefault(),this.onMove(this.slice.movedTo(this.slice.row+t[0],this.slice.column+t[1]))}static{this.styles=[p.ir,n.AH`
+      :host {
+        position: relative;
+        display: block;
+        overflow: hidden;
+      }
+      table {
+        position: absolute;
+        width: 100%;
+        border-spacing: 0;
+        table-layout: fixed;
+        font: 11.5px var(--mono);
+      }
+      th,
+      td {
+        height: ${f}px;
+        padding: 0 6px 0 0;
+        overflow: hidden;
+        border-bottom: 1px solid var(--hover);
+        text-align: right;
+        text-overflow: ellipsis;
+        white-space: nowrap;
+      }
+      th,
+      .index {
+        background: var(--inset);
+        color: var(--muted);
+        font: 11px var(--sans);
+      }
+      .index {
+        width: ${m}px;
+      }
+      [role='gridcell'] {
+        cursor: pointer;
+      }
+      [aria-selected='true'] {
+        background: var(--selected);
+        box-shadow: inset 0 0 0 1px var(--accent);
+      }
+      table:focus-visible {
+        outline-offset: -1px;
+        outline-width: 1px;
+      }
+      .nan {
+        color: var(--nan);
+      }
+      .neg_inf {
+        color: var(--neg_inf);
+      }
+      .pos_inf {
+        color: var(--pos_inf);
+      }
+      :is(.nan, .neg_inf, .pos_inf) {
+        font-weight: 700;
+      }
+    `]}};u([(0,r.MZ)()],w.prototype,`tensor`,void 0),u([(0,r.MZ)({attribute:!1})],w.prototype,`slice`,void 0),u([(0,r.MZ)({attribute:!1})],w.prototype,`onMove`,void 0),u([(0,r.wk)()],w.prototype,`corner`,void 0),w=u([r.EM(`tfdbg-tensor-table`)],w)},7497(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(4192),a=s(6096),l=s(9769),c=/*#__PURE__*/s(6853),d=s(4190),h=s(3210),p=s(4800),u=s(5893);s(3248);var f=s(2009),g=/*#__PURE__*/s(1925);s(4541),s(2918);var m=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let v=class extends d.Y{constructor(){super(...arguments),this.kept=this.resource(a.FH.tensors),this.summary=this.resource(a.FH.tensor),this.heatmap=this.resource(a.FH.heatmap)}get tensor(){let e=this.kept.latest?.tensors??[],t=this.chosen?.ref===this.kept.latestParams?.ref?this.chosen?.id:void 0;return e.find(({id:e})=>e===t)??e.find(({own:e})=>e)}willUpdate(){let e=this.store.selectedRef;this.ask(this.kept,e===void 0?void 0:{ref:e});let t=this.tensor?.id;this.ask(this.summary,t===void 0?void 0:{tensor:t});let s=this.summary.current;if(t!==void 0&&s&&this.sliced?.id!==t){let e=this.sliced?.slice,n=e?.shape.join()===s.shape.join()&&(this.chosen?.id===t||!s.first_bad);this.sliced={id:t,slice:e&&n?e:g.J.through(s.shape,s.first_bad)}}this.ask(this.heatmap,t===void 0?void 0:this.sliced?.slice.plane(this.sliced.id))}render(){let{tensor:e,sliced:t}=this,s=this.kept.latest?.tensors,[n,i]=[this.summary.latest,this.kept.error??this.summary.error];if(!s)return i?(0,r.qy)`<p class="message">${i.message}</p>`:r.s6;let o=s.length?this.renderBar(s,n):r.s6;return i?(0,r.qy)`${o}
+        <p class="message">${i.message}</p>`:e?(0,r.qy)`${o}${n&&t&&this.renderTensor(n,t.id,t.slice)}`:(0,r.qy)`${o}${this.renderAbsence(s.length>0)}`}renderAbsence(e){let{store:t}=this;if(!e){let e=t.run?.modes.includes(`FULL_TENSOR`);return(0,r.qy)`<p class="message">
+        <strong
+          >${e?`The values of this op were not kept.`:`This recording keeps summaries, not values.`}</strong
+        >
+        <span>${p.HS}</span>
+      </p>`}return(0,r.qy)`<div class="message">
+      <strong>The values of this op were not kept.</strong>
+      <span>The guard keeps those at the origin, the batch and the weights. They are in the list above.</span>
+      <span
+        ><button class="chip" @click=${()=>t.selectFinding(t.diagnosis?.findings[0])}>
+          Go to the origin
+        </button></span
+      >
+    </div>`}renderBar(e,t){let{tensor:s,store:i}=this,c=[...new Set(e.map(({group:e})=>e))],d=({id:e,label:t})=>(0,r.qy)`<option value=${e} .selected=${(0,o.V)(e===s?.id)}>${t}</option>`,h=e=>t?.first_bad?()=>this.seekBad(e):void 0,p=`${s?.own&&i.detail?l.aw(i.detail.event):``} ${s?.label??``}`;return(0,r.qy)`<div class="bar">
+      <select
+        class="tensors"
+        aria-label="Tensor"
+        @change=${e=>this.chosen={ref:this.kept.latestParams?.ref,id:u.RP(e)}}
+      >
+        ${s?r.s6:(0,r.qy)`<option .selected=${(0,o.V)(!0)} disabled>Choose a tensor</option>`}
+        ${c.map(t=>(0,r.qy)`<optgroup label=${t}>${e.filter(({group:e})=>e===t).map(d)}</optgroup>`)}
+      </select>
+      <span class="spacer"></span>
+      ${s&&t?(0,r.qy)`<span class="stepper muted">
+                Bad element ${f.g(n.LyG,`Previous bad element`,h(1))}
+                ${f.g(n.mI8,`Next bad element`,h(0))}
+              </span>
+              <a
+                class="chip"
+                download
+                aria-label="Download as .npy"
+                href=${a.rs(`views/npy`,{run:i.run?.name,tensor:s.id,name:p})}
+              >
+                ${f.K(n.XCd)}.npy
+              </a>`:r.s6}
+    </div>`}renderTensor({health:e,histogram:t},s,n){let i=this.heatmap.latestParams?.tensor===s?this.heatmap.latest:void 0,a=e=>this.sliced={id:s,slice:e};return e.size?(0,r.qy)`<div class="body">
+      <tfdbg-health-pill detailed .health=${e}></tfdbg-health-pill>
+      ${e.size>1&&e.dtype!==`string`?(0,r.qy)`<div class="charts" style="max-height: ${Math.max(96,40*n.rows)}px">
+              ${i?(0,r.qy)`<tfdbg-tensor-heatmap
+                      .heatmap=${i}
+                      .slice=${n}
+                      .onMove=${a}
+                      .look=${document.documentElement.className}
+                    ></tfdbg-tensor-heatmap>`:(0,r.qy)`<span></span>`}
+              ${t&&function({low:e,high:t,counts:s}){let n=Math.max(...s),i=n=>c.Fl(e+n/s.length*t-n/s.length*e,3),o=s.map((e,t)=>{let s=e?8+92*Math.log(e)/(Math.log(n)||1/0):0,o=`${i(t)} to ${i(t+1)}: ${l.pq(e,`element`)}`;return(0,r.qy)`<span title=${o}><span style="height: ${n===1?100*e:s}%"></span></span>`}),a=`Histogram of the finite elements, from ${c.Fl(e)} to ${c.Fl(t)}`;return(0,r.qy)`<div class="histogram" role="img" aria-label=${a}>
+    <div class="bins">${o}</div>
+    <p class="muted">
+      <span>${c.Fl(e,2)}</span><span class="clip">log count</span><span>${c.Fl(t,2)}</span>
+    </p>
+  </div>`}(t)}
+            </div>`:r.s6}
+      ${n.shape.length?function(e,t){let s=(s,n)=>(0,r.qy)`<input
+      type="number"
+      min="0"
+      max=${s-1}
+      aria-label="Index on axis ${n}"
+      style="width: calc(${String(s-1).length}ch + 28px)"
+      .value=${String(e.at[n])}
+      @input=${s=>u.RP(s)&&t(e.focusing(e.at.with(n,Math.trunc(Number(u.RP(s))))))}
+      @blur=${t=>t.target.value=String(e.at[n])}
+    />`,n=(s,n,i)=>(0,r.qy)`<label>
+      ${n}
+      <select @change=${n=>t(e.showing(s,Number(u.RP(n))))}>
+        ${e.shape.map((e,t)=>(0,r.qy)`<option value=${t} .selected=${(0,o.V)(t===i)}>axis ${t} (${e})</option>`)}
+      </select>
+    </label>`;return(0,r.qy)`<div class="axes muted" role="group" aria-label="Slice">
+    Element ${e.shape.map(s)}<span class="spacer"></span>
+    ${e.shape.length>1?[n(`rows`,`Rows`,e.rowAxis),n(`columns`,`Columns`,e.columnAxis)]:r.s6}
+  </div>`}(n,a):r.s6}
+      <tfdbg-tensor-table .tensor=${s} .slice=${n} .onMove=${a}></tfdbg-tensor-table>
+    </div>`:(0,r.qy)`<p class="message">This tensor is empty. Its shape is [${n.shape.join(`, `)}].</p>`}seekBad(e){let{sliced:t}=this;if(!t)return;this.store.seek((s,n)=>a.FH.badElement({run:s,tensor:t.id,at:t.slice.at.join(),backwards:e},n),({at:e})=>{if(e&&this.sliced===t)this.sliced={id:t.id,slice:t.slice.focusing(e)}})}static{this.styles=[h.ir,h.EB,h.CJ,r.AH`
+      .tensors {
+        max-width: 45%;
+      }
+      .stepper,
+      .axes,
+      label {
+        display: flex;
+        align-items: center;
+        font-size: 12px;
+      }
+      .stepper .icon-button {
+        color: var(--text);
+      }
+      .body {
+        display: flex;
+        flex: 1;
+        flex-direction: column;
+        gap: 8px;
+        min-height: 0;
+        padding: 8px 12px;
+        overflow: hidden auto;
+      }
+      .charts {
+        display: grid;
+        flex: 2 0 96px;
+        grid-template: minmax(0, 1fr) / minmax(0, 2fr) minmax(0, 1fr);
+        gap: 16px;
+      }
+      .histogram {
+        display: grid;
+        grid-template: minmax(0, 1fr) 20px / minmax(0, 1fr);
+      }
+      .histogram p {
+        display: flex;
+        justify-content: space-between;
+        gap: 6px;
+        padding-top: 4px;
+        font-size: 11px;
+        white-space: nowrap;
+      }
+      .bins,
+      .bins > span {
+        display: flex;
+        flex: 1;
+      }
+      .bins > :only-child {
+        flex: 0 0 12px;
+        margin: 0 auto;
+      }
+      .bins {
+        border-bottom: 1px solid var(--finite);
+      }
+      .bins span span {
+        flex: 1;
+        align-self: flex-end;
+        background: var(--positive);
+        forced-color-adjust: none;
+      }
+      .bins > span:hover span {
+        background: var(--text);
+      }
+      .axes {
+        flex-wrap: wrap;
+        gap: 4px;
+      }
+      label {
+        gap: 4px;
+        margin-left: 6px;
+      }
+      .axes :is(input, select) {
+        height: 24px;
+        color: var(--text);
+      }
+      .axes input {
+        padding: 0 0 0 6px;
+      }
+      tfdbg-tensor-table {
+        flex: 3 0 112px;
+      }
+    `]}};m([(0,i.wk)()],v.prototype,`chosen`,void 0),m([(0,i.wk)()],v.prototype,`sliced`,void 0),v=m([i.EM(`tfdbg-tensor-view`)],v)},4604(e,t,s){s.d(t,{P:()=>c,V:()=>d});var n=/*#__PURE__*/s(4959),r=/*#__PURE__*/s(8502);let i=33,o=6,[a,l]=[16,40];function c(e){return i+e*a+o}class d{constructor(e,t,s,c,d){this.width=e,this.height=t,this.view=s,this.scrollPx=d,this.plotPx=Math.max(1,e-84-12),this.eventPx=this.plotPx/r.ee(s),this.lanePx=n.q(Math.floor((t-i-6)/c),a,l)}get right(){return 84+this.plotPx}xOf(e){return 84+(e-this.view.begin)*this.eventPx}positionAt(e){return this.view.begin+(e-84)/this.eventPx}topOf(e){return i+e*this.lanePx-this.scrollPx}laneAt(e){return e<i?-1:Math.floor((e-i+this.scrollPx)/this.lanePx)}}},8405(e,t,s){s.d(t,{O:()=>o});var n=s(9769),r=/*#__PURE__*/s(768),i=/*#__PURE__*/s(8502);function o(e,t){new a(e.context,e.theme,t.geometry,t.tracks).paint(t)}class a{constructor(e,t,s,n){this.context=e,this.theme=t,this.geometry=s,this.tracks=n}paint({findings:e,selected:t}){let{geometry:s,tracks:n}=this,r=[...n.lanes.entries()].filter(([e])=>{let t=s.topOf(e);return t+s.lanePx>33&&t<s.height});this.within(0,33,()=>r.forEach(([e,t])=>this.label(t.title,s.topOf(e),s.lanePx))),this.within(84,33,()=>r.forEach(([e,t])=>this.paintLane(t,s.topOf(e)))),this.label(n.steps.some(e=>e>=0)?`Step`:``,0,16),this.label(e.length?`Findings`:``,16,17),this.within(79,0,()=>{this.paintSteps();if(t!==void 0)this.paintSelection(t);this.paintMarkers(e)})}within(e,t,s){let{context:n,geometry:r}=this;n.save(),n.beginPath(),n.rect(e,t,r.right+(t?0:5)-e,r.height-t),n.clip(),s(),n.restore()}label(e,t,s){let{context:n}=this;n.textAlign=`right`,n.fillStyle=this.theme(`muted`),n.fillText(e,76,t+s/2+.5,72),n.textAlign=`left`}paintLane(e,t){let{context:s,geometry:n,tracks:i}=this,[o,a]=[t+1,n.lanePx-2];s.fillStyle=this.theme(`inset`),s.fillRect(84,o,n.plotPx,a);let l=e.id===`functions`,c=l&&i.calls.length>0,d=!l&&i.names.length>0&&n.eventPx>=34,h=i.bucket===1&&n.eventPx>=5&&!l;s.fillStyle=this.theme(`zero`);if(c)for(let{begin:e,end:t}of i.calls)this.fill(e,t,o,a,1,!0);else this.fillBuckets(t=>!!e.events[t],o,a,1,h);r.v.forEach(({color:t,band:n},r)=>{if(r===0)return;let[i,l]=c?[1-3/a,1]:d?[0,1]:n;s.fillStyle=this.theme(t);let[p,u]=[o+Math.round(i*a),Math.round((l-i)*a)];this.fillBuckets(t=>e.worst[t]===r,p,u,3,h)});let p=o+a/2+.5;for(let{begin:e,end:t,name:s}of c?i.calls:[])this.name(s,e,t,p-1,`text`);for(let[t,s]of d?i.names.entries():[]){let n=e.worst[t],o=n?`${s} · ${r.L(n).label}`:s;if(e.events[t])this.name(o,i.begin+t,i.begin+t+1,p,n?`surface`:`text`)}}fillBuckets(e,t,s,n,r){let{begin:i,end:o,bucket:a,steps:l}=this.tracks;for(let c=0;c<l.length;c++){if(!e(c))continue;let d=c;while(!r&&d+1<l.length&&e(d+1))d++;this.fill(i+c*a,Math.min(o,i+(d+1)*a),t,s,n,r),c=d}}fill(e,t,s,n,r,i){let{geometry:o}=this,[a,l]=[Math.round(o.xOf(e)),Math.round(o.xOf(t))];if(l<84||a>o.right)return;let[c,d]=[Math.max(a,0),Math.min(l,o.width)],h=Math.max(r,d-c-(i&&d-c>3?1:0));this.context.fillRect(a<o.right-r?c:o.right-r,s,h,n)}name(e,t,s,n,r){let{context:i,geometry:o}=this,a=Math.max(o.xOf(t),84),l=Math.min(o.xOf(s),o.right)-a;if(l<34)return;let{width:c}=i.measureText(e),d=c<=l-8?e:`${e.slice(0,Math.floor(e.length*(l-16)/c))}…`;i.fillStyle=this.theme(r),i.fillText(d,a+4,n)}paintSteps(){let{context:e,geometry:t,tracks:s}=this,r=s.steps.map((e,n)=>({step:e,x:Math.round(t.xOf(s.begin+n*s.bucket))})).filter(({step:e},t)=>e!==s.steps[t-1]),o=r.filter(({x},e)=>x<=t.right&&(r[e+1]?.x??1/0)>84),a=t.plotPx/Math.max(1,this.stepsWithEvents(o.map(({step:e})=>e))),l=i.S9(40/a),c=-1/0;o.forEach(({step:s,x},r)=>{let i=Math.floor(s/l)*l,d=s<0||l===1||i===s||i>(o[r-1]?.step??1/0);if(x>84&&(d||a>=14))e.fillStyle=this.theme(`border`),e.fillRect(x-1,d?2:16,1,a>=14?t.height:16);let h=s<0?`set-up`:n.B4(a<3?i:s),[p,u]=[Math.max(x,84)+3,e.measureText(h).width],f=(r===0&&x<85?o[1]?.x??1/0:1/0)-p;if(!d||p<c||p+u>t.right+5||u>f&&(s<0||l===1))return;e.fillStyle=this.theme(`muted`),e.fillText(h,p,9),c=p+u+10}),e.strokeStyle=this.theme(`text`),e.setLineDash([2,2]);for(let{position:n}of s.gaps){let s=Math.round(t.xOf(n))-.5;e.stroke(new Path2D(`M${s} 2V${t.height}`))}e.setLineDash([])}stepsWithEvents(e){let{view:t}=this.geometry,s=this.tracks.gaps.filter(({position:e})=>e>t.begin&&e<t.end).reduce((e,t)=>e+t.steps,0);return Math.max(e.length,(e.at(-1)??0)-(e[0]??0)+1-s)}paintSelection(e){let{context:t,geometry:s}=this,[n,r]=[Math.round(s.xOf(e)),Math.round(s.eventPx)];t.fillStyle=t.strokeStyle=this.theme(`accent`),t.lineWidth=2,r<6?t.fillRect(n+r/2-1,30,2,s.height):t.strokeRect(n,32,r-1,Math.min(s.height-2,s.topOf(this.tracks.lanes.length))-33+2)}paintMarkers(e){let{context:t,geometry:s}=this,r=this.tracks.markers.flatMap(({position:t,finding:n})=>{let[r,x]=[e[n],s.xOf(t+.5)];return r&&x>=84&&x<=s.right?{finding:r,x}:[]}),i=r.map(({x})=>[x-5,x+5]),o=(e,t)=>e>=84&&t<=s.right&&i.every(([s,n])=>t<=s||e>=n);t.lineWidth=1.5;for(let{finding:e,x}of r.toReversed()){let s=new Path2D(`M${x-5+.5} 21h9L${x} 29z`);t.strokeStyle=this.theme(e.harmful?`nan`:`harmless`),t.fillStyle=this.theme(e.harmful?`nan`:`surface`),t.fill(s),t.stroke(s)}for(let{finding:e,x}of r){let s=n.Aj(e)+(e.harmful?``:`, harmless`),{width:r}=t.measureText(s),a=[x+5+4,x-5-4-r].find(e=>o(e,e+r));if(a!==void 0)t.fillStyle=this.theme(e.harmful?`nan`:`harmless`),t.fillText(s,a,25),i.push([a-4,a+r+4])}}}},4932(e,t,s){s.d(t,{t:()=>a});var n=s(9769),r=/*#__PURE__*/s(768),i=/*#__PURE__*/s(8502);let o=6;function a(e,t,s,a,l){if(e<84-o||e>s.right+o)return;let c=t=>Math.abs(s.xOf(t)-e)<=o,d=a.lanes[s.laneAt(t)],h=d?void 0:l[a.markers.find(({position:e})=>c(e+.5))?.finding??-1];if(h)return{finding:h,words:[n.Aj(h),h.cause.replaceAll(`_`,` `),n.rN(h)??``,h.harmful?`harmful`:`harmless`]};let p=s.positionAt(e),u=d?.worst??a.steps.map((e,t)=>Math.max(...a.lanes.map(e=>e.worst[t]??0))),f=i.wW(u,(p-a.begin)/a.bucket,o/s.eventPx/a.bucket);if(f===void 0)return;let g=a.begin+f*a.bucket,m={begin:g,end:g+a.bucket,near:Math.floor(p),lane:d?.id},v=a.steps[f]??-1,y=[v<0?``:`Step ${n.B4(v)}`],x=a.gaps.find(e=>c(e.position));if(x&&!u[f])return{events:m,words:[`${n.pq(x.steps,`step`)} left out here`]};if(!d)return{events:m,words:y};let b=(d.id===`functions`?a.calls:[]).find(e=>e.begin<=p&&p<e.end);return b?.ref&&!u[f]?{ref:b.ref,words:[...y,`call of ${b.name}`]}:{events:m,words:[...y,d.title,...function({events:e,alerts:t,harmless:s,worst:i},o,a){return a!==void 0&&e[o]?[a,i[o]?r.L(i[o]).label:``]:[n.pq(e[o]??0,`event`),t[o]?`${n.B4(t[o])} with ${t[o]>1?`NaN or Inf`:r.L(i[o]).label}`:``,s[o]?`${n.B4(s[o])} harmless`:``]}(d,f,a.bucket===1?a.names[f]:void 0)]}}},1688(e,t,s){var n=s(6161),r=s(5707),i=s(6096),o=/*#__PURE__*/s(4210),a=/*#__PURE__*/s(4959),l=s(9769),c=/*#__PURE__*/s(7452),d=s(4190),h=s(3210),p=/*#__PURE__*/s(4604),u=s(8405),f=s(4932),g=/*#__PURE__*/s(8502),m=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let v=class extends d.Y{constructor(){super(...arguments),this.scrollPx=0,this.size=new c.M(this),this.tracks=this.resource(i.FH.tracks),this.actions={"zoom-in":()=>this.zoomBy(2),"zoom-out":()=>this.zoomBy(.5),"zoom-all":()=>this.show({begin:0,end:this.total}),"pan-left":()=>this.show(g.zk(this.view,-.2*g.ee(this.view),this.total)),"pan-right":()=>this.show(g.zk(this.view,.2*g.ee(this.view),this.total))}}get total(){return l.Cj(this.store.run)}get view(){let{zoom:e}=this.store;return e?g.L2(e,1,.5,this.total):{begin:0,end:this.total}}get laneCount(){return this.tracks.latest?.lanes.length??5}get geometry(){return new p.V(this.size.width,this.size.height,this.view,this.laneCount,this.scrollPx)}show(e){let t=!this.store.zoom;this.store.rememberZoom(g.ee(e)<this.total?e:void 0),t===!this.store.zoom?this.requestUpdate():queueMicrotask(()=>this.store.redraw())}zoomBy(e){let t=((this.selected?.position??NaN)+.5-this.view.begin)/g.ee(this.view);this.show(g.L2(this.view,e,t>=0&&t<=1?t:.5,this.total))}willUpdate(){if(!this.size.width||!this.total)return;for(let[e,t]of Object.entries(this.actions))if(this.store.take(e))t();let{detail:e,zoom:t}=this.store;if(e&&e.event.ref!==this.selected?.ref){let s=g.Q1(this.view,e.position,this.total);if(t&&this.selected&&s.begin!==this.view.begin)this.show(s);this.selected={ref:e.event.ref,position:e.position}}this.ask(this.tracks,g.I7(this.view,this.geometry.plotPx/2,this.total)),this.style.setProperty(`--natural-height`,`${p.P(Math.min(this.laneCount,9))}px`)}render(){let e=this.store.detail?.event,t=e?.step??null;return(0,n.qy)`
+      <div
+        class="lanes"
+        tabindex="-1"
+        @scroll=${e=>this.scrollPx=e.target.scrollTop}
+      >
+        <div style="height: max(100%, ${p.P(this.laneCount)}px)">
+          <canvas
+            role="slider"
+            tabindex="0"
+            aria-label="Timeline"
+            aria-description="Arrow keys move the selection. W and S zoom, A and D pan, and 0 shows the whole run."
+            aria-valuemin="0"
+            aria-valuemax=${this.total-1}
+            aria-valuenow=${this.selected?.position??0}
+            aria-valuetext=${e?l.aw(e)+(t===null?``:`, step ${l.B4(t)}`):n.s6}
+            aria-busy=${!this.tracks.current}
+            style="width: ${this.size.width}px; height: ${this.size.height}px"
+            @pointerdown=${this.onPointerDown}
+            @pointermove=${this.onPointerMove}
+            @pointerup=${this.onPointerUp}
+            @pointercancel=${()=>this.drag=void 0}
+            @pointerleave=${()=>this.hover=void 0}
+            @dblclick=${this.onDoubleClick}
+            @wheel=${this.onWheel}
+            @keydown=${this.onKeyDown}
+          ></canvas>
+        </div>
+      </div>
+      ${this.renderTooltip()}
+    `}renderTooltip(){let{hover:e}=this,t=e&&this.targetAt(e.x,e.y)?.words.filter(Boolean).join(` · `);if(!e||!t)return n.s6;let s=a.q(e.y+8,0,this.size.height-24);return(0,n.qy)`<div class="tooltip" style="top: ${s}px; ${o.C(e.x,this.size.width)}">${t}</div>`}updated(){let e=o.K(this.canvas,this.size.width,this.size.height),t=this.tracks.latest;if(!e||!t||!this.total)return;let s=this.store.diagnosis?.findings??[];u.O(e,{geometry:this.geometry,tracks:t,findings:s,selected:this.selected?.position})}targetAt(e,t){let s=this.tracks.latest;return s&&f.t(e,t,this.geometry,s,this.store.diagnosis?.findings??[])}onPointerDown(e){if(e.button!==0)return;this.canvas.setPointerCapture(e.pointerId),this.drag={startX:e.offsetX,startView:this.view,moved:!1}}onPointerMove({offsetX:x,offsetY:y}){let{drag:e}=this;this.hover=e?void 0:{x,y};if(!e)return;e.moved||=Math.abs(x-e.startX)>4;if(e.moved)this.show(g.zk(e.startView,(e.startX-x)/this.geometry.eventPx,this.total))}onPointerUp({offsetX:e,offsetY:t}){let{finding:s,ref:n,events:r}=(this.drag?.moved===!1?this.targetAt(e,t):void 0)??{};this.drag=void 0;if(s)this.store.selectFinding(s);else if(n)this.store.reveal(n);else if(r)this.store.seekAndReveal((e,t)=>i.FH.pick({run:e,...r},t))}onDoubleClick({offsetX:e}){this.zoomAt(e,4)}zoomAt(e,t){this.show(g.L2(this.view,t,a.q((e-84)/this.geometry.plotPx,0,1),this.total))}onWheel(e){if(e.offsetX<84)return;e.preventDefault();let t=e.deltaMode===WheelEvent.DOM_DELTA_PIXEL?1:16;e.shiftKey||Math.abs(e.deltaX)>Math.abs(e.deltaY)?this.show(g.zk(this.view,(e.deltaX||e.deltaY)*t/this.geometry.eventPx,this.total)):this.zoomAt(e.offsetX,2**(-e.deltaY*t/200))}onKeyDown(e){let t=e=>()=>{let t=a.q((this.selected?.position??-1)+e,0,this.total-1);if(this.selected)this.selected.position=t;this.store.seekAndReveal((e,s)=>i.FH.pick({run:e,begin:t,end:t+1},s))},s=Math.ceil(g.ee(this.view)/10),n={ArrowLeft:e.shiftKey?this.actions[`pan-left`]:t(-1),ArrowRight:e.shiftKey?this.actions[`pan-right`]:t(1),PageUp:t(-s),PageDown:t(s),Home:t(-1/0),End:t(1/0),"+":this.actions[`zoom-in`],"=":this.actions[`zoom-in`],"-":this.actions[`zoom-out`]}[e.key];if(!n||e.ctrlKey||e.metaKey||e.altKey)return;e.preventDefault(),n()}static{this.styles=[h.ir,h.EB,n.AH`
+      :host {
+        position: relative;
+        flex: 1 1 var(--natural-height, ${p.P(5)}px);
+        min-height: 0;
+      }
+      .lanes {
+        position: absolute;
+        inset: 0;
+        overflow: hidden auto;
+      }
+      canvas {
+        position: sticky;
+        top: 0;
+        display: block;
         cursor: pointer;
         touch-action: pan-y;
       }
-      .tooltip {
-        position: absolute;
-        top: 30px;
-        padding: 2px 8px;
-        border-radius: 4px;
-        background: var(--text);
-        color: var(--surface);
-        font-size: 12px;
-        white-space: nowrap;
-        pointer-events: none;
-      }
-    `]}};p([(0,i.MZ)()],g.prototype,`kind`,void 0),p([(0,i.wk)()],g.prototype,`zoomedView`,void 0),p([(0,i.wk)()],g.prototype,`hoverX`,void 0),p([(0,i.P)(`canvas`)],g.prototype,`canvas`,void 0),g=p([i.EM(`tfdbg-timeline-canvas`)],g)},8354(e,t,n){var r=/*#__PURE__*/n(9165),i=n(6161),s=n(5707),o=n(4306),a=n(3561),l=n(5550),d=n(6826),c=n(4329);n(136);var u=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let h=[`execution`,`trace`],f=class extends l.Y{render(){let{run:e}=this.store,t=h.filter(t=>e&&a.Cj(e,t)),n=this.chosenKind??t[0];return n?(0,i.qy)`
+    `]}};m([(0,r.wk)()],v.prototype,`hover`,void 0),m([(0,r.wk)()],v.prototype,`scrollPx`,void 0),m([(0,r.P)(`canvas`)],v.prototype,`canvas`,void 0),v=m([r.EM(`tfdbg-timeline-canvas`)],v)},4194(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=/*#__PURE__*/s(768),a=s(4190),l=s(3210),c=s(4800),d=s(2009);s(1688);var h=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};function p({color:e,label:t,band:[s,n]}){let i=`linear-gradient(transparent ${100*s}%, var(--${e}) 0 ${100*n}%, transparent 0)`;return(0,r.qy)`<li><span class="swatch" style="background-image: ${i}"></span>${t}</li>`}let u=class extends a.Y{render(){let{store:e}=this;if(!e.run)return r.s6;let t=function({modes:e,windowed:t}){if(e.every(e=>e===`NO_TENSOR`||e===`SHAPE`))return[];let s=e.includes(`CURT_HEALTH`)&&!t?[`bad`]:[`nan`,`neg_inf`,`pos_inf`];return o.v.filter(({color:e})=>s.includes(e)||e===`harmless`).reverse()}(e.run);return(0,r.qy)`
       <header>
         <h2>Timeline</h2>
-        ${t.map(e=>(0,i.qy)`<button class="kind" aria-pressed=${e===n} @click=${()=>this.chosenKind=e}>${a.Yg[e]}</button>`)}
-        <span class="hint muted clip">Click to select, scroll to zoom, drag to pan</span>
-        ${c.g(r.XzY,`Zoom out`,()=>this.canvas.zoomBy(.5))}
-        ${c.g(r.biz,`Zoom in`,()=>this.canvas.zoomBy(2))}
-        ${c.g(r.M1z,`Show the whole run`,()=>this.canvas.showWholeRun())}
+        ${t.length?(0,r.qy)`<ul class="legend muted" aria-label="Legend">
+                ${t.map(p)}
+              </ul>`:(0,r.qy)`<p class="legend muted"><span class="clip">No values were recorded. ${c.ZR}</span></p>`}
+        ${e.run.growing?(0,r.qy)`<button
+                class="chip"
+                aria-pressed=${!e.zoom}
+                @click=${()=>e.command(e.zoom?`zoom-all`:`zoom-in`)}
+              >
+                ${e.zoom?`Follow`:`Following`}
+              </button>`:r.s6}
+        <input inputmode="numeric" placeholder="Go to step" aria-label="Go to step" @keydown=${this.onStepKey} />
+        ${d.g(n.XzY,`Zoom out`,()=>e.command(`zoom-out`))}
+        ${d.g(n.biz,`Zoom in`,()=>e.command(`zoom-in`))}
+        ${d.g(n.n7l,`Show the selected step`,()=>e.frameSelection())}
+        ${d.g(n.M1z,`Show the whole run`,()=>e.command(`zoom-all`))}
       </header>
-      ${(0,o.D)(n,(0,i.qy)`<tfdbg-timeline-canvas .kind=${n}></tfdbg-timeline-canvas>`)}
-    `:i.s6}static{this.styles=[d.ir,d.d2,i.AH`
+      <tfdbg-timeline-canvas></tfdbg-timeline-canvas>
+    `}updated(){if(this.store.take(`go-to-step`))this.stepField?.focus()}onStepKey(e){let t=e.target;if(e.key!==`Enter`&&e.key!==`Escape`)return;if(e.key===`Enter`){let e=t.value.replace(/[\s,_]|^step/gi,``);if(!/^\d{1,15}$/.test(e)){this.store.showHint(`A step is a whole number, counted from 0.`);return}this.store.goToStep(Number(e))}t.value=``,this.renderRoot.querySelector(`tfdbg-timeline-canvas`)?.shadowRoot?.querySelector(`canvas`)?.focus()}static{this.styles=[l.ir,l.d2,l.EB,r.AH`
       header {
         gap: 2px;
         height: 32px;
         padding-right: 6px;
         border: 0;
       }
-      h2 {
-        margin-right: 10px;
-      }
-      .kind {
-        padding: 2px 10px;
-        border-radius: 11px;
-        color: var(--muted);
-        font-size: 12px;
-      }
-      .kind:hover,
-      .kind[aria-pressed='true'] {
-        color: var(--text);
-      }
-      .kind[aria-pressed='true'] {
-        background: var(--hover);
-        font-weight: 500;
-      }
-      .hint {
+      .legend {
+        display: flex;
         flex: 1;
-        margin-right: 8px;
+        gap: 12px;
+        min-width: 0;
+        margin: 0 8px 0 20px;
+        overflow: hidden;
         font-size: 12px;
-        text-align: right;
       }
-    `]}};u([(0,s.wk)()],f.prototype,`chosenKind`,void 0),u([(0,s.P)(`tfdbg-timeline-canvas`)],f.prototype,`canvas`,void 0),f=u([s.EM(`tfdbg-timeline-pane`)],f)},7414(e,t,n){n.d(t,{HP:()=>h,I7:()=>u,L2:()=>l,Q1:()=>c,ee:()=>o,wW:()=>f,zk:()=>d});var r=/*#__PURE__*/n(783);let i=4,s=64;function o({begin:e,end:t}){return t-e}function a(e,t,n){let i=r.q(e,0,n-t);return{begin:i,end:i+t}}function l(e,t,n,s){let l=r.q(o(e)/t,Math.min(i,s),s);return a(e.begin+n*(o(e)-l),l,s)}function d(e,t,n){return a(e.begin+t,o(e),n)}function c(e,t,n){return t+1>e.begin&&t<e.end?e:a(t+.5-o(e)/2,o(e),n)}function u(e,t,n){let r=2**Math.max(0,Math.ceil(Math.log2(o(e)/t))),i=r*s,a=Math.max(0,Math.floor(e.begin/i)-1)*i,l=Math.min(n,(Math.ceil(e.end/i)+1)*i);return{begin:a,end:l,buckets:Math.ceil((l-a)/r)}}function h(e){return e.alerts.map((t,n)=>({begin:e.edges[n]??0,end:e.edges[n+1]??0,calls:e.calls[n]??0,alerts:t,nan:e.nan[n]??0,neg_inf:e.neg_inf[n]??0,pos_inf:e.pos_inf[n]??0,firstAlert:e.first_alert[n]??null}))}function f(e,t,n){let r=({begin:e,end:n})=>Math.max(0,e-t,t-n),i=e.find(({begin:e,end:n})=>e<=t&&t<n);return i&&(i.alerts||o(i)>2*n)?i:e.filter(e=>e.alerts&&r(e)<=n).sort((e,t)=>r(e)-r(t))[0]??i}},7496(e,t,n){var r=/*#__PURE__*/n(9165),i=n(6161),s=n(5707),o=n(3561),a=n(5550),l=n(6826),d=n(4329);n(1441);var c=n(591),u=n(9949),h=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let f={input:`input data`,forward:`forward pass`,backward:`backward pass`,update:`weight update`};function p(e){return(0,i.qy)`<p class="caution" role="note">
-    ${d.K(r.n8c)}<span><strong>Worth watching.</strong> ${c.C(e)}</span>
-  </p>`}let g=class extends a.Y{render(){let e=this.store.diagnosedRun??this.store.run;if(!e)return i.s6;let{status:t,headline:n,body:r,aside:s}=this.content(e),{path:o,color:a}=u.Fh[t];return(0,i.qy)`
+      li {
+        display: flex;
+        align-items: center;
+        gap: 5px;
+      }
+      .swatch {
+        width: 8px;
+        height: 13px;
+        background-color: var(--zero);
+        forced-color-adjust: none;
+      }
+      input,
+      .chip {
+        height: 24px;
+        margin-right: 4px;
+      }
+      input {
+        width: 84px;
+      }
+    `]}};h([(0,i.P)(`input`)],u.prototype,`stepField`,void 0),u=h([i.EM(`tfdbg-timeline-pane`)],u)},8502(e,t,s){s.d(t,{I7:()=>h,L2:()=>l,Q1:()=>d,S9:()=>u,ee:()=>o,wW:()=>p,zk:()=>c});var n=/*#__PURE__*/s(4959);let r=4,i=32;function o({begin:e,end:t}){return t-e}function a(e,t,s){let r=n.q(e,0,s-t);return{begin:r,end:r+t}}function l(e,t,s,i){let l=n.q(o(e)/t,Math.min(r,i),i);return a(e.begin+s*(o(e)-l),l,i)}function c(e,t,s){return a(e.begin+t,o(e),s)}function d(e,t,s){return t+1>e.begin&&t<e.end?e:a(t+.5-o(e)/2,o(e),s)}function h(e,t,s){let n=2**Math.max(0,Math.ceil(Math.log2(o(e)/t))),r=n*i;return{begin:Math.max(0,Math.floor(e.begin/r)-1)*r,end:Math.min(s,(Math.ceil(e.end/r)+1)*r),bucket:n}}function p(e,t,s){let n=Math.floor(t);for(let r=Math.floor(t-s);s>.5&&r<=t+s;r++){let[s,i]=[Math.min(e[r]??-1,2),Math.min(e[n]??-1,2)];if(s>i||s===i&&Math.abs(r+.5-t)<Math.abs(n+.5-t))n=r}if(e[n]!==void 0)return n}function u(e){let t=10**Math.floor(Math.log10(Math.max(e,1)));return t*([1,2,5].find(s=>t*s>=e)??10)}},5240(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(9769),a=s(4190),l=s(3210),c=s(2009);s(4689);var d=s(3679),h=s(2317),p=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let u={input:`input data`,forward:`forward pass`,backward:`backward pass`,update:`weight update`};function f(e){return(0,r.qy)`<p class="caution" role="note">
+    ${c.K(n.n8c)}<span><strong>Worth watching.</strong> ${d.C(e)}</span>
+  </p>`}let g=class extends a.Y{render(){let e=this.store.diagnosedRun??this.store.run;if(!e)return r.s6;let{status:t,headline:s,body:n,aside:i}=this.content(e),{path:o,color:a}=h.Fh[t];return(0,r.qy)`
       <section aria-label="Verdict" style="--status: ${a}">
-        ${d.K(o)}
+        ${c.K(o)}
         <div class="story">
-          <h1 aria-live="polite">${n}</h1>
-          ${r} ${this.store.diagnosis?.warnings.map(p)}
-          ${e.state===`reading`?this.renderProgress(t):i.s6}
+          <h1 aria-live="polite">${s}</h1>
+          ${n} ${this.store.diagnosis?.warnings.map(f)}
+          ${e.state===`reading`?this.renderProgress(t):r.s6}
         </div>
-        ${s}
+        ${i}
       </section>
-    `}renderProgress(e){let{run:t}=this.store;return t?(0,i.qy)`<p class="progress muted">
+    `}renderProgress(e){let{run:t}=this.store;return t?(0,r.qy)`<p class="progress muted">
       <progress aria-label="Reading the run" .value=${t.progress}></progress>
       ${o.Vu(t)} read.
       ${e===`reading`?`The verdict follows when all of it has been checked.`:`The rest of the run may change this verdict.`}
-    </p>`:i.s6}content(e){let{diagnosis:t,diagnosisError:n,finding:r}=this.store;return r?this.findingContent(r):t&&e.state===`ready`?this.verdictContent(t,e):n?{status:`failed`,headline:`The diagnosis could not be loaded.`,body:(0,i.qy)`<p>${n.message} Look for errors in TensorBoard’s terminal.</p>`}:{status:`reading`,headline:e.state===`reading`?`Reading the run…`:`Loading the verdict…`,body:i.s6}}findingContent(e){let{harmful:t,certain:n,step:s,explanation:a,consequence:l,suggestion:u,doubt:h}=e,p=o.j$(e),g=s===null?``:`Step ${o.B4(s)}: `;return{status:t?`harmful`:`harmless`,headline:[t?g:`Harmless: `,c.C(a)],body:(0,i.qy)`
-        ${e.element?(0,i.qy)`<p>${e.element.description}</p>`:i.s6}
-        <p>${c.C(l)}</p>
+    </p>`:r.s6}content(e){let{diagnosis:t,diagnosisError:s,finding:n}=this.store;return n?this.findingContent(n):t&&e.state===`ready`?this.verdictContent(t,e):s?{status:`failed`,headline:`The diagnosis could not be loaded.`,body:(0,r.qy)`<p>${s.message} Look for errors in TensorBoard’s terminal.</p>`}:{status:`reading`,headline:e.state===`reading`?`Reading the run…`:`Loading the verdict…`,body:r.s6}}findingContent(e){let{harmful:t,certain:s,step:i,explanation:a,consequence:l,suggestion:h,doubt:p}=e,f=o.j$(e),g=i===null?``:`Step ${o.B4(i)}: `;return{status:t?`harmful`:`harmless`,headline:[t?g:`Harmless: `,d.C(a)],body:(0,r.qy)`
+        ${e.element?(0,r.qy)`<p>${e.element.description}</p>`:r.s6}
+        <p>${d.C(l)}</p>
         <p class="where muted">
-          ${p?(0,i.qy)`<button
+          ${f?(0,r.qy)`<button
                   class="location mono"
                   title=${e.file??``}
                   @click=${()=>this.store.selectFinding(e)}
                 >
-                  ${p}
-                </button>`:i.s6}
+                  ${f}
+                </button>`:r.s6}
           <strong>${o.Aj(e)}</strong>
-          ${o.di(e)?c.R(o.di(e)):i.s6}
-          <span class="tag">${f[e.phase]}</span>
+          ${o.di(e)?d.R(o.di(e)):r.s6}
+          ${[e.phase&&u[e.phase],e.worker].map(e=>e&&(0,r.qy)`<span class="tag">${e}</span>`)}
         </p>
-        ${n?i.s6:(0,i.qy)`<p class="caution">
-                ${d.K(r.ORM)}<span><strong>Not certain.</strong> ${c.C(h??``)}</span>
+        ${s?r.s6:(0,r.qy)`<p class="caution">
+                ${c.K(n.ORM)}<span><strong>Not certain.</strong> ${d.C(p??``)}</span>
               </p>`}
-      `,aside:u?(0,i.qy)`<div class="fix">
+      `,aside:h?(0,r.qy)`<div class="fix">
             <h2 class="label">What to change</h2>
-            <p>${c.C(u)}</p>
-          </div>`:void 0}}verdictContent({verdict:e,findings:t,notes:n},r){let s=r.growing?` so far`:``;if(e===`clean`){let t=(0,i.qy)`<p>Every value that ${r.windowed?`was checked`:`this run recorded`} is finite.</p>`;return{status:e,headline:`No NaN or Inf${s}.`,body:t}}if(e===`harmless`){let n=(0,i.qy)`<p>
-        ${o.pq(r.alerts,`alert`)} from ${o.pq(t.length,`origin`)}${o.P$(r)}, and none of those
+            <p>${d.C(h)}</p>
+          </div>`:void 0}}verdictContent({verdict:e,findings:t,notes:s},n){let i=n.growing?` so far`:``;if(e===`clean`){let t=(0,r.qy)`<p>Every value that ${n.windowed?`was checked`:`this run recorded`} is finite.</p>`;return{status:e,headline:`No NaN or Inf${i}.`,body:t}}if(e===`harmless`){let s=(0,r.qy)`<p>
+        ${o.pq(n.alerts,`alert`)} from ${o.pq(t.length,`origin`)}${o.P$(n)}, and none of those
         values reached a result, an applied gradient or a variable.
-      </p>`;return{status:e,headline:`NaN or Inf appeared, but did no harm${s}.`,body:n}}return{status:e,headline:`This recording cannot tell whether ${r.alerts?`its NaN or Inf did harm`:`the run went NaN`}.`,body:n.map(e=>(0,i.qy)`<p class="note">${c.C(e)}</p>`),aside:r.windowed?void 0:(0,i.qy)`<div class="fix">
+      </p>`;return{status:e,headline:`NaN or Inf appeared, but did no harm${i}.`,body:s}}return{status:e,headline:`This recording cannot tell whether ${n.alerts?`its NaN or Inf did harm`:`the run went NaN`}.`,body:s.map(e=>(0,r.qy)`<p class="note">${d.C(e)}</p>`),aside:n.windowed?void 0:(0,r.qy)`<div class="fix">
             <h2 class="label">To get a verdict</h2>
             <p>Run your program again like this. It needs no edit.</p>
             <tfdbg-recording-snippet .logdir=${this.store.overview?.logdir??``}></tfdbg-recording-snippet>
-          </div>`}}static{this.styles=[l.ir,i.AH`
+          </div>`}}static{this.styles=[l.ir,r.AH`
       section {
         display: flex;
         align-items: flex-start;
@@ -1025,7 +2069,13 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
           line-height: 22px;
         }
       }
-    `]}};g=h([s.EM(`tfdbg-verdict-banner`)],g)},8881(e,t,n){n.d(t,{PO:()=>o,kN:()=>a,o0:()=>l});let r=[`path`,`trace`,`execution`],i=[`run`,`finding`,`ref`,`view`],s=`p.tfdbg.`;function o(e){let t=new URLSearchParams(e.replace(/^#/,``).replaceAll(`+`,`%2B`)),[n,o,a,l]=i.map(e=>t.get(s+e)??void 0);return{run:n,finding:o,ref:a,view:r.find(e=>e===l)}}function a(e,t){let n=e.replace(/^#/,``).split(`&`).filter(e=>!e.startsWith(s)),r=i.flatMap(e=>{let n=t[e];return n===void 0?[]:`${s}${e}=${encodeURIComponent(n)}`});return`#${[...n,...r].join(`&`)}`}function l(e,t){return i.every(n=>e[n]===t[n])}},6658(e,t,n){n.d(t,{v:()=>l});var r=n(5248);let i=300,s=1e3,o=2e3,a=5e3;class l{constructor(e,t){this.store=e,this.isVisible=t}pollNow({refresh:e=!1}={}){clearTimeout(this.timer),this.running?.abort();if(this.isVisible())this.poll(e)}async poll(e){let{signal:t}=this.running=new AbortController,[n]=await Promise.allSettled([r.FH.overview(e?{refresh:1}:{},t)]);if(t.aborted)return;let l=n.status===`fulfilled`?n.value:void 0;this.timer=setTimeout(()=>this.pollNow(),e?i:function(e){return!e?o:e.searching||e.runs.some(e=>e.state===`reading`)?i:e.runs.some(e=>e.growing)?s:e.runs.length?a:o}(l)),n.status===`fulfilled`?this.store.receiveOverview(n.value):this.store.loseServer(r.zR(n.reason))}}},216(e,t,n){n.d(t,{F:()=>i});var r=n(5248);class i{constructor(e,t,n=()=>!1){this.load=e,this.onChange=t,this.isFinal=n}get latest(){return this.loaded?.value}get current(){return this.loaded?.key===this.wanted?.key?this.latest:void 0}get error(){return this.answered?.key===this.wanted?.key?this.failure:void 0}get isRefused(){return this.error instanceof r.fk&&this.answered?.revision===this.wanted?.revision}want(e,t){if(e?.run!==this.wanted?.params.run)this.running?.abort(),this.running=this.answered=this.loaded=this.failure=void 0;this.wanted=e&&{...t,params:e,key:JSON.stringify(e)},this.startIfNeeded()}startIfNeeded(){if(this.wanted&&!this.running&&this.isOutOfDate(this.wanted))this.run(this.wanted)}isOutOfDate(e){return this.answered?.key!==e.key?!0:this.failure&&!(this.failure instanceof r.fk)?this.answered.contact!==e.contact:this.current!==void 0&&this.isFinal(this.current)?!1:this.answered.revision!==e.revision}async run(e){let{signal:t}=this.running=new AbortController,[n]=await Promise.allSettled([this.load(e.params,t)]);if(t.aborted)return;if(n.status===`fulfilled`)this.loaded={key:e.key,value:n.value};this.failure=n.status===`rejected`?r.zR(n.reason):void 0,this.answered=e,this.running=void 0,this.startIfNeeded(),this.onChange()}}},5550(e,t,n){n.d(t,{H:()=>a,Y:()=>l});var r=/*#__PURE__*/n(9763),i=/*#__PURE__*/n(1074),s=n(6161),o=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let a=(0,r.q)(Symbol(`store`));class l extends s.WF{connectedCallback(){super.connectedCallback(),this.unsubscribe=this.store.subscribe(()=>this.requestUpdate())}disconnectedCallback(){super.disconnectedCallback(),this.unsubscribe?.()}}o([(0,i.F)({context:a})],l.prototype,`store`,void 0)},5747(e,t,n){n.d(t,{i:()=>l});var r=n(5248),i=/*#__PURE__*/n(8881),s=n(216);async function o({run,kind:e,index:t},n){return e===`alert`?(await r.FH.alert({run,position:t},n)).ref:(await r.FH.events({run,kind:e,begin:t,end:t+1},n)).rows[0]?.ref}function a(e){return`${e.cause}.${e.ref}`}class l{constructor(e,t){this.chosen=e,this.savePlace=t,this.listeners=new Set,this.onAnswer=()=>this.update(),this.diagnosisReply=new s.F(r.FH.diagnosis,this.onAnswer),this.firstRef=new s.F(o,this.onAnswer),this.soughtRef=new s.F(o,this.onAnswer),this.detailReply=new s.F(r.FH.event,this.onAnswer),this.contacts=0,this.reconnections=0}subscribe(e){this.listeners.add(e);return()=>this.listeners.delete(e)}get run(){let e=e=>this.overview?.runs.find(t=>t.name===e);return e(this.chosen.run)??e(this.overview?.default_run)??this.overview?.runs[0]}get missingRun(){return this.overview?.searching||this.chosen.run===this.run?.name?void 0:this.chosen.run}get freshness(){return{revision:[this.reconnections,this.run?.start_time,this.run?.state,this.run?.revision].join(),contact:this.contacts}}get diagnosis(){return this.diagnosisReply.current?.diagnosis??void 0}get diagnosedRun(){return this.diagnosisReply.current?.run}get diagnosisError(){return this.diagnosisReply.error}get finding(){let e=this.diagnosis?.findings??[];return e.find(e=>a(e)===this.place.finding)??e.find(e=>e.harmful)}get selectedRef(){return this.place.ref??(this.finding?.ref||this.firstRef.current)}get detail(){return this.detailError&&!this.detailReply.current?void 0:this.detailReply.latest}get detailError(){return this.detailReply.error}get framePosition(){let{chosenFrame:e,detail:t}=this;return e&&e.ref===t?.event.ref?e.position:t?.stack.length?t.focus_frame??0:void 0}get frame(){return this.framePosition===void 0?void 0:this.detail?.stack[this.framePosition]}get view(){let{finding:e,place:t}=this,n=this.detail?.event;return t.view&&(t.view!==`path`||e)?t.view:e&&(!n||n.ref===e.ref||e.path.some(({ref:e})=>e===n.ref))?`path`:n?.kind===`execution`||!this.run?.traces?`execution`:`trace`}selectedIndex(e){if(this.sought?.kind===e)return this.sought.index;let t=this.detailReply.current;return(e===`trace`?t?.trace_index:t?.execution_index)??void 0}selectRun(e){this.move({run:e})}selectFinding(e){this.chosenFrame=void 0,this.choose({finding:a(e),ref:void 0,view:`path`})}select(e,t=this.place.view){this.choose({ref:e,view:t})}reveal(e){this.choose({ref:e,view:this.place.view===`path`?void 0:this.place.view})}selectAt(e,t){if(!this.run)return;this.sought={run:this.run.name,kind:e,index:t},this.update()}selectFrame(e){if(!this.detail)return;this.chosenFrame={ref:this.detail.event.ref,position:e},this.choose({})}showView(e){this.choose({view:e})}goTo(e){if(i.o0(e,this.chosen))return;this.chosen=e,this.sought=void 0,this.update()}receiveOverview(e){if(this.serverError)this.reconnections++;this.contacts++,this.serverError=void 0,this.overview=e,this.update()}loseServer(e){this.serverError=e,this.redraw()}redraw(){for(let e of this.listeners)e()}get place(){return this.chosen.run===this.run?.name?this.chosen:{}}choose(e){this.move({...this.place,run:this.run?.name,...e})}move(e){this.chosen=e,this.sought=void 0,this.savePlace(e),this.update()}firstPosition(e){if(!this.diagnosis||this.finding)return;return e.alerts?{run:e.name,kind:`alert`,index:0}:e.traces?{run:e.name,kind:`trace`,index:0}:e.executions?{run:e.name,kind:`execution`,index:0}:void 0}update(){let{freshness:e}=this,t=this.run?.state===`failed`?void 0:this.run;this.diagnosisReply.want(t&&{run:t.name},e),this.firstRef.want(t&&this.firstPosition(t),e),this.soughtRef.want(this.sought,e);if(this.sought&&this.soughtRef.current){this.select(this.soughtRef.current,this.sought.kind);return}let n=this.selectedRef;this.detailReply.want(t&&n!==void 0?{run:t.name,ref:n}:void 0,e);this.detailReply.isRefused&&t?.state===`ready`&&this.place.ref!==void 0?this.choose({ref:void 0}):this.redraw()}}},6826(e,t,n){var r=n(6161);let i=r.AH`
+    `]}};g=p([i.EM(`tfdbg-verdict-banner`)],g)},1980(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(8881),a=s(4190),l=s(3210),c=s(2009),d=s(8284);s(7217),s(1521),s(3861),s(2797),s(5201),s(7497);var h=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let p={path:[`Path`,(0,r.qy)`<tfdbg-finding-path></tfdbg-finding-path>`],events:[`Events`,(0,r.qy)`<tfdbg-events-view></tfdbg-events-view>`],graph:[`Graph`,(0,r.qy)`<tfdbg-graph-view></tfdbg-graph-view>`],history:[`History`,(0,r.qy)`<tfdbg-history-view></tfdbg-history-view>`],tensor:[`Tensor`,(0,r.qy)`<tfdbg-tensor-view></tfdbg-tensor-view>`],alerts:[`Alerts`,(0,r.qy)`<tfdbg-alert-table></tfdbg-alert-table>`]},u=class extends a.Y{render(){let{store:e}=this,t=o.Vw.filter(t=>t!==`path`||e.finding?.path.length),[s,i]=e.isEnlarged?[n.N3u,`Show all panes`]:[n.Cat,`Enlarge this view`];return(0,r.qy)`
+      <header>
+        ${d.g(`Views`,t.map(e=>[e,p[e][0]]),e.view,t=>e.showView(t))}
+        ${c.g(s,i,()=>e.toggleEnlarged())}
+      </header>
+      <div id="panel" role="tabpanel" aria-labelledby=${e.view}>${p[e.view][1]}</div>
+    `}static{this.styles=[l.ir,l.d2,l.qJ]}};u=h([i.EM(`tfdbg-view-tabs`)],u)},8881(e,t,s){s.d(t,{Dv:()=>h,PO:()=>a,Vw:()=>n,_i:()=>r,kN:()=>l,o0:()=>c,zw:()=>d});let n=[`path`,`events`,`graph`,`history`,`tensor`,`alerts`],r=[`text`,`type`,`step`,`device`,`line`,`kind`,`bad`],i=[`run`,`finding`,`ref`,`view`,`zoom`,...r],o=`p.tfdbg.`;function a(e){let t=new URLSearchParams(e.replace(/^#/,``).replaceAll(`+`,`%2B`)),s={};for(let e of i)s[e]=t.get(o+e)??void 0;return s.view===`trace`||s.view===`execution`?{...s,view:`events`,kind:s.view}:{...s,view:n.find(e=>e===s.view)}}function l(e,t){let s=e.replace(/^#/,``).split(`&`).filter(e=>!e.startsWith(o)),n=i.flatMap(e=>{let s=t[e];return s===void 0?[]:`${o}${e}=${encodeURIComponent(s)}`});return`#${[...s,...n].join(`&`)}`}function c(e,t){return i.every(s=>e[s]===t[s])}function d(e){let[,t,s]=/^(\d{1,15}(?:\.\d+)?)-(\d{1,15}(?:\.\d+)?)$/.exec(e??``)?.map(Number)??[];return t!==void 0&&s!==void 0&&t<s?{begin:t,end:s}:void 0}function h({begin:e,end:t}){return[e,t].map(e=>Number(e.toFixed(2))).join(`-`)}},1970(e,t,s){s.d(t,{v:()=>l});var n=s(6096);let r=300,i=1e3,o=2e3,a=5e3;class l{constructor(e,t){this.store=e,this.isVisible=t}pollNow({refresh:e=!1}={}){clearTimeout(this.timer),this.running?.abort();if(this.isVisible())this.poll(e)}async poll(e){let{signal:t}=this.running=new AbortController,[s]=await Promise.allSettled([n.FH.overview(e?{refresh:1}:{},t)]);if(t.aborted)return;let l=s.status===`fulfilled`?s.value:void 0;this.timer=setTimeout(()=>this.pollNow(),e?r:function(e){return!e?o:e.searching||e.runs.some(e=>e.state===`reading`)?r:e.runs.some(e=>e.growing)?i:e.runs.length?a:o}(l)),s.status===`fulfilled`?this.store.receiveOverview(s.value):this.store.loseServer(n.zR(s.reason))}}},8456(e,t,s){s.d(t,{F:()=>r});var n=s(6096);class r{constructor(e,t,s=()=>!1){this.load=e,this.onChange=t,this.isFinal=s}get latest(){return this.loaded?.value}get latestParams(){return this.loaded?.params}get current(){return this.loaded?.key===this.wanted?.key?this.latest:void 0}get error(){return this.answered?.key===this.wanted?.key?this.failure:void 0}get isRefused(){return this.error instanceof n.fk&&this.answered?.revision===this.wanted?.revision}want(e,t){if(e?.run!==this.wanted?.params.run)this.running?.abort(),this.running=this.answered=this.loaded=this.failure=void 0;this.wanted=e&&{...t,params:e,key:JSON.stringify(e)},this.startIfNeeded()}startIfNeeded(){if(this.wanted&&!this.running&&this.isOutOfDate(this.wanted))this.run(this.wanted)}isOutOfDate(e){return this.answered?.key!==e.key?!0:this.failure&&!(this.failure instanceof n.fk)?this.answered.contact!==e.contact:this.current!==void 0&&this.isFinal(this.current)?!1:this.answered.revision!==e.revision}async run(e){let{signal:t}=this.running=new AbortController,[s]=await Promise.allSettled([this.load(e.params,t)]);if(t.aborted)return;if(s.status===`fulfilled`)this.loaded={...e,value:s.value};this.failure=s.status===`rejected`?n.zR(s.reason):void 0,this.answered=e,this.running=void 0,this.startIfNeeded(),this.onChange()}}},5589(e,t,s){s.d(t,{A:()=>i,g:()=>o});var n=s(8881);function r(...e){return(t,s)=>t.command(e[s])}let i={Anywhere:[{keys:[`n`,`p`],label:`Next and previous alert`,run:(e,t)=>e.stepAlert(t===0)},{keys:[`o`],label:`Back to the origin`,run:e=>e.selectFinding(e.finding)},{keys:[`g`],label:`Go to a step`,run:r(`go-to-step`)},{keys:[`[`,`]`],label:`The same tensor a step earlier and later`,run:(e,t)=>e.stepThroughTime(t?1:-1)},{keys:[`/`],label:`Filter the events`,run:e=>{e.showView(`events`),e.command(`search`)}},{keys:n.Vw.map((e,t)=>String(t+1)),label:`Path, Events, Graph, History, Tensor, Alerts`,run:(e,t)=>e.showView(n.Vw[t]??`path`)},{keys:[`m`],label:`Give the view all the room, or give it back`,run:e=>e.toggleEnlarged()},{keys:[`r`],label:`Choose a run`,run:r(`pick-run`)},{keys:[`c`],label:`Copy a link to this place`,run:r(`copy-link`)},{keys:[`?`],label:`This list`,run:r(`help`)}],Timeline:[{keys:[`w`,`s`],label:`Zoom in and out`,run:r(`zoom-in`,`zoom-out`)},{keys:[`a`,`d`],label:`Pan`,run:r(`pan-left`,`pan-right`)},{keys:[`f`],label:`Show the selected step`,run:e=>e.frameSelection()},{keys:[`0`],label:`Show the whole run, and follow it`,run:r(`zoom-all`)}],"In a pane":[{keys:[`←`,`↑`,`↓`,`→`],label:`Move through events, nodes, steps, elements or lines`},{keys:[`Home`,`End`],label:`First and last`},{keys:[`Shift`,`↑`,`↓`],label:`In the graph, show more inputs and consumers`},{keys:[`Tab`],label:`Next control. Arrow keys move a divider between panes.`}]};function o(e,t){let[s]=t.composedPath(),n=s instanceof HTMLInputElement||s instanceof HTMLSelectElement,r=(t.ctrlKey||t.metaKey||t.altKey)&&!t.getModifierState(`AltGraph`);if(!(n||r||t.defaultPrevented))for(let{keys:s,run:n}of Object.values(i).flat())if(n&&s.includes(t.key))t.preventDefault(),n(e,s.indexOf(t.key))}},4190(e,t,s){s.d(t,{H:()=>l,Y:()=>c});var n=/*#__PURE__*/s(9763),r=/*#__PURE__*/s(1074),i=s(6161),o=s(8456),a=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let l=(0,n.q)(Symbol(`store`));class c extends i.WF{resource(e){return new o.F(e,()=>this.requestUpdate())}ask(e,t){let{run:s,freshness:n}=this.store;e.want(s&&t&&{run:s.name,...t},n)}connectedCallback(){super.connectedCallback(),this.unsubscribe=this.store.subscribe(()=>this.requestUpdate())}disconnectedCallback(){super.disconnectedCallback(),this.unsubscribe?.()}}a([(0,r.F)({context:l})],c.prototype,`store`,void 0)},8355(e,t,s){s.d(t,{i:()=>c});var n=s(6096),r=s(9769),i=s(8881),o=s(8456);async function a({run,hasAlerts:e},t){return e?(await n.FH.alert({run,position:0},t)).ref:(await n.FH.step({run,step:0},t).catch(()=>n.FH.pick({run,begin:0,end:1},t))).ref}function l(e){return`${e.cause}.${e.ref}`}class c{constructor(e,t){this.chosen=e,this.savePlace=t,this.isEnlarged=!1,this.refresh=()=>{},this.listeners=new Set,this.onAnswer=()=>this.update(),this.diagnosisReply=new o.F(n.FH.diagnosis,this.onAnswer),this.firstRef=new o.F(a,this.onAnswer,()=>!0),this.detailReply=new o.F(n.FH.event,this.onAnswer),this.contacts=0,this.reconnections=0}subscribe(e){this.listeners.add(e);return()=>this.listeners.delete(e)}get run(){let e=e=>this.overview?.runs.find(t=>t.name===e);return e(this.chosen.run)??e(this.overview?.default_run)??this.overview?.runs[0]}get missingRun(){return this.overview?.searching||this.chosen.run===this.run?.name?void 0:this.chosen.run}get freshness(){return{revision:[this.reconnections,this.run?.start_time,this.run?.state,this.run?.revision].join(),contact:this.contacts}}get diagnosis(){return this.diagnosisReply.current?.diagnosis??void 0}get diagnosedRun(){return this.diagnosisReply.current?.run}get diagnosisError(){return this.diagnosisReply.error}get finding(){let e=this.diagnosis?.findings??[];return e.find(e=>l(e)===this.place.finding)??e.find(e=>e.harmful)}get selectedRef(){return this.place.ref??(this.finding?.ref||this.firstRef.current)}get detail(){return this.detailError&&!this.detailReply.current?void 0:this.detailReply.latest}get detailError(){return this.detailReply.error}get framePosition(){let{chosenFrame:e,detail:t}=this;return e&&e.ref===t?.event.ref?e.position:t?.stack.length?t.focus_frame??0:void 0}get frame(){return this.framePosition===void 0?void 0:this.detail?.stack[this.framePosition]}get pickedLine(){return this.chosenLine}get view(){let{finding:e,place:t,selectedRef:s}=this,n=e!==void 0&&e.path.length>0;if(t.view&&(t.view!==`path`||n))return t.view;let r=s===e?.ref||e?.path.some(({ref:e})=>e===s);return n&&r?`path`:`events`}get filter(){return Object.fromEntries(i._i.flatMap(e=>this.place[e]?[[e,this.place[e]]]:[]))}get zoom(){return i.zw(this.place.zoom)}get placeToShare(){let{place:e,run:t,finding:s,selectedRef:n,view}=this;return{...e,run:t?.name,finding:s&&l(s),ref:n,view}}open(e){this.chosenLine=void 0,this.move(e,!0)}selectFinding(e){if(!e)return;this.chosenFrame=this.chosenLine=void 0;let t=this.view===`events`||this.view===`alerts`?`path`:this.view;this.choose({finding:l(e),ref:void 0,view:t})}select(e,t=this.place.view){this.chosenLine=void 0,this.choose({ref:e,view:t})}reveal(e,{keepLine:t=!1,zoom=this.place.zoom}={}){if(!t)this.chosenLine=void 0;this.choose({ref:e,zoom,view:this.place.view===`path`?void 0:this.place.view})}seek(e,t){this.seeking?.abort();if(!this.run)return;let{signal:s}=this.seeking=new AbortController;e(this.run.name,s).then(e=>s.aborted||t(e),e=>s.aborted||this.showHint(n.zR(e).message))}seekAndReveal(e){this.seek(e,({ref:e})=>this.reveal(e))}goToStep(e){this.seek((t,s)=>n.FH.step({run:t,step:e,ref:this.selectedRef},s),t=>{if(t.step!==e)this.showHint(this.whyNoStep(e,t.step??0));this.reveal(t.ref,{zoom:i.Dv(t)})})}stepThroughTime(e){let{selectedRef:t,detail:s}=this,r=(s?.event.step??0)+e;if(t===void 0||r<0)return;this.seekAndReveal((s,i)=>n.FH.nearest({run:s,ref:t,step:r,direction:e},i))}stepAlert(e){let t=this.selectedRef;if(t===void 0)return;let s=this.detailReply.current;this.seek((e,r)=>s?Promise.resolve(s):n.FH.event({run:e,ref:t},r),({next_alert:t,previous_alert:s})=>{let n=e?t:s;n?this.reveal(n):this.showHint(`There is no ${e?`later`:`earlier`} alert.`)})}frameSelection(){let e=this.selectedRef;if(e===void 0)return;this.seek((t,s)=>n.FH.locate({run:t,ref:e},s),e=>this.choose({zoom:i.Dv(e)},!1))}rememberZoom(e){this.chosen={...this.place,run:this.run?.name,zoom:e&&i.Dv(e)},this.savePlace(this.chosen,!1)}setFilter(e){let t=Object.entries(e).map(([e,t])=>[e,t||void 0]);this.choose({...Object.fromEntries(t),view:`events`},this.view!==`events`)}selectFrame(e){if(!this.detail)return;this.chosenFrame={ref:this.detail.event.ref,position:e},this.pickLine(void 0)}pickLine(e){this.chosenLine=e,this.choose({},!1)}showView(e){this.choose({view:e})}toggleEnlarged(){this.isEnlarged=!this.isEnlarged,this.redraw()}command(e){this.pendingCommand=e,this.redraw(),requestAnimationFrame(()=>{if(this.pendingCommand===e)this.pendingCommand=void 0})}take(e){return this.pendingCommand===e&&(this.pendingCommand=void 0,!0)}showHint(e){clearTimeout(this.hintTimer),this.hint=e;if(e)this.hintTimer=setTimeout(()=>this.showHint(void 0),5e3);this.redraw()}goTo(e){if(i.o0(e,this.chosen))return;this.chosen=e,this.chosenLine=void 0,this.seeking?.abort(),this.update()}receiveOverview(e){if(this.serverError)this.reconnections++;this.contacts++,this.serverError=void 0,this.overview=e,this.update()}loseServer(e){this.serverError=e,this.redraw()}redraw(){for(let e of this.listeners)e()}get place(){return this.chosen.run===this.run?.name?this.chosen:{}}choose(e,t=!0){this.move({...this.place,run:this.run?.name,...e},t)}move(e,t){let s=!i.o0(e,this.chosen);this.chosen=e,this.seeking?.abort(),this.savePlace(e,t&&s),this.update()}whyNoStep(e,t){let s=this.run?.windowed||this.run?.excerpt?`was not kept`:`is not in this run`;return`Step ${r.B4(e)} ${s}. This is the nearest, step ${r.B4(t)}.`}update(){let{freshness:e}=this,t=this.run?.state===`failed`?void 0:this.run;this.diagnosisReply.want(t&&{run:t.name},e);let s=t&&this.diagnosis&&!this.finding?.ref&&r.Cj(t)>0;this.firstRef.want(s?{run:t.name,hasAlerts:t.alerts>0}:void 0,e);let n=this.selectedRef;this.detailReply.want(t&&n!==void 0?{run:t.name,ref:n}:void 0,e);this.detailReply.isRefused&&t?.state===`ready`&&!t.growing&&this.place.ref!==void 0?this.choose({ref:void 0},!1):this.redraw()}}},3210(e,t,s){var n=s(6161);let r=n.AH`
   :host,
   * {
     box-sizing: border-box;
@@ -1137,7 +2187,127 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
     opacity: 0.35;
     cursor: default;
   }
-`,s=r.AH`
+  .unseen {
+    position: absolute;
+    overflow: hidden;
+    width: 1px;
+    height: 1px;
+    clip-path: inset(50%);
+    white-space: nowrap;
+  }
+`,i=n.AH`
+  .bar {
+    display: flex;
+    flex: none;
+    flex-wrap: wrap;
+    align-items: center;
+    gap: 4px 6px;
+    min-height: 37px;
+    padding: 5px 8px;
+    border-bottom: 1px solid var(--border);
+  }
+  .spacer {
+    flex: 1;
+  }
+  input,
+  select,
+  .chip {
+    min-width: 0;
+    height: 26px;
+    padding: 0 8px;
+    border: 1px solid var(--border);
+    border-radius: 5px;
+    background: var(--surface);
+    color: inherit;
+    font: inherit;
+    font-size: 12px;
+  }
+  select {
+    padding: 0 2px 0 4px;
+    text-overflow: ellipsis;
+  }
+  input::placeholder {
+    color: var(--muted);
+  }
+  .chip {
+    display: inline-flex;
+    align-items: center;
+    gap: 4px;
+    text-decoration: none;
+    white-space: nowrap;
+  }
+  .chip:hover {
+    background: var(--hover);
+  }
+  .chip[aria-pressed='true'],
+  .is-set {
+    border-color: var(--accent);
+    background: var(--selected);
+  }
+  .message {
+    display: grid;
+    gap: 8px;
+    margin: auto;
+    padding: 16px 24px;
+    max-width: 520px;
+    color: var(--muted);
+    text-align: center;
+    overflow-wrap: anywhere;
+  }
+  .message strong {
+    color: var(--text);
+  }
+  .tooltip {
+    position: absolute;
+    z-index: 2;
+    padding: 2px 8px;
+    border-radius: 4px;
+    background: var(--text);
+    color: var(--surface);
+    font-size: 12px;
+    white-space: nowrap;
+    pointer-events: none;
+  }
+`,o=n.AH`
+  :host {
+    position: relative;
+    display: flex;
+    flex-direction: column;
+    min-width: 0;
+    min-height: 0;
+  }
+`,a=n.AH`
+  header {
+    gap: 0;
+    padding: 0 4px 0 0;
+  }
+  [role='tablist'] {
+    display: flex;
+    flex: 1;
+    align-self: stretch;
+    min-width: 0;
+  }
+  [role='tab'] {
+    overflow: hidden;
+    padding: 0 clamp(6px, 2cqw, 12px);
+    color: var(--muted);
+    font-weight: 500;
+    text-overflow: ellipsis;
+  }
+  [role='tab']:hover {
+    color: var(--text);
+  }
+  [role='tab'][aria-selected='true'] {
+    color: var(--text);
+    box-shadow: inset 0 -2px var(--accent);
+  }
+  [role='tabpanel'] {
+    display: grid;
+    flex: 1;
+    grid-template: minmax(0, 1fr) / minmax(0, 1fr);
+    min-height: 0;
+  }
+`,l=n.AH`
   :host {
     display: flex;
     flex-direction: column;
@@ -1175,7 +2345,7 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
     text-align: center;
     overflow-wrap: anywhere;
   }
-`,o=r.AH`
+`,c=n.AH`
   .row {
     display: flex;
     align-items: center;
@@ -1204,7 +2374,7 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
   details[open] > summary .icon {
     rotate: 90deg;
   }
-`;n.d(t,[`bH`,0,o,`d2`,0,s,`ir`,0,i])},3358(e,t,n){n.d(t,{A:()=>i});let r=n(6161).AH`
+`;s.d(t,[`CJ`,0,o,`EB`,0,i,`bH`,0,c,`d2`,0,l,`ir`,0,r,`qJ`,0,a])},8302(e,t,s){s.d(t,{A:()=>r});let n=s(6161).AH`
   :root {
     color-scheme: light;
     --page: #f3f4f6;
@@ -1226,6 +2396,9 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
     --positive: #a3abb6;
     --finite: #b4bbc5;
     --good: #27713f;
+    --harmless: var(--good);
+    --warm: #b45309;
+    --cool: #0f766e;
     --caution: #805b00;
     --syntax-keyword: #6c4a94;
     --syntax-string: #3a6e48;
@@ -1256,6 +2429,8 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
     --positive: #808893;
     --finite: #6f7680;
     --good: #80cf9a;
+    --warm: #f5b556;
+    --cool: #4fc9bb;
     --caution: #e6c36a;
     --syntax-keyword: #c5aee3;
     --syntax-string: #a3cba9;
@@ -1270,16 +2445,66 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
     color: var(--text);
     font: 13px / 1.45 var(--sans);
   }
-`;function i(e){let t=r.styleSheet;if(t&&!document.adoptedStyleSheets.includes(t))document.adoptedStyleSheets.push(t);document.documentElement.classList.toggle(`dark`,e)}},2528(e,t,n){n.d(t,{U:()=>i});var r=/*#__PURE__*/n(783);function i({activate:e=!1,horizontal:t=!1}={}){let[n,i]=t?[`ArrowLeft`,`ArrowRight`]:[`ArrowUp`,`ArrowDown`],s={[n]:-1,[i]:1,Home:-1/0,End:1/0};return t=>{let n=s[t.key];if(n===void 0||t.altKey||t.metaKey)return;let i=[...t.currentTarget.querySelectorAll(`button`)].filter(e=>e.checkVisibility()),o=i.indexOf(t.target);if(o<0)return;t.preventDefault();let a=i[r.q(o+n,0,i.length-1)];a?.focus();if(e)a?.click()}}},2608(e,t,n){var r=n(6161),i=n(5707),s=n(3561),o=n(5952),a=/*#__PURE__*/n(5461),l=n(6826),d=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let c=class extends r.WF{constructor(){super(...arguments),this.health=null,this.detailed=!1}render(){let{health:e}=this,t=e?o.AR(e):[],n=e?o.MF(e):``,i=t.length?t.map(e=>o.rm(e)).join(`, `):o.Hw(e),l=e?a.nx(e):[],d=[...e?.holds.length?[`elements not counted`]:[],...e&&l.some(({nearsLimit:e})=>e)?[a.XW(e)]:[]],c=[i,l.map(a._c).join(`, `),...d].filter(Boolean).join(`; `),g=n?`${n}: ${c}`:c;return(0,r.qy)`
+`;function r(e){let t=n.styleSheet;if(t&&!document.adoptedStyleSheets.includes(t))document.adoptedStyleSheets.push(t);document.documentElement.classList.toggle(`dark`,e)}},4800(e,t,s){var n=s(6161);let r=(0,n.qy)`Run the program with <code>tfdbg run</code>, or dump with
+  <code>tensor_debug_mode="FULL_HEALTH"</code>.`,i=(0,n.qy)`<code>tfdbg run</code> and <code>tfdbg.record</code> keep the size of
+  every tensor in every step.`,o=(0,n.qy)`<code>tfdbg run --guard</code> keeps the values at the origin of a fault,
+  with the batch and the weights. Dumping with <code>tensor_debug_mode="FULL_TENSOR"</code> keeps them all.`;s.d(t,[`HS`,0,o,`ZR`,0,r,`rT`,0,i])},288(e,t,s){s.d(t,{U:()=>r});var n=/*#__PURE__*/s(4959);function r({activate:e=!1,horizontal:t=!1}={}){let[s,r]=t?[`ArrowLeft`,`ArrowRight`]:[`ArrowUp`,`ArrowDown`],i={[s]:-1,[r]:1,Home:-1/0,End:1/0};return t=>{let s=i[t.key];if(s===void 0||t.altKey||t.metaKey)return;let r=[...t.currentTarget.querySelectorAll(`button`)].filter(e=>e.checkVisibility()),o=r.indexOf(t.target);if(o<0)return;t.preventDefault();let a=r[n.q(o+s,0,r.length-1)];a?.focus();if(e)a?.click()}}},4059(e,t,s){s.d(t,{N:()=>o});var n=s(6161),r=s(9769);s(3248);var i=s(3679);function o({event:e,state:t,place:s}){let o=e.outputs.find(({health:e})=>e?.finite===!1)??e.outputs[0],a=(e,t=``)=>(0,n.qy)`<span class="tag" title=${t||n.s6}>${e}</span>`;return(0,n.qy)`
+    <strong class="clip">${r.aw(e)}</strong>
+    ${i.R(r.Lw(e,s),`name muted`)}
+    ${t===1?a(`harmless`,`This value did no harm`):n.s6}
+    ${e.output_count>1&&e.kind===`execution`?a(`${r.B4(e.output_count)} outputs`):n.s6}
+    ${e.iteration===null?n.s6:a(`iter ${r.B4(e.iteration)}`,`Iteration of its loop, from 0`)}
+    <span class="step muted">${e.step===null?n.s6:`step ${r.B4(e.step)}`}</span>
+    <tfdbg-health-pill .health=${o?.health??null}></tfdbg-health-pill>
+  `}let a=n.AH`
+  .row {
+    white-space: nowrap;
+  }
+  .name {
+    flex: 1 1 0;
+  }
+  .step {
+    flex: none;
+    font-size: 12px;
+  }
+  .step + tfdbg-health-pill {
+    --type-width: 80px;
+  }
+  @container (width < 600px) {
+    .step + tfdbg-health-pill {
+      --type-display: none;
+    }
+  }
+  @container (width < 440px) {
+    .step {
+      display: none;
+    }
+  }
+`;s.d(t,[`T`,0,a])},5893(e,t,s){s.d(t,{M8:()=>o,RP:()=>i,cM:()=>a});var n=s(6161),r=s(4192);function i({target:e}){return e.value}function o(e,t,s,o,a){return(0,n.qy)`<input
+    class="${e} ${o?`is-set`:``}"
+    type="search"
+    spellcheck="false"
+    aria-label=${t}
+    title=${t}
+    placeholder=${s}
+    .value=${(0,r.V)(o)}
+    @input=${e=>a(i(e))}
+  />`}function a(e,t,s,o,a){let l=[[``,t],...s];if(!l.some(([e])=>e===o))l.push([o,o]);return(0,n.qy)`<select
+    class=${o?`is-set`:``}
+    aria-label=${e}
+    @change=${e=>a(i(e))}
+  >
+    ${l.map(([e=``,t])=>(0,n.qy)`<option value=${e} .selected=${(0,r.V)(e===o)}>${t}</option>`)}
+  </select>`}},3248(e,t,s){var n=s(6161),r=s(5707),i=s(9769),o=s(6272),a=/*#__PURE__*/s(6853),l=s(3210),c=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let d=class extends n.WF{constructor(){super(...arguments),this.health=null,this.detailed=!1}render(){let{health:e}=this,t=e?o.AR(e):[],s=e?o.MF(e):``,r=t.length?t.map(e=>o.rm(e)).join(`, `):o.Hw(e),l=e?a.nx(e):[],c=[...e?.holds.length?[`elements not counted`]:[],...e&&l.some(({nearsLimit:e})=>e)?[a.XW(e)]:[]],d=[r,l.map(a._c).join(`, `),...c].filter(Boolean).join(`; `),g=s?`${s}: ${d}`:d;return(0,n.qy)`
       <div class="pill" role="img" aria-label=${g} title=${g}>
-        <span class="type mono muted clip">${this.detailed?n:e&&o.xr(e)}</span>
-        <span class="bar">${o.Kx(t)?t.map(u):function(e){let t=e.filter(o.e2).flatMap(({kind:e})=>[e,`zero`]).map((e,t)=>`var(--${e}) ${t*3}px ${(t+1)*3}px`);return(0,r.qy)`<span style="flex-grow: 1; background: repeating-linear-gradient(120deg, ${t.join()})"></span>`}(t)}</span>
+        <span class="type mono muted clip">${this.detailed?s:e&&o.xr(e)}</span>
+        <span class="bar">${o.Kx(t)?t.map(h):function(e){let t=e.filter(o.e2).flatMap(({kind:e})=>[e,`zero`]).map((e,t)=>`var(--${e}) ${t*3}px ${(t+1)*3}px`);return(0,n.qy)`<span style="flex-grow: 1; background: repeating-linear-gradient(120deg, ${t.join()})"></span>`}(t)}</span>
         <span class="labels">
-          ${t.length||l.length?r.s6:(0,r.qy)`<span class="muted">${i}</span>`}
-          ${this.detailed?[t.map(p),l.map(e=>(0,r.qy)`<span><span class="muted">${e.name}</span> ${h(e)}</span>`),d.map(e=>(0,r.qy)`<span class="muted">${e}</span>`)]:function(e,t){let n=e.filter(o.e2);if(n.length>1)return n.map(e=>f(e,o.cC[e.kind],`several`));if(n[0])return f(n[0],o.rm(n[0],s.Nx));let i=e.find(({kind:e})=>e===`zero`),[a,l]=t.map(e=>h(e,2));return a&&(!i||!l||t.some(({nearsLimit:e})=>e))?(0,r.qy)`<span class="range muted clip">${a}${l?[` … `,l]:r.s6}</span>`:e.length?(0,r.qy)`<span class="muted">${i?o.rm(i,s.Nx):`finite`}</span>`:r.s6}(t,l)}
+          ${t.length||l.length?n.s6:(0,n.qy)`<span class="muted">${r}</span>`}
+          ${this.detailed?[t.map(f),l.map(e=>(0,n.qy)`<span><span class="muted">${e.name}</span> ${p(e)}</span>`),c.map(e=>(0,n.qy)`<span class="muted">${e}</span>`)]:function(e,t){let s=e.filter(o.e2);if(s.length>1)return s.map(e=>u(e,o.cC[e.kind],`several`));if(s[0])return u(s[0],o.rm(s[0],i.Nx));let r=e.find(({kind:e})=>e===`zero`),[a,l]=t.map(e=>p(e,2));return a&&(!r||!l||t.some(({nearsLimit:e})=>e))?(0,n.qy)`<span class="range muted clip">${a}${l?[` … `,l]:n.s6}</span>`:e.length?(0,n.qy)`<span class="muted">${r?o.rm(r,i.Nx):`finite`}</span>`:n.s6}(t,l)}
         </span>
       </div>
-    `}static{this.styles=[l.ir,r.AH`
+    `}static{this.styles=[l.ir,n.AH`
       :host {
         display: block;
         flex: none;
@@ -1292,6 +2517,7 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
         white-space: nowrap;
       }
       .type {
+        display: var(--type-display, block);
         min-width: var(--type-width, 0);
         max-width: 150px;
         text-align: right;
@@ -1300,7 +2526,7 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
         display: flex;
         flex: none;
         gap: 1px;
-        width: 52px;
+        width: var(--bar-width, 52px);
         height: 10px;
         overflow: hidden;
         border-radius: 3px;
@@ -1319,7 +2545,7 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
       .labels {
         display: flex;
         gap: 4px;
-        width: 104px;
+        width: var(--labels-width, 104px);
       }
       .range {
         font-size: 11px;
@@ -1352,7 +2578,7 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
           display: none;
         }
         .bar {
-          width: 40px;
+          width: var(--bar-width, 40px);
         }
       }
       :host([detailed]) .pill {
@@ -1375,15 +2601,92 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
         gap: 0 14px;
         width: 100%;
       }
-    `]}};d([(0,i.MZ)({attribute:!1})],c.prototype,`health`,void 0),d([(0,i.MZ)({type:Boolean,reflect:!0})],c.prototype,`detailed`,void 0),c=d([i.EM(`tfdbg-health-pill`)],c);function u({kind:e,count:t}){return(0,r.qy)`<span class=${e} style="flex-grow: ${t??1}; background: var(--${e})"></span>`}function h({value:e,nearsLimit:t},n){return(0,r.qy)`<span class=${t?`near-limit`:e===0?`exact-zero`:``}>${a.Fl(e,n)}</span>`}function f(e,t,n=``){return(0,r.qy)`<span class="alarm ${n}" style="color: var(--${e.kind})">${t}</span>`}function p(e){let t=o.rm(e);return(0,r.qy)`<span
+    `]}};c([(0,r.MZ)({attribute:!1})],d.prototype,`health`,void 0),c([(0,r.MZ)({type:Boolean,reflect:!0})],d.prototype,`detailed`,void 0),d=c([r.EM(`tfdbg-health-pill`)],d);function h({kind:e,count:t}){return(0,n.qy)`<span class=${e} style="flex-grow: ${t??1}; background: var(--${e})"></span>`}function p({value:e,nearsLimit:t},s){return(0,n.qy)`<span class=${t?`near-limit`:e===0?`exact-zero`:``}>${a.Fl(e,s)}</span>`}function u(e,t,s=``){return(0,n.qy)`<span class="alarm ${s}" style="color: var(--${e.kind})">${t}</span>`}function f(e){let t=o.rm(e);return(0,n.qy)`<span
     ><span class="swatch" style="background: var(--${e.kind})"></span
-    >${o.e2(e)?f(e,t):t}</span
-  >`}},4329(e,t,n){n.d(t,{K:()=>i,g:()=>s});var r=n(6161);function i(e){return(0,r.qy)`<svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d=${e}></path></svg>`}function s(e,t,n){return(0,r.qy)`<button class="icon-button" aria-label=${t} title=${t} aria-disabled=${!n} @click=${n}>
-    ${i(e)}
-  </button>`}},1441(e,t,n){var r=/*#__PURE__*/n(9165),i=n(6161),s=n(5707),o=/*#__PURE__*/n(4901),a=n(6826),l=n(4329),d=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let c=class extends i.WF{constructor(){super(...arguments),this.logdir=``,this.way=`command`,this.copied=!1}get code(){return o.r(this.way,this.logdir)}async copy(){await navigator.clipboard.writeText(this.code),this.copied=!0,setTimeout(()=>this.copied=!1,2e3)}render(){let[e,t]=this.copied?[r.Tfj,`Copied`]:[r.$BT,`Copy the ${this.way}`];return(0,i.qy)`
+    >${o.e2(e)?u(e,t):t}</span
+  >`}},2009(e,t,s){s.d(t,{K:()=>r,g:()=>i});var n=s(6161);function r(e){return(0,n.qy)`<svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d=${e}></path></svg>`}function i(e,t,s){return(0,n.qy)`<button class="icon-button" aria-label=${t} title=${t} aria-disabled=${!s} @click=${s}>
+    ${r(e)}
+  </button>`}},283(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(4192),a=s(9769),l=s(3210),c=/*#__PURE__*/s(288),d=s(5893),h=s(2009),p=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let u=class extends r.WF{constructor(){super(...arguments),this.label=``,this.items=()=>[],this.isOpen=!1,this.filter=``}open(){this.renderRoot.querySelector(`button`)?.focus(),this.list.showPopover()}render(){return(0,r.qy)`
+      <button part="opener" class="opener" popovertarget="list" aria-haspopup="menu" title="${this.label}">
+        <slot></slot>${h.K(n.W5x)}
+      </button>
+      <div id="list" popover @beforetoggle=${this.onBeforeToggle} @toggle=${this.onToggle}>
+        ${this.isOpen?this.renderItems(this.items()):void 0}
+      </div>
+    `}renderItems(e){let t=e.filter(({text:e})=>e.toLowerCase().includes(this.filter.toLowerCase())),s=t.filter((e,t)=>t<300||e.isCurrent),n=s.find(({isCurrent:e})=>e)??s[0];return(0,r.qy)`
+      ${e.length>=9?(0,r.qy)`<input
+              aria-label="Filter the ${this.label.toLowerCase()}"
+              placeholder="Filter"
+              spellcheck="false"
+              .value=${(0,o.V)(this.filter)}
+              @input=${e=>this.filter=d.RP(e)}
+              @keydown=${e=>this.onFilterKey(e,s[0])}
+            />`:void 0}
+      ${s.length?(0,r.qy)`<div role="menu" aria-label=${this.label} @keydown=${c.U()}>${s.map((e,t)=>(0,r.qy)`
+      ${e.group&&e.group!==s[t-1]?.group?(0,r.qy)`<p class="row label" role="presentation">${e.group}</p>`:void 0}
+      <button
+        class="row"
+        role="menuitem"
+        aria-current=${e.isCurrent}
+        tabindex=${e===n?0:-1}
+        @click=${()=>this.pick(e)}
+      >
+        ${e.content}
+      </button>
+    `)}</div>`:(0,r.qy)`<p class="row muted">None.</p>`}
+      ${t.length>s.length?(0,r.qy)`<p class="row muted">Type to find the ${a.pq(t.length-s.length,`other`)}.</p>`:void 0}
+    `}pick(e){this.list.hidePopover(),e.pick()}onFilterKey(e,t){if(e.key===`Enter`&&t)this.pick(t);else if(e.key===`ArrowDown`)this.list.querySelector(`[tabindex="0"]`)?.focus();else return;e.preventDefault()}onBeforeToggle({newState:e}){this.isOpen=e===`open`,this.filter=``;let{left:t,right:s,bottom:n}=this.getBoundingClientRect(),[r,i]=t<innerWidth/2?[`auto auto ${t}px`,innerWidth-t]:[`${innerWidth-s}px auto auto`,s];this.list.style.cssText=`inset: ${n+4}px ${r}; --room: ${i-12}px; max-height: ${Math.max(160,innerHeight-n-16)}px`}onToggle(){if(!this.isOpen)return;this.list.querySelector(`[aria-current=true]`)?.scrollIntoView({block:`nearest`}),this.list.querySelector(`input, [tabindex="0"]`)?.focus({preventScroll:!0})}static{this.styles=[l.ir,l.bH,l.EB,r.AH`
+      :host {
+        display: flex;
+        min-width: 0;
+      }
+      .opener {
+        display: flex;
+        align-items: center;
+        gap: 6px;
+        min-width: 0;
+        padding: 3px 4px 3px 6px;
+        border-radius: 5px;
+      }
+      .opener:hover {
+        background: var(--hover);
+      }
+      #list {
+        width: min(var(--menu-width, 620px), var(--room));
+        margin: 0;
+        padding: 4px 0;
+        border: 1px solid var(--border);
+        border-radius: 8px;
+        background: var(--surface);
+        color: inherit;
+        box-shadow: var(--shadow);
+        scroll-padding-top: 36px;
+      }
+      input {
+        position: sticky;
+        top: 0;
+        display: block;
+        width: calc(100% - 16px);
+        margin: 4px 8px;
+      }
+      .row {
+        gap: 16px;
+        white-space: nowrap;
+      }
+      .name {
+        font-weight: 500;
+      }
+      .wide {
+        flex: 1;
+      }
+      .aside {
+        flex: none;
+        font-size: 12px;
+      }
+    `]}};p([(0,i.MZ)()],u.prototype,`label`,void 0),p([(0,i.MZ)({attribute:!1})],u.prototype,`items`,void 0),p([(0,i.wk)()],u.prototype,`isOpen`,void 0),p([(0,i.wk)()],u.prototype,`filter`,void 0),p([(0,i.P)(`[popover]`)],u.prototype,`list`,void 0),u=p([i.EM(`tfdbg-menu`)],u)},4689(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=/*#__PURE__*/s(7829),a=s(3210),l=s(2009),c=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let d=class extends r.WF{constructor(){super(...arguments),this.logdir=``,this.way=`command`,this.copied=!1}get code(){return o.r(this.way,this.logdir)}async copy(){await navigator.clipboard.writeText(this.code),this.copied=!0,setTimeout(()=>this.copied=!1,2e3)}render(){let[e,t]=this.copied?[n.Tfj,`Copied`]:[n.$BT,`Copy the ${this.way}`];return(0,r.qy)`
       <pre><code>${this.code}</code></pre>
-      ${isSecureContext?l.g(e,t,()=>void this.copy()):i.s6}
-    `}static{this.styles=[a.ir,i.AH`
+      ${isSecureContext?l.g(e,t,()=>void this.copy()):r.s6}
+    `}static{this.styles=[a.ir,r.AH`
       :host {
         display: flex;
         gap: 8px;
@@ -1398,7 +2701,37 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
         white-space: pre-wrap;
         overflow-wrap: anywhere;
       }
-    `]}};d([(0,s.MZ)()],c.prototype,`logdir`,void 0),d([(0,s.MZ)()],c.prototype,`way`,void 0),d([(0,s.wk)()],c.prototype,`copied`,void 0),c=d([s.EM(`tfdbg-recording-snippet`)],c)},591(e,t,n){n.d(t,{C:()=>o,R:()=>s});var r=n(6161),i=n(6889);function s(e,t=``){return(0,r.qy)`<span class="tail ${t}" title=${e}><bdi dir="ltr">${e}</bdi></span>`}function o(e){return i.n(e).map((e,t)=>t%2?(0,r.qy)`<code>${e}</code>`:e)}},9949(e,t,n){n.d(t,{Fh:()=>d,c2:()=>c});var r=/*#__PURE__*/n(9165),i=n(6161),s=n(5707),o=n(6826),a=n(4329),l=function(e,t,n,r){var i=arguments.length,s=i<3?t:r===null?r=Object.getOwnPropertyDescriptor(t,n):r,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)s=Reflect.decorate(e,t,n,r);else for(var a=e.length-1;a>=0;a--)if(o=e[a])s=(i<3?o(s):i>3?o(t,n,s):o(t,n))||s;return i>3&&s&&Object.defineProperty(t,n,s),s};let d={harmful:{label:`Harmful`,path:r.lTU,color:`var(--nan)`},harmless:{label:`Harmless`,path:r.rvk,color:`var(--good)`},clean:{label:`Clean`,path:r.NG3,color:`var(--good)`},unknown:{label:`Unknown`,path:r.wRd,color:`var(--caution)`},reading:{label:`Reading`,path:r.MoT,color:`var(--muted)`},failed:{label:`Unreadable`,path:r.rZW,color:`var(--caution)`}};function c(e){return e.state===`ready`?e.verdict??`reading`:e.state}let u=class extends i.WF{constructor(){super(...arguments),this.status=`reading`}render(){let{label:e,path:t,color:n}=d[this.status];return(0,i.qy)`<span style="color: ${n}">${a.K(t)}${e}</span>`}static{this.styles=[o.ir,i.AH`
+    `]}};c([(0,i.MZ)()],d.prototype,`logdir`,void 0),c([(0,i.MZ)()],d.prototype,`way`,void 0),c([(0,i.wk)()],d.prototype,`copied`,void 0),d=c([i.EM(`tfdbg-recording-snippet`)],d)},4599(e,t,s){var n=s(6161),r=s(5707),i=/*#__PURE__*/s(4959),o=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let[a,l]=[8,85],c=class extends n.WF{constructor(){super(),this.name=``,this.horizontal=!1,this.sizesNext=!1,this.addEventListener(`pointerdown`,e=>{this.setPointerCapture(e.pointerId),this.drag={startPx:this.along(e),startPercent:this.percent}}),this.addEventListener(`pointermove`,e=>{if(this.drag)this.shift(this.drag.startPercent,100*(this.along(e)-this.drag.startPx)/this.wholePx)}),this.addEventListener(`lostpointercapture`,()=>this.drag=void 0),this.addEventListener(`dblclick`,()=>this.resize(void 0)),this.addEventListener(`keydown`,e=>this.onKeyDown(e)),this.addEventListener(`focus`,()=>this.announce())}firstUpdated(){this.role=`separator`,this.tabIndex=0,this.ariaOrientation=this.horizontal?`horizontal`:`vertical`,this.ariaLabel=`Size of the ${this.name}`,this.resize(Number(d()?.getItem(this.storageKey))||void 0)}get storageKey(){return`tfdbg.size.${this.name}`}get wholePx(){return this.sizeOf(this.parentElement)||1}get percent(){return 100*this.sizeOf(this.sizesNext?this.nextElementSibling:this.previousElementSibling)/this.wholePx}sizeOf(e){return e?.getBoundingClientRect()[this.horizontal?`height`:`width`]??0}along({clientX:e,clientY:t}){return this.horizontal?t:e}shift(e,t){this.resize(e+(this.sizesNext?-t:t))}resize(e){let t=e===void 0?void 0:i.q(e,a,l).toFixed(2);this.parentElement?.style.setProperty(`--${this.name}-size`,t?`${t}%`:null),t?d()?.setItem(this.storageKey,t):d()?.removeItem(this.storageKey),this.announce()}announce(){this.ariaValueNow=this.percent.toFixed(0)}onKeyDown(e){let t=(this.horizontal?[`ArrowUp`,`ArrowDown`]:[`ArrowLeft`,`ArrowRight`]).indexOf(e.key);if(e.key===`Enter`)this.resize(void 0);else if(t<0)return;else this.shift(this.percent,t?3:-3);e.preventDefault()}static{this.styles=n.AH`
+    :host {
+      flex: 0 0 8px;
+      cursor: col-resize;
+      touch-action: none;
+      user-select: none;
+      outline: none;
+    }
+    :host([horizontal]) {
+      cursor: row-resize;
+    }
+    :host(:hover),
+    :host(:focus-visible) {
+      background: linear-gradient(var(--accent) 0 0) center / 2px 100% no-repeat;
+    }
+    :host([horizontal]:hover),
+    :host([horizontal]:focus-visible) {
+      background-size: 100% 2px;
+    }
+  `}};o([(0,r.MZ)()],c.prototype,`name`,void 0),o([(0,r.MZ)({type:Boolean,reflect:!0})],c.prototype,`horizontal`,void 0),o([(0,r.MZ)({type:Boolean,attribute:`sizes-next`})],c.prototype,`sizesNext`,void 0),c=o([r.EM(`tfdbg-splitter`)],c);function d(){try{return localStorage}catch{}}},8284(e,t,s){s.d(t,{g:()=>i});var n=s(6161),r=/*#__PURE__*/s(288);function i(e,t,s,i){return(0,n.qy)`<div role="tablist" aria-label=${e} @keydown=${r.U({activate:!0,horizontal:!0})}>
+    ${t.map(([e,t])=>(0,n.qy)`<button
+          id=${e}
+          role="tab"
+          aria-selected=${e===s}
+          aria-controls="panel"
+          tabindex=${e===s?0:-1}
+          @click=${()=>i(e)}
+        >
+          ${t}
+        </button>`)}
+  </div>`}},3679(e,t,s){s.d(t,{C:()=>o,R:()=>i});var n=s(6161),r=s(4569);function i(e,t=``){return(0,n.qy)`<span class="tail ${t}" title=${e}><bdi dir="ltr">${e}</bdi></span>`}function o(e){return r.n(e).map((e,t)=>t%2?(0,n.qy)`<code>${e}</code>`:e)}},2317(e,t,s){s.d(t,{Fh:()=>c,c2:()=>d});var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(3210),a=s(2009),l=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let c={harmful:{label:`Harmful`,path:n.lTU,color:`var(--nan)`},harmless:{label:`Harmless`,path:n.rvk,color:`var(--good)`},clean:{label:`Clean`,path:n.NG3,color:`var(--good)`},unknown:{label:`Unknown`,path:n.wRd,color:`var(--caution)`},reading:{label:`Reading`,path:n.MoT,color:`var(--muted)`},failed:{label:`Unreadable`,path:n.rZW,color:`var(--caution)`}};function d(e){return e.state===`ready`?e.verdict??`reading`:e.state}let h=class extends r.WF{constructor(){super(...arguments),this.status=`reading`}render(){let{label:e,path:t,color:s}=c[this.status];return(0,r.qy)`<span style="color: ${s}">${a.K(t)}${e}</span>`}static{this.styles=[o.ir,r.AH`
       :host {
         flex: none;
       }
@@ -1408,4 +2741,4 @@ var e={5248(e,t,n){n.d(t,{FH:()=>o,fk:()=>r,zR:()=>a});class r extends Error{}le
         gap: 4px;
         font-weight: 500;
       }
-    `]}};l([(0,s.MZ)()],u.prototype,`status`,void 0),u=l([s.EM(`tfdbg-verdict-badge`)],u)}},t={};function n(r){var i=t[r];if(i!==void 0)return i.exports;var s=t[r]={exports:{}};return e[r](s,s.exports,n),s.exports}n.m=e;var o=[];n.O=(e,t,r)=>{if(t){o.push([t,r]);return}for(var i=0;i<o.length;i++){let[t,r]=o[i];var s=!0;for(var a=0;a<t.length;a++)n.O.j(t[a])?t.splice(a--,1):s=!1;if(s){o.splice(i--,1);var l=r();if(l!==void 0)e=l}}return e},n.d=(e,t)=>{if(Array.isArray(t)){var r=0;while(r<t.length){var i=t[r++],s=t[r++],o={enumerable:!0,[s?`get`:`value`]:s||t[r++]};if(!n.o(e,i))Object.defineProperty(e,i,o)}}else for(var i in t)if(n.o(t,i)&&!n.o(e,i))Object.defineProperty(e,i,{enumerable:!0,get:t[i]})},n.f={},n.e=e=>{var t=[];return n.f.j(e,t),Promise.all(t)},n.o=(e,t)=>Object.hasOwn(e,t),n.r=e=>Object.defineProperties(e,{[Symbol.toStringTag]:{value:`Module`},__esModule:{value:!0}});export{n as __webpack_require__,s as render};var a={codemirror:()=>import("./codemirror.js"),"source-editor":()=>import("./source-editor.js")},l={index:0},d=e=>{let{__webpack_esm_ids__:t,__webpack_esm_modules__:r,__webpack_esm_runtime__:i}=e;var s,o=0;Object.assign(n.m,r);if(i)i(n);for(;o<t.length;o++){s=t[o];if(n.o(l,s)&&l[s])l[s][0]();l[s]=0}n.O()};n.f.j=(e,t)=>{var r=n.o(l,e)?l[e]:void 0;if(r!==0)if(r)t.push(r[1]);else{var i=Promise.race([a[e]().then(d,t=>{if(l[e]!==0)l[e]=void 0;throw t}),new Promise(t=>r=l[e]=[t])]);t.push(r[1]=i)}},n.C=d,n.O.j=e=>l[e]===0;import*as r from"./libraries.js";n.C(r);let i=n.O(void 0,[`libraries`],()=>n(1440)),s=n.O(i).X;
+    `]}};l([(0,i.MZ)()],h.prototype,`status`,void 0),h=l([i.EM(`tfdbg-verdict-badge`)],h)}},t={};function s(n){var r=t[n];if(r!==void 0)return r.exports;var i=t[n]={exports:{}};return e[n](i,i.exports,s),i.exports}s.m=e;var o=[];s.O=(e,t,n)=>{if(t){o.push([t,n]);return}for(var r=0;r<o.length;r++){let[t,n]=o[r];var i=!0;for(var a=0;a<t.length;a++)s.O.j(t[a])?t.splice(a--,1):i=!1;if(i){o.splice(r--,1);var l=n();if(l!==void 0)e=l}}return e},s.d=(e,t)=>{if(Array.isArray(t)){var n=0;while(n<t.length){var r=t[n++],i=t[n++],o={enumerable:!0,[i?`get`:`value`]:i||t[n++]};if(!s.o(e,r))Object.defineProperty(e,r,o)}}else for(var r in t)if(s.o(t,r)&&!s.o(e,r))Object.defineProperty(e,r,{enumerable:!0,get:t[r]})},s.f={},s.e=e=>{var t=[];return s.f.j(e,t),Promise.all(t)},s.o=(e,t)=>Object.hasOwn(e,t),s.r=e=>Object.defineProperties(e,{[Symbol.toStringTag]:{value:`Module`},__esModule:{value:!0}});export{s as __webpack_require__,i as render};var a={codemirror:()=>import("./codemirror.js"),"source-editor":()=>import("./source-editor.js"),"graph-layout":()=>import("./graph-layout.js")},l={index:0},c=e=>{let{__webpack_esm_ids__:t,__webpack_esm_modules__:n,__webpack_esm_runtime__:r}=e;var i,o=0;Object.assign(s.m,n);if(r)r(s);for(;o<t.length;o++){i=t[o];if(s.o(l,i)&&l[i])l[i][0]();l[i]=0}s.O()};s.f.j=(e,t)=>{var n=s.o(l,e)?l[e]:void 0;if(n!==0)if(n)t.push(n[1]);else{var r=Promise.race([a[e]().then(c,t=>{if(l[e]!==0)l[e]=void 0;throw t}),new Promise(t=>n=l[e]=[t])]);t.push(n[1]=r)}},s.C=c,s.O.j=e=>l[e]===0;import*as n from"./libraries.js";s.C(n);let r=s.O(void 0,[`libraries`],()=>s(7888)),i=s.O(r).X;

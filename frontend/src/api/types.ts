@@ -1,6 +1,30 @@
 // Generated from tensorboard_plugin_tfdbg/server/replies.py by `npm run types`. Do not edit.
 
-export type Reply = Overview | RunDiagnosis | Timeline | Events | EventDetail | AlertAt | Failure;
+export type Reply =
+  | Overview
+  | RunDiagnosis
+  | Timeline
+  | Events
+  | EventDetail
+  | AlertAt
+  | Failure
+  | Tracks
+  | Located
+  | Rows
+  | RowOf
+  | Facets
+  | AlertTable
+  | Neighbourhood
+  | Jumps
+  | TensorHistory
+  | Layers
+  | KeptTensors
+  | TensorSummary
+  | Heatmap
+  | Cells
+  | BadElement
+  | SourceFiles
+  | LineMarks;
 
 /**
  * GET overview[?refresh=1]. `refresh` looks for new runs and new bytes at once.
@@ -23,6 +47,8 @@ export interface RunSummary {
   verdict: ('clean' | 'harmful' | 'harmless' | 'unknown') | null;
   modes: string[];
   windowed: boolean;
+  guarded: boolean;
+  excerpt: string | null;
   executions: number;
   traces: number;
   alerts: number;
@@ -52,7 +78,7 @@ export interface Finding {
   harmful: boolean;
   certain: boolean;
   step: number | null;
-  phase: 'backward' | 'forward' | 'input' | 'update';
+  phase: ('backward' | 'forward' | 'input' | 'update') | null;
   op_type: string | null;
   op_name: string | null;
   file: string | null;
@@ -70,6 +96,8 @@ export interface Finding {
   path: PathStep[];
   growth: Growth | null;
   element: Element | null;
+  worker: string | null;
+  workers: string[];
 }
 /**
  * One op on the way from an origin to where its value ended.
@@ -173,6 +201,7 @@ export interface Output {
  */
 export interface EventDetail {
   event: EventRow;
+  position: number;
   device: string | null;
   inputs: Link[];
   input_count: number;
@@ -216,4 +245,216 @@ export interface AlertAt {
  */
 export interface Failure {
   error: string;
+}
+export interface Tracks {
+  total: number;
+  begin: number;
+  end: number;
+  bucket: number;
+  steps: number[];
+  lanes: Lane[];
+  calls: Span[];
+  names: string[];
+  gaps: Gap[];
+  markers: Marker[];
+}
+/**
+ * One number for each bucket in each list.
+ */
+export interface Lane {
+  id: string;
+  title: string;
+  events: number[];
+  alerts: number[];
+  harmless: number[];
+  worst: number[];
+}
+export interface Span {
+  begin: number;
+  end: number;
+  name: string;
+  ref: string | null;
+}
+export interface Gap {
+  position: number;
+  steps: number;
+}
+export interface Marker {
+  position: number;
+  finding: number;
+}
+export interface Located {
+  ref: string;
+  step: number | null;
+  begin: number;
+  end: number;
+}
+export interface Rows {
+  total: number;
+  begin: number;
+  rows: Row[];
+}
+export interface Row {
+  event: EventRow;
+  state: number;
+  place: string | null;
+}
+export interface RowOf {
+  row: number;
+  listed: boolean;
+}
+/**
+ * What the filters can choose from.
+ */
+export interface Facets {
+  op_types: string[];
+  devices: Device[];
+}
+export interface Device {
+  name: string;
+  title: string;
+}
+export interface AlertTable {
+  total: number;
+  unfiltered: number;
+  begin: number;
+  rows: AlertRow[];
+}
+export interface AlertRow {
+  ref: string;
+  position: number;
+  tensor: string;
+  op_type: string;
+  device: string;
+  wall_time: number;
+  step: number | null;
+  nan: number;
+  neg_inf: number;
+  pos_inf: number;
+  events: number;
+  harmless: boolean;
+}
+export interface Neighbourhood {
+  centre: string;
+  nodes: GraphNode[];
+  edges: Edge[];
+}
+export interface GraphNode {
+  id: string;
+  link: Link;
+  slot: number | null;
+  graph_name: string | null;
+  backward: boolean;
+  on_path: boolean;
+  hidden_inputs: number;
+  hidden_consumers: number;
+  opens_inputs: boolean;
+  opens_consumers: boolean;
+}
+export interface Edge {
+  start: string;
+  end: string;
+}
+export interface Jumps {
+  within: string | null;
+  outer: Jump | null;
+  inner: Jump[];
+  forward: Jump | null;
+  gradient: Jump | null;
+  iteration: number;
+  iterations: number;
+  previous_iteration: string | null;
+  next_iteration: string | null;
+}
+export interface Jump {
+  label: string;
+  ref: string;
+}
+export interface TensorHistory {
+  name: string;
+  dtype: string | null;
+  limit: number | null;
+  checked: boolean;
+  complete: boolean;
+  points: HistoryPoint[];
+}
+export interface HistoryPoint {
+  first_step: number;
+  last_step: number;
+  peak: number | null;
+  state: number;
+  health: Health | null;
+  ref: string | null;
+}
+export interface Layers {
+  first_steps: number[];
+  last_steps: number[];
+  has_sizes: boolean;
+  left_out: number;
+  layers: Layer[];
+}
+/**
+ * One number for each range of steps in each list.
+ */
+export interface Layer {
+  name: string;
+  phase: ('backward' | 'forward' | 'input' | 'update') | null;
+  growth: (number | null)[];
+  states: number[];
+  makers: number[];
+}
+export interface KeptTensors {
+  tensors: KeptTensor[];
+}
+export interface KeptTensor {
+  id: string;
+  label: string;
+  group: string;
+  own: boolean;
+}
+export interface TensorSummary {
+  shape: number[];
+  health: Health;
+  first_bad: number[] | null;
+  histogram: Histogram | null;
+}
+/**
+ * Of the finite elements, in bins of equal width.
+ */
+export interface Histogram {
+  low: number;
+  high: number;
+  counts: number[];
+}
+export interface Heatmap {
+  block_rows: number;
+  block_columns: number;
+  values: (number | null)[][];
+  states: number[][];
+}
+export interface Cells {
+  row: number;
+  column: number;
+  values: string[][];
+}
+export interface BadElement {
+  at: number[] | null;
+}
+export interface SourceFiles {
+  files: SourceEntry[];
+}
+export interface SourceEntry {
+  index: number;
+  path: string;
+  host: string;
+  user: boolean;
+}
+export interface LineMarks {
+  file: number;
+  marks: LineMark[];
+}
+export interface LineMark {
+  line: number;
+  ran: number;
+  worst: number;
 }

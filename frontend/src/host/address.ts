@@ -4,19 +4,28 @@ import { hashWithPlace, placeInHash, type Place } from '../state/place';
 // Browsers throttle changes of address, and a held arrow key would make thirty a second.
 const WRITE_DELAY_MS = 150;
 let pendingWrite: number | undefined;
+let addsToHistory = false;
 
 export function readPlace(): Place {
   return placeInHash(parent.location.hash);
 }
 
-export function writePlace(place: Place): void {
+export function addressOf(place: Place): string {
+  const url = new URL(parent.location.href);
+  url.hash = hashWithPlace(url.hash, place);
+  return url.href;
+}
+
+/** A `stop` is a place that Back returns from. Zooming and typing only amend the last one. */
+export function writePlace(place: Place, stop: boolean): void {
   clearTimeout(pendingWrite);
+  addsToHistory ||= stop;
   pendingWrite = setTimeout(() => {
+    // Unlike the History API, these tell TensorBoard, which would otherwise write its older copy back.
+    if (addsToHistory) parent.location.assign(addressOf(place));
+    else parent.location.replace(addressOf(place));
     pendingWrite = undefined;
-    const url = new URL(parent.location.href);
-    url.hash = hashWithPlace(url.hash, place);
-    // Unlike history.replaceState, this tells TensorBoard, which would otherwise write its older copy back.
-    parent.location.replace(url);
+    addsToHistory = false;
   }, WRITE_DELAY_MS);
 }
 

@@ -1,13 +1,16 @@
-import type { ListKind } from '../api/client';
 import type { EventRow, Finding, RunSummary } from '../api/types';
 
 // The server's sentences are English, with English digit groups. The numbers beside them match.
 const exact = new Intl.NumberFormat('en-US');
 const rounded = new Intl.NumberFormat('en-US', { notation: 'compact' });
 const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
-
-export const KIND_NOUN: Record<ListKind, string> = { execution: 'execution', trace: 'graph trace' };
-export const KIND_TITLE: Record<ListKind, string> = { execution: 'Executions', trace: 'Graph traces' };
+const clock = new Intl.DateTimeFormat(undefined, {
+  hour: '2-digit',
+  minute: '2-digit',
+  second: '2-digit',
+  fractionalSecondDigits: 3,
+  hourCycle: 'h23',
+});
 
 export function formatCount(count: number): string {
   return exact.format(count);
@@ -29,7 +32,7 @@ export function soFar(run: RunSummary): string {
 
 /** Marks a count of alerts or repeats that leaves out the steps which `tfdbg.record` did not keep. */
 export function inKeptSteps(run: RunSummary | undefined): string {
-  return run?.windowed ? ' in the kept steps' : '';
+  return run?.windowed || run?.excerpt ? ' in the kept steps' : '';
 }
 
 export function formatProgress(run: RunSummary): string {
@@ -39,6 +42,11 @@ export function formatProgress(run: RunSummary): string {
 export function formatTime(epochSeconds: number): string {
   const date = new Date(epochSeconds * 1000);
   return Number.isNaN(date.getTime()) ? 'unknown time' : dateAndTime.format(date);
+}
+
+export function formatClock(epochSeconds: number): string {
+  const date = new Date(epochSeconds * 1000);
+  return Number.isNaN(date.getTime()) ? 'unknown' : clock.format(date);
 }
 
 export function baseName(path: string): string {
@@ -72,11 +80,12 @@ export function findingTitle(finding: Finding): string {
 }
 
 /** What to write after an event's title: a graph op has a name, and the others say what they are. */
-export function eventSubtitle(event: EventRow): string {
-  if (event.is_call) return 'function call';
-  return event.kind === 'execution' ? 'eager op' : opName(event);
+export function eventSubtitle(event: EventRow, place: string | null = null): string {
+  const kind = event.is_call ? 'function call' : 'eager op';
+  if (event.kind !== 'execution') return opName(event) || (place ?? '');
+  return place ? `${kind} at ${place}` : kind;
 }
 
-export function eventCount(run: RunSummary, kind: ListKind): number {
-  return kind === 'trace' ? run.traces : run.executions;
+export function eventCount(run: RunSummary | undefined): number {
+  return run ? run.traces + run.executions : 0;
 }

@@ -85,7 +85,7 @@ export class FindingsList extends StoreElement {
             >×${formatCount(finding.count)}</span
           >
         </span>
-        <span class="cause">${finding.cause.replaceAll('_', ' ')}</span>
+        <span class="cause">${finding.cause.replaceAll('_', ' ')}${finding.worker && `, on ${finding.worker}`}</span>
         <span class="line wraps muted">
           ${location ? tail(location, 'mono') : nothing} ${steps ? html`<span>${steps}</span>` : nothing}
         </span>

@@ -6,7 +6,7 @@ import type { RunSummary } from '../api/types';
 import { StoreElement } from '../state/store-element';
 import { baseStyles } from '../styles/shared';
 import { icon } from '../widgets/icon';
-import './events/event-tabs';
+import '../widgets/splitter';
 import { hasFindingsOrNotes } from './findings-list';
 import './op-detail';
 import './page-message';
@@ -15,6 +15,7 @@ import './source/source-pane';
 import './source/stack-pane';
 import './timeline/timeline-pane';
 import './verdict-banner';
+import './view-tabs';
 
 /** Decides which panes there are, and where. */
 @customElement('tfdbg-page-layout')
@@ -28,6 +29,7 @@ export class PageLayout extends StoreElement {
         ${this.renderNotice()}
         <tfdbg-run-toolbar></tfdbg-run-toolbar>
         ${run.state === 'failed' ? html`<tfdbg-page-message></tfdbg-page-message>` : keyed(run.name, this.renderRun(run))}
+        <p class="hint" aria-live="polite">${this.store.hint}</p>
       </main>
     `;
   }
@@ -56,23 +58,43 @@ export class PageLayout extends StoreElement {
     // The panes wait for the first reply, which decides their size, so that they do not jump.
     const hasReply = Boolean(this.store.diagnosedRun ?? this.store.diagnosisError);
     const hasPanes = hasReply && run.executions + run.traces > 0;
+    const { isEnlarged } = this.store;
+    const hasFindings = hasFindingsOrNotes(this.store) && !(isEnlarged && hasPanes);
     return html`
-      <tfdbg-verdict-banner></tfdbg-verdict-banner>
+      ${isEnlarged && hasPanes ? nothing : html`<tfdbg-verdict-banner></tfdbg-verdict-banner>`}
       <div class="workspace">
-        ${hasFindingsOrNotes(this.store) ? html`<tfdbg-findings-list></tfdbg-findings-list>` : nothing}
-        ${
-          hasPanes
-            ? html`<div class="panes">
-                <tfdbg-timeline-pane></tfdbg-timeline-pane>
-                <tfdbg-event-tabs></tfdbg-event-tabs>
-                <tfdbg-op-detail></tfdbg-op-detail>
-                <tfdbg-source-pane></tfdbg-source-pane>
-                <tfdbg-stack-pane></tfdbg-stack-pane>
-              </div>`
-            : nothing
-        }
+        ${hasFindings ? html`<tfdbg-findings-list></tfdbg-findings-list>` : nothing}
+        ${hasFindings && hasPanes ? html`<tfdbg-splitter name="findings"></tfdbg-splitter>` : nothing}
+        ${hasPanes ? this.renderPanes() : nothing}
       </div>
     `;
+  }
+
+  private renderPanes() {
+    const { view, isEnlarged } = this.store;
+    // The other views need the height, and show the op themselves.
+    const isList = view === 'path' || view === 'events' || view === 'alerts';
+    return html`<div class="column">
+      <tfdbg-timeline-pane></tfdbg-timeline-pane>
+      <tfdbg-splitter name="timeline" horizontal></tfdbg-splitter>
+      <div class="row">
+        <div class="column ${isList ? 'list' : 'picture'}">
+          <tfdbg-view-tabs></tfdbg-view-tabs>
+          <tfdbg-splitter name="op" horizontal sizes-next></tfdbg-splitter>
+          <tfdbg-op-detail></tfdbg-op-detail>
+        </div>
+        ${
+          isEnlarged
+            ? nothing
+            : html`<tfdbg-splitter name="source" sizes-next></tfdbg-splitter>
+                <div class="column code">
+                  <tfdbg-source-pane></tfdbg-source-pane>
+                  <tfdbg-splitter name="stack" horizontal sizes-next></tfdbg-splitter>
+                  <tfdbg-stack-pane></tfdbg-stack-pane>
+                </div>`
+        }
+      </div>
+    </div>`;
   }
 
   static override styles = [
@@ -99,38 +121,61 @@ export class PageLayout extends StoreElement {
       /* Size containment makes the panes share the window's height, however long their content is. */
       .workspace {
         display: flex;
-        flex: 1 0 420px;
-        gap: 8px;
+        flex: 1 0 500px;
         contain: size;
       }
-      tfdbg-findings-list {
-        flex: 0 0 clamp(190px, 16vw, 340px);
-      }
-      .panes {
-        display: grid;
-        flex: 1;
-        gap: 8px;
+      .row,
+      .column {
+        display: flex;
+        flex: 1 1 0;
         min-width: 0;
-        grid-template:
-          'timeline timeline' auto
-          'events source' minmax(0, 3fr)
-          'detail stack' minmax(0, 2fr)
-          / minmax(0, 1fr) minmax(0, 1fr);
+        min-height: 0;
+      }
+      .column {
+        flex-direction: column;
+      }
+      tfdbg-findings-list {
+        flex: 0 0 var(--findings-size, clamp(170px, 15vw, 340px));
+      }
+      tfdbg-findings-list:only-child {
+        flex-basis: min(100%, 640px);
       }
       tfdbg-timeline-pane {
-        grid-area: timeline;
+        flex: 0 0 var(--timeline-size, auto);
       }
-      tfdbg-event-tabs {
-        grid-area: events;
+      .code {
+        flex: 0 0 var(--source-size, 42%);
+      }
+      tfdbg-view-tabs,
+      tfdbg-source-pane {
+        flex: 1 1 0;
       }
       tfdbg-op-detail {
-        grid-area: detail;
-      }
-      tfdbg-source-pane {
-        grid-area: source;
+        flex: 0 0 var(--op-size, min(36%, 360px));
       }
       tfdbg-stack-pane {
-        grid-area: stack;
+        flex: 0 0 var(--stack-size, min(36%, 360px));
+      }
+      @media (height < 1150px) {
+        .picture > :not(tfdbg-view-tabs) {
+          display: none;
+        }
+      }
+      .hint {
+        position: fixed;
+        bottom: 24px;
+        left: 50%;
+        max-width: 80vw;
+        translate: -50%;
+        overflow-wrap: anywhere;
+        pointer-events: none;
+      }
+      .hint:not(:empty) {
+        padding: 8px 16px;
+        border-radius: 8px;
+        background: var(--text);
+        color: var(--surface);
+        box-shadow: var(--shadow);
       }
     `,
   ];

@@ -2,16 +2,23 @@ import { mdiChevronLeft, mdiChevronRight } from '@mdi/js';
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { RunSummary } from '../api/types';
-import { countOf, formatCount, inKeptSteps, KIND_NOUN, soFar } from '../lib/format';
+import { countOf, formatCount, inKeptSteps, soFar } from '../lib/format';
 import { StoreElement } from '../state/store-element';
 import { baseStyles } from '../styles/shared';
 import { iconButton } from '../widgets/icon';
+import './page-actions';
 import './run-picker';
 
+const GUARD_NOTE = 'The guard’s replay of the step that failed';
 const WINDOW_NOTE = 'tfdbg.record: healthy steps in between are checked and left out';
 const WINDOW_DETAILS =
   'tfdbg.record checks every step. It keeps the first, those around each new NaN or Inf, and the last, ' +
   'so step numbers can jump.';
+
+function howRecorded({ excerpt, guarded, windowed, modes }: RunSummary): string[] {
+  if (excerpt) return [excerpt];
+  return guarded ? [GUARD_NOTE] : windowed ? [WINDOW_NOTE] : modes;
+}
 
 /** Which run is open, what it holds, and the way through its alerts. */
 @customElement('tfdbg-run-toolbar')
@@ -20,16 +27,19 @@ export class RunToolbar extends StoreElement {
     const { run } = this.store;
     return html`
       <tfdbg-run-picker></tfdbg-run-picker>
-      ${run && run.state !== 'failed' ? [this.renderFacts(run), this.renderAlerts(run)] : nothing}
+      ${run && run.state !== 'failed' ? [this.renderFacts(run), this.renderAlerts(run)] : html`<span class="facts"></span>`}
+      <tfdbg-page-actions></tfdbg-page-actions>
     `;
   }
 
   private renderFacts(run: RunSummary) {
-    const counts = `${countOf(run.executions, KIND_NOUN.execution)} · ${countOf(run.traces, KIND_NOUN.trace)}`;
-    const facts = [...(run.windowed ? [WINDOW_NOTE] : run.modes), counts + soFar(run)];
+    const counts = `${countOf(run.executions, 'execution')} · ${countOf(run.traces, 'graph trace')}`;
+    const facts = [...howRecorded(run), counts + soFar(run)];
     return html`
       ${run.growing ? html`<span class="tag" title="This run is still being written">Recording</span>` : nothing}
-      <p class="facts muted clip" title=${run.windowed ? WINDOW_DETAILS : nothing}>${facts.join(' · ')}</p>
+      <p class="facts muted clip" title=${run.excerpt ?? (run.windowed && !run.guarded ? WINDOW_DETAILS : nothing)}>
+        ${facts.join(' · ')}
+      </p>
     `;
   }
 
@@ -59,10 +69,11 @@ export class RunToolbar extends StoreElement {
       :host {
         display: flex;
         align-items: center;
-        gap: 12px;
+        gap: 8px;
       }
       .facts {
         flex: 1;
+        margin-left: 4px;
       }
       nav {
         display: flex;

@@ -10,7 +10,7 @@ import '../widgets/recording-snippet';
 import { prose, tail } from '../widgets/text';
 import { STATUS_LOOK, type Status } from '../widgets/verdict-badge';
 
-const PHASE_LABEL: Record<Finding['phase'], string> = {
+const PHASE_LABEL: Record<NonNullable<Finding['phase']>, string> = {
   input: 'input data',
   forward: 'forward pass',
   backward: 'backward pass',
@@ -100,7 +100,7 @@ export class VerdictBanner extends StoreElement {
           }
           <strong>${findingTitle(finding)}</strong>
           ${opName(finding) ? tail(opName(finding)) : nothing}
-          <span class="tag">${PHASE_LABEL[finding.phase]}</span>
+          ${[finding.phase && PHASE_LABEL[finding.phase], finding.worker].map((tag) => tag && html`<span class="tag">${tag}</span>`)}
         </p>
         ${
           certain

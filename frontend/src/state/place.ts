@@ -1,22 +1,30 @@
-const VIEWS = ['path', 'trace', 'execution'] as const;
+import type { EventFilter, Range } from '../api/client';
+
+export const VIEWS = ['path', 'events', 'graph', 'history', 'tensor', 'alerts'] as const;
 export type View = (typeof VIEWS)[number];
 
 /** What the user has chosen. Whatever is missing follows the data, so the page needs no click. */
-export interface Place {
+export interface Place extends EventFilter {
   run?: string;
   finding?: string;
   ref?: string;
   view?: View;
+  /** The timeline's range of events, as "begin-end". */
+  zoom?: string;
 }
 
-const KEYS = ['run', 'finding', 'ref', 'view'] as const;
+export const FILTER_KEYS = ['text', 'type', 'step', 'device', 'line', 'kind', 'bad'] as const;
+const KEYS = ['run', 'finding', 'ref', 'view', 'zoom', ...FILTER_KEYS] as const;
 const PREFIX = 'p.tfdbg.';
 
 export function placeInHash(hash: string): Place {
   // TensorBoard writes its hash with encodeURIComponent, where "+" is not a space.
   const params = new URLSearchParams(hash.replace(/^#/, '').replaceAll('+', '%2B'));
-  const [run, finding, ref, view] = KEYS.map((key) => params.get(PREFIX + key) ?? undefined);
-  return { run, finding, ref, view: VIEWS.find((known) => known === view) };
+  const given: Partial<Record<(typeof KEYS)[number], string>> = {};
+  for (const key of KEYS) given[key] = params.get(PREFIX + key) ?? undefined;
+  // Links that people have kept may name the list of one kind of event as a view.
+  if (given.view === 'trace' || given.view === 'execution') return { ...given, view: 'events', kind: given.view };
+  return { ...given, view: VIEWS.find((known) => known === given.view) };
 }
 
 /** Replaces our part of TensorBoard's hash, and leaves the rest exactly as it is. */
@@ -34,4 +42,13 @@ export function hashWithPlace(hash: string, place: Place): string {
 
 export function samePlace(a: Place, b: Place): boolean {
   return KEYS.every((key) => a[key] === b[key]);
+}
+
+export function parseZoom(text: string | undefined): Range | undefined {
+  const [, begin, end] = /^(\d{1,15}(?:\.\d+)?)-(\d{1,15}(?:\.\d+)?)$/.exec(text ?? '')?.map(Number) ?? [];
+  return begin !== undefined && end !== undefined && begin < end ? { begin, end } : undefined;
+}
+
+export function formatZoom({ begin, end }: Range): string {
+  return [begin, end].map((position) => Number(position.toFixed(2))).join('-');
 }

@@ -23,7 +23,7 @@ export class Resource<Params extends { run: string }, Value> {
   private wanted?: Request<Params>;
   private answered?: Request<Params>;
   private running?: AbortController;
-  private loaded?: { key: string; value: Value };
+  private loaded?: { key: string; params: Params; value: Value };
   private failure?: Error;
 
   constructor(
@@ -36,6 +36,11 @@ export class Resource<Params extends { run: string }, Value> {
   /** The last answer about this run, perhaps to earlier parameters. Showing it avoids a flicker. */
   get latest(): Value | undefined {
     return this.loaded?.value;
+  }
+
+  /** What `latest` is the answer to. */
+  get latestParams(): Params | undefined {
+    return this.loaded?.params;
   }
 
   /** The last answer, if it is to the wanted parameters. */
@@ -78,7 +83,7 @@ export class Resource<Params extends { run: string }, Value> {
     const [outcome] = await Promise.allSettled([this.load(request.params, signal)]);
     if (signal.aborted) return;
 
-    if (outcome.status === 'fulfilled') this.loaded = { key: request.key, value: outcome.value };
+    if (outcome.status === 'fulfilled') this.loaded = { ...request, value: outcome.value };
     this.failure = outcome.status === 'rejected' ? asError(outcome.reason) : undefined;
     this.answered = request;
     this.running = undefined;

@@ -1,18 +1,35 @@
-import { api, type ListKind } from '../api/client';
-import type { Diagnosis, EventDetail, Finding, Overview, RunSummary, StackFrame } from '../api/types';
-import { samePlace, type Place, type View } from './place';
+import { api, asError, type EventFilter, type Range } from '../api/client';
+import type { Diagnosis, EventDetail, Finding, Located, Overview, RunSummary, StackFrame } from '../api/types';
+import { eventCount, formatCount } from '../lib/format';
+import { FILTER_KEYS, formatZoom, parseZoom, samePlace, type Place, type View } from './place';
 import { Resource, type Freshness } from './resource';
 
-/** A position to turn into a ref. */
-interface Position<Kind = ListKind | 'alert'> {
-  run: string;
-  kind: Kind;
-  index: number;
+/** Something that a key asks of whichever pane can do it. */
+export type Command =
+  | 'search'
+  | 'go-to-step'
+  | 'pick-run'
+  | 'copy-link'
+  | 'help'
+  | 'zoom-in'
+  | 'zoom-out'
+  | 'zoom-all'
+  | 'pan-left'
+  | 'pan-right';
+
+export interface SourceLine {
+  fileIndex: number;
+  file: string;
+  line: number;
 }
 
-async function refAt({ run, kind, index }: Position, signal: AbortSignal): Promise<string | undefined> {
-  if (kind === 'alert') return (await api.alert({ run, position: index }, signal)).ref;
-  return (await api.events({ run, kind, begin: index, end: index + 1 }, signal)).rows[0]?.ref;
+const HINT_MS = 5000;
+
+/** Where to start in a run that has no harmful finding. */
+async function firstRef({ run, hasAlerts }: { run: string; hasAlerts: boolean }, signal: AbortSignal) {
+  if (hasAlerts) return (await api.alert({ run, position: 0 }, signal)).ref;
+  const firstStep = api.step({ run, step: 0 }, signal);
+  return (await firstStep.catch(() => api.pick({ run, begin: 0, end: 1 }, signal))).ref;
 }
 
 /** Names a finding in a way that survives the growth of its run, which its position does not. */
@@ -29,21 +46,29 @@ export class Store {
   overview?: Overview;
   /** Set while the server is lost. */
   serverError?: Error;
+  /** A passing remark on the last action. */
+  hint?: string;
+  /** The open view has all the room. */
+  isEnlarged = false;
+  /** Has the server look for new runs and bytes at once. */
+  refresh: () => void = () => undefined;
 
   private readonly listeners = new Set<() => void>();
   private readonly onAnswer = () => this.update();
   private readonly diagnosisReply = new Resource(api.diagnosis, this.onAnswer);
-  private readonly firstRef = new Resource(refAt, this.onAnswer);
-  private readonly soughtRef = new Resource(refAt, this.onAnswer);
+  private readonly firstRef = new Resource(firstRef, this.onAnswer, () => true);
   private readonly detailReply = new Resource(api.event, this.onAnswer);
-  private sought?: Position<ListKind>;
+  private seeking?: AbortController;
+  private pendingCommand?: Command;
+  private hintTimer?: number;
   private chosenFrame?: { ref: string; position: number };
+  private chosenLine?: SourceLine;
   private contacts = 0;
   private reconnections = 0;
 
   constructor(
     private chosen: Place,
-    private readonly savePlace: (place: Place) => void,
+    private readonly savePlace: (place: Place, stop: boolean) => void,
   ) {}
 
   /** Returns a function that ends the subscription. */
@@ -110,63 +135,175 @@ export class Store {
     return this.framePosition === undefined ? undefined : this.detail?.stack[this.framePosition];
   }
 
-  /** The open list. Until the user picks one, it is the one that holds the selection. */
+  /** The line that the user picked in the source, to see its ops. */
+  get pickedLine(): SourceLine | undefined {
+    return this.chosenLine;
+  }
+
+  /** The open view. Until the user picks one, it is the list that holds the selection. */
   get view(): View {
-    const { finding, place } = this;
-    const event = this.detail?.event;
-    if (place.view && (place.view !== 'path' || finding)) return place.view;
-    if (finding && (!event || event.ref === finding.ref || finding.path.some(({ ref }) => ref === event.ref))) {
-      return 'path';
-    }
-    return event?.kind === 'execution' || !this.run?.traces ? 'execution' : 'trace';
+    const { finding, place, selectedRef } = this;
+    const hasPath = finding !== undefined && finding.path.length > 0;
+    if (place.view && (place.view !== 'path' || hasPath)) return place.view;
+    const isOnPath = selectedRef === finding?.ref || finding?.path.some(({ ref }) => ref === selectedRef);
+    return hasPath && isOnPath ? 'path' : 'events';
   }
 
-  /** Where the selection lies among the events of a kind: itself, the call around it, or a trace inside it. */
-  selectedIndex(kind: ListKind): number | undefined {
-    if (this.sought?.kind === kind) return this.sought.index;
-    const detail = this.detailReply.current;
-    return (kind === 'trace' ? detail?.trace_index : detail?.execution_index) ?? undefined;
+  get filter(): EventFilter {
+    return Object.fromEntries(FILTER_KEYS.flatMap((key) => (this.place[key] ? [[key, this.place[key]]] : [])));
   }
 
-  selectRun(run: string): void {
-    this.move({ run });
+  /** Missing while the timeline shows the whole run, so that it grows with a live one. */
+  get zoom(): Range | undefined {
+    return parseZoom(this.place.zoom);
   }
 
-  selectFinding(finding: Finding): void {
-    this.chosenFrame = undefined;
-    this.choose({ finding: findingKey(finding), ref: undefined, view: 'path' });
+  /** All that is on screen, also what was derived, so that it means the same in a logdir that has changed. */
+  get placeToShare(): Place {
+    const { place, run, finding, selectedRef, view } = this;
+    return { ...place, run: run?.name, finding: finding && findingKey(finding), ref: selectedRef, view };
+  }
+
+  /** Goes to a place of any run. If the run or the event has not been read yet, it shows when it has. */
+  open(place: Place): void {
+    this.chosenLine = undefined;
+    this.move(place, true);
+  }
+
+  selectFinding(finding: Finding | undefined): void {
+    if (!finding) return;
+    this.chosenFrame = this.chosenLine = undefined;
+    const view = this.view === 'events' || this.view === 'alerts' ? 'path' : this.view;
+    this.choose({ finding: findingKey(finding), ref: undefined, view });
   }
 
   select(ref: string, view = this.place.view): void {
+    this.chosenLine = undefined;
     this.choose({ ref, view });
   }
 
   /** Selects an event that may lie off the open path, and lets the list change to show it. */
-  reveal(ref: string): void {
-    this.choose({ ref, view: this.place.view === 'path' ? undefined : this.place.view });
+  reveal(ref: string, { keepLine = false, zoom = this.place.zoom } = {}): void {
+    if (!keepLine) this.chosenLine = undefined;
+    this.choose({ ref, zoom, view: this.place.view === 'path' ? undefined : this.place.view });
   }
 
-  selectAt(kind: ListKind, index: number): void {
+  /** Selects what the server finds. Any choice that is made meanwhile wins. */
+  seek<Found>(find: (run: string, signal: AbortSignal) => Promise<Found>, then: (found: Found) => void): void {
+    this.seeking?.abort();
     if (!this.run) return;
-    this.sought = { run: this.run.name, kind, index };
-    this.update();
+    const { signal } = (this.seeking = new AbortController());
+    find(this.run.name, signal).then(
+      (found) => signal.aborted || then(found),
+      (error: unknown) => signal.aborted || this.showHint(asError(error).message),
+    );
+  }
+
+  seekAndReveal(find: (run: string, signal: AbortSignal) => Promise<Located>): void {
+    this.seek(find, ({ ref }) => this.reveal(ref));
+  }
+
+  goToStep(step: number): void {
+    this.seek(
+      (run, signal) => api.step({ run, step, ref: this.selectedRef }, signal),
+      (found) => {
+        if (found.step !== step) this.showHint(this.whyNoStep(step, found.step ?? 0));
+        this.reveal(found.ref, { zoom: formatZoom(found) });
+      },
+    );
+  }
+
+  stepThroughTime(direction: 1 | -1): void {
+    const { selectedRef: ref, detail } = this;
+    const step = (detail?.event.step ?? 0) + direction;
+    if (ref === undefined || step < 0) return;
+    this.seekAndReveal((run, signal) => api.nearest({ run, ref, step, direction }, signal));
+  }
+
+  stepAlert(forwards: boolean): void {
+    const ref = this.selectedRef;
+    if (ref === undefined) return;
+    const known = this.detailReply.current;
+    this.seek(
+      (run, signal) => (known ? Promise.resolve(known) : api.event({ run, ref }, signal)),
+      ({ next_alert, previous_alert }) => {
+        const found = forwards ? next_alert : previous_alert;
+        if (found) this.reveal(found);
+        else this.showHint(`There is no ${forwards ? 'later' : 'earlier'} alert.`);
+      },
+    );
+  }
+
+  frameSelection(): void {
+    const ref = this.selectedRef;
+    if (ref === undefined) return;
+    this.seek(
+      (run, signal) => api.locate({ run, ref }, signal),
+      (found) => this.choose({ zoom: formatZoom(found) }, false),
+    );
+  }
+
+  /** It tells no pane, since only the timeline cares, and it calls this for every frame of a drag. */
+  rememberZoom(zoom: Range | undefined): void {
+    this.chosen = { ...this.place, run: this.run?.name, zoom: zoom && formatZoom(zoom) };
+    this.savePlace(this.chosen, false);
+  }
+
+  /** Changes the fields that are given. An empty one is cleared. */
+  setFilter(change: EventFilter): void {
+    const fields = Object.entries(change).map(([key, value]) => [key, value || undefined] as const);
+    this.choose({ ...Object.fromEntries(fields), view: 'events' }, this.view !== 'events');
   }
 
   selectFrame(position: number): void {
     if (!this.detail) return;
     this.chosenFrame = { ref: this.detail.event.ref, position };
-    this.choose({});
+    this.pickLine(undefined);
+  }
+
+  pickLine(line: SourceLine | undefined): void {
+    this.chosenLine = line;
+    this.choose({}, false);
   }
 
   showView(view: View): void {
     this.choose({ view });
   }
 
+  toggleEnlarged(): void {
+    this.isEnlarged = !this.isEnlarged;
+    this.redraw();
+  }
+
+  command(command: Command | undefined): void {
+    this.pendingCommand = command;
+    this.redraw();
+    // One that no pane takes up must not fire when its pane appears later.
+    requestAnimationFrame(() => {
+      if (this.pendingCommand === command) this.pendingCommand = undefined;
+    });
+  }
+
+  /** True once, for the pane that carries the command out. */
+  take(command: Command): boolean {
+    if (this.pendingCommand !== command) return false;
+    this.pendingCommand = undefined;
+    return true;
+  }
+
+  showHint(hint: string | undefined): void {
+    clearTimeout(this.hintTimer);
+    this.hint = hint;
+    if (hint) this.hintTimer = setTimeout(() => this.showHint(undefined), HINT_MS);
+    this.redraw();
+  }
+
   /** Follows a change of address that came from outside. */
   goTo(place: Place): void {
     if (samePlace(place, this.chosen)) return;
     this.chosen = place;
-    this.sought = undefined;
+    this.chosenLine = undefined;
+    this.seeking?.abort();
     this.update();
   }
 
@@ -193,23 +330,21 @@ export class Store {
   }
 
   /** Any choice also pins the run, so that a newer run cannot replace it under the user's hands. */
-  private choose(change: Place): void {
-    this.move({ ...this.place, run: this.run?.name, ...change });
+  private choose(change: Place, stop = true): void {
+    this.move({ ...this.place, run: this.run?.name, ...change }, stop);
   }
 
-  private move(place: Place): void {
+  private move(place: Place, stop: boolean): void {
+    const hasMoved = !samePlace(place, this.chosen);
     this.chosen = place;
-    this.sought = undefined;
-    this.savePlace(place);
+    this.seeking?.abort();
+    this.savePlace(place, stop && hasMoved);
     this.update();
   }
 
-  /** Where to start in a run that has no harmful finding. */
-  private firstPosition(run: RunSummary): Position | undefined {
-    if (!this.diagnosis || this.finding) return undefined;
-    if (run.alerts) return { run: run.name, kind: 'alert', index: 0 };
-    if (run.traces) return { run: run.name, kind: 'trace', index: 0 };
-    return run.executions ? { run: run.name, kind: 'execution', index: 0 } : undefined;
+  private whyNoStep(step: number, nearest: number): string {
+    const why = this.run?.windowed || this.run?.excerpt ? 'was not kept' : 'is not in this run';
+    return `Step ${formatCount(step)} ${why}. This is the nearest, step ${formatCount(nearest)}.`;
   }
 
   /** Asks for whatever the selection now needs. Each step depends on those above it. */
@@ -217,18 +352,14 @@ export class Store {
     const { freshness } = this;
     const run = this.run?.state === 'failed' ? undefined : this.run;
     this.diagnosisReply.want(run && { run: run.name }, freshness);
-    this.firstRef.want(run && this.firstPosition(run), freshness);
-    this.soughtRef.want(this.sought, freshness);
-    if (this.sought && this.soughtRef.current) {
-      this.select(this.soughtRef.current, this.sought.kind);
-      return;
-    }
+    const needsStart = run && this.diagnosis && !this.finding?.ref && eventCount(run) > 0;
+    this.firstRef.want(needsStart ? { run: run.name, hasAlerts: run.alerts > 0 } : undefined, freshness);
 
     const ref = this.selectedRef;
     this.detailReply.want(run && ref !== undefined ? { run: run.name, ref } : undefined, freshness);
-    if (this.detailReply.isRefused && run?.state === 'ready' && this.place.ref !== undefined) {
+    if (this.detailReply.isRefused && run?.state === 'ready' && !run.growing && this.place.ref !== undefined) {
       // An old link to a run that has since been recorded again.
-      this.choose({ ref: undefined });
+      this.choose({ ref: undefined }, false);
       return;
     }
     this.redraw();

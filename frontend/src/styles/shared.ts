@@ -113,6 +113,134 @@ export const baseStyles = css`
     opacity: 0.35;
     cursor: default;
   }
+  .unseen {
+    position: absolute;
+    overflow: hidden;
+    width: 1px;
+    height: 1px;
+    clip-path: inset(50%);
+    white-space: nowrap;
+  }
+`;
+
+/** A view inside a pane: a bar of fields and buttons, and what they control. */
+export const controlStyles = css`
+  .bar {
+    display: flex;
+    flex: none;
+    flex-wrap: wrap;
+    align-items: center;
+    gap: 4px 6px;
+    min-height: 37px;
+    padding: 5px 8px;
+    border-bottom: 1px solid var(--border);
+  }
+  .spacer {
+    flex: 1;
+  }
+  input,
+  select,
+  .chip {
+    min-width: 0;
+    height: 26px;
+    padding: 0 8px;
+    border: 1px solid var(--border);
+    border-radius: 5px;
+    background: var(--surface);
+    color: inherit;
+    font: inherit;
+    font-size: 12px;
+  }
+  select {
+    padding: 0 2px 0 4px;
+    text-overflow: ellipsis;
+  }
+  input::placeholder {
+    color: var(--muted);
+  }
+  .chip {
+    display: inline-flex;
+    align-items: center;
+    gap: 4px;
+    text-decoration: none;
+    white-space: nowrap;
+  }
+  .chip:hover {
+    background: var(--hover);
+  }
+  .chip[aria-pressed='true'],
+  .is-set {
+    border-color: var(--accent);
+    background: var(--selected);
+  }
+  .message {
+    display: grid;
+    gap: 8px;
+    margin: auto;
+    padding: 16px 24px;
+    max-width: 520px;
+    color: var(--muted);
+    text-align: center;
+    overflow-wrap: anywhere;
+  }
+  .message strong {
+    color: var(--text);
+  }
+  .tooltip {
+    position: absolute;
+    z-index: 2;
+    padding: 2px 8px;
+    border-radius: 4px;
+    background: var(--text);
+    color: var(--surface);
+    font-size: 12px;
+    white-space: nowrap;
+    pointer-events: none;
+  }
+`;
+
+/** Fills a tab's panel, as a column. */
+export const viewStyles = css`
+  :host {
+    position: relative;
+    display: flex;
+    flex-direction: column;
+    min-width: 0;
+    min-height: 0;
+  }
+`;
+
+export const tabStyles = css`
+  header {
+    gap: 0;
+    padding: 0 4px 0 0;
+  }
+  [role='tablist'] {
+    display: flex;
+    flex: 1;
+    align-self: stretch;
+    min-width: 0;
+  }
+  [role='tab'] {
+    overflow: hidden;
+    padding: 0 clamp(6px, 2cqw, 12px);
+    color: var(--muted);
+    font-weight: 500;
+    text-overflow: ellipsis;
+  }
+  [role='tab']:hover {
+    color: var(--text);
+  }
+  [role='tab'][aria-selected='true'] {
+    color: var(--text);
+    box-shadow: inset 0 -2px var(--accent);
+  }
+  [role='tabpanel'] {
+    display: grid;
+    flex: 1;
+    grid-template: minmax(0, 1fr) / minmax(0, 1fr);
+    min-height: 0;
+  }
 `;
 
 /** A bordered card with a header, a scrolling body and selectable rows. */

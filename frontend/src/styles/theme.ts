@@ -24,6 +24,9 @@ const theme = css`
     --positive: #a3abb6;
     --finite: #b4bbc5;
     --good: #27713f;
+    --harmless: var(--good);
+    --warm: #b45309;
+    --cool: #0f766e;
     --caution: #805b00;
     --syntax-keyword: #6c4a94;
     --syntax-string: #3a6e48;
@@ -54,6 +57,8 @@ const theme = css`
     --positive: #808893;
     --finite: #6f7680;
     --good: #80cf9a;
+    --warm: #f5b556;
+    --cool: #4fc9bb;
     --caution: #e6c36a;
     --syntax-keyword: #c5aee3;
     --syntax-string: #a3cba9;

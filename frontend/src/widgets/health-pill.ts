@@ -73,6 +73,7 @@ export class HealthPill extends LitElement {
         white-space: nowrap;
       }
       .type {
+        display: var(--type-display, block);
         min-width: var(--type-width, 0);
         max-width: 150px;
         text-align: right;
@@ -81,7 +82,7 @@ export class HealthPill extends LitElement {
         display: flex;
         flex: none;
         gap: 1px;
-        width: 52px;
+        width: var(--bar-width, 52px);
         height: 10px;
         overflow: hidden;
         border-radius: 3px;
@@ -100,7 +101,7 @@ export class HealthPill extends LitElement {
       .labels {
         display: flex;
         gap: 4px;
-        width: 104px;
+        width: var(--labels-width, 104px);
       }
       .range {
         font-size: 11px;
@@ -133,7 +134,7 @@ export class HealthPill extends LitElement {
           display: none;
         }
         .bar {
-          width: 40px;
+          width: var(--bar-width, 40px);
         }
       }
       :host([detailed]) .pill {

@@ -1,70 +1,87 @@
 import { css, html, nothing } from 'lit';
-import { customElement, property, query, state } from 'lit/decorators.js';
+import { customElement, query, state } from 'lit/decorators.js';
 import { range } from 'lit/directives/range.js';
 import { repeat } from 'lit/directives/repeat.js';
-import { api, type ListKind } from '../../api/client';
-import type { EventRow } from '../../api/types';
+import { api, RefusedError } from '../../api/client';
+import type { Row, RowOf } from '../../api/types';
 import { clamp } from '../../lib/clamp';
-import { eventCount, eventSubtitle, formatCount, KIND_TITLE, opTitle } from '../../lib/format';
+import { eventCount, formatCount, inKeptSteps } from '../../lib/format';
 import { SizeController } from '../../lib/size-controller';
-import { Resource } from '../../state/resource';
 import { StoreElement } from '../../state/store-element';
-import { baseStyles, rowStyles } from '../../styles/shared';
-import '../../widgets/health-pill';
-import { tail } from '../../widgets/text';
+import { baseStyles, controlStyles, rowStyles } from '../../styles/shared';
+import { FOR_HEALTH } from '../../widgets/advice';
+import { eventRow, eventRowStyles } from '../../widgets/event-row';
 import { ROW_PX, ScrollWindow } from './scroll-window';
 
-const WHY_EMPTY: Record<ListKind, string> = {
-  trace: 'No graph traces. They come from ops inside a tf.function or a TF1 graph, and none was recorded.',
-  execution: 'No executions. They are eager ops and tf.function calls, which a TF1 program does not have.',
-};
+const FOOTER_PX = 26;
 
-/** Every execution or every trace of the run. Only the rows in sight exist, and only pages near them are fetched. */
+/** Every event that passes the filter. Only the rows in sight exist, and only pages near them are fetched. */
 @customElement('tfdbg-event-list')
 export class EventList extends StoreElement {
-  @property() kind: ListKind = 'trace';
   @state() private offset = 0;
   @query('.scroller') private scroller?: HTMLElement | null;
 
   private readonly size = new SizeController(this);
-  private readonly page = new Resource(api.events, () => this.requestUpdate());
+  private readonly page = this.resource(api.rows);
+  private readonly selectedRow = this.resource(api.rowOf);
   private window = new ScrollWindow(0, 0);
   /** The last known row of the selection. It outlasts the wait for the next one, so that held keys keep moving. */
-  private cursor?: number;
+  private cursor?: RowOf;
+  /** The selection and the filter for which the list last scrolled. Growth alone must not scroll it again. */
+  private revealed?: string;
   /** Where the scrollbar stood when it last agreed with `offset`. */
   private agreedScrollTop = 0;
 
-  override willUpdate(): void {
-    const { run, freshness } = this.store;
-    this.window = new ScrollWindow(run ? eventCount(run, this.kind) : 0, this.size.height);
-    if (!run || !this.size.height || !this.window.rowCount) return;
+  /** Takes the focus from a filter, and selects a row if none is. */
+  enter(): void {
+    this.scroller?.focus();
+    if (!this.cursor?.listed && this.window.rowCount)
+      this.selectRow(Math.min(this.cursor?.row ?? 0, this.window.rowCount - 1));
+  }
 
-    const selected = this.store.selectedIndex(this.kind);
-    if (selected !== undefined && selected !== this.cursor) {
+  private get filterKey(): string {
+    return JSON.stringify(this.store.filter);
+  }
+
+  private get hasPageOfFilter(): boolean {
+    const asked = this.page.latestParams;
+    return JSON.stringify(asked && { ...asked, run: undefined, begin: undefined, end: undefined }) === this.filterKey;
+  }
+
+  override willUpdate(): void {
+    const { filter, selectedRef: ref, run } = this.store;
+    const total = this.filterKey === '{}' ? eventCount(run) : (this.page.latest?.total ?? 0);
+    this.window = new ScrollWindow(total, Math.max(0, this.size.height - FOOTER_PX));
+    this.ask(this.selectedRow, ref === undefined ? undefined : { ...filter, ref });
+    if (!this.window.heightPx) return;
+
+    const [selected, wanted] = [this.selectedRow.current, `${ref ?? ''} ${this.filterKey}`];
+    if (selected && this.revealed !== wanted && (this.filterKey === '{}' || this.hasPageOfFilter)) {
+      this.revealed = wanted;
       this.cursor = selected;
-      this.offset = this.window.offsetShowing(selected, this.offset);
+      this.offset = this.window.offsetShowing(selected.row, this.offset);
     }
     this.offset = this.window.clampOffset(this.offset);
-    this.page.want({ run: run.name, kind: this.kind, ...this.window.rowsToFetch(this.offset) }, freshness);
+    this.ask(this.page, { ...filter, ...this.window.rowsToFetch(this.offset) });
   }
 
   override render() {
     const { rowCount, trackPx, heightPx } = this.window;
-    if (!rowCount) {
-      return html`<p class="message muted">
-        ${this.store.run?.state === 'reading' ? 'None so far.' : WHY_EMPTY[this.kind]}
-      </p>`;
-    }
+    if (this.page.error instanceof RefusedError)
+      return html`<p class="message" role="status">${this.page.error.message}</p>`;
+    if (!rowCount) return html`<p class="message" role="status"><span>${this.whyEmpty()}</span></p>`;
     const { begin, end } = this.window.visibleRows(this.offset);
-    const cursorInSight = this.cursor !== undefined && this.cursor >= begin && this.cursor < end;
+    const active =
+      this.cursor?.listed && this.cursor.row >= begin && this.cursor.row < end ? this.cursor.row : undefined;
+    const all = eventCount(this.store.run);
     return html`
       <div
         class="scroller"
         role="listbox"
         tabindex="0"
-        aria-label=${KIND_TITLE[this.kind]}
-        aria-activedescendant=${cursorInSight ? `row-${this.cursor ?? ''}` : nothing}
-        style="--index-width: ${formatCount(rowCount).length}ch"
+        aria-label="Events"
+        aria-busy=${!this.page.current}
+        aria-activedescendant=${active === undefined ? nothing : `row-${active}`}
         @scroll=${this.onScroll}
         @wheel=${this.onWheel}
         @keydown=${this.onKeyDown}
@@ -81,48 +98,83 @@ export class EventList extends StoreElement {
           </div>
         </div>
       </div>
+      <footer class="muted">
+        <label>
+          Row
+          <input
+            inputmode="numeric"
+            aria-label="Go to row"
+            placeholder=${this.cursor?.listed ? formatCount(this.cursor.row + 1) : '#'}
+            style="width: calc(${formatCount(rowCount).length}ch + 14px)"
+            @keydown=${this.onRowKey}
+          />
+        </label>
+        <span role="status" class="clip">
+          of
+          ${formatCount(rowCount)}${rowCount < all ? ` that match, among ${formatCount(all)} events` : ''}${inKeptSteps(this.store.run)}
+        </span>
+      </footer>
     `;
   }
 
-  private renderRow(index: number) {
+  private whyEmpty() {
+    const { run, filter } = this.store;
+    if (!this.page.current) return this.page.error?.message ?? '';
+    if (filter.bad && run?.modes.every((mode) => mode === 'NO_TENSOR' || mode === 'SHAPE')) {
+      return html`No values were recorded, so no event is known to hold NaN or Inf. ${FOR_HEALTH}`;
+    }
+    if (filter.step && run?.windowed) {
+      return html`No event matches. <code>tfdbg.record</code> keeps the first steps, the last, and those around a new
+        NaN or Inf. <code>tfdbg.enable_dump_debug_info</code> can keep them all.`;
+    }
+    return run?.state === 'reading' ? 'No event matches so far.' : 'No event matches.';
+  }
+
+  private rowAt(index: number): Row | undefined {
     const page = this.page.latest;
-    const row = page?.rows[index - page.begin];
-    const isSelected = row !== undefined && row.ref === this.store.selectedRef;
-    // The call around a selected trace, or the trace that stands for a selected call.
-    const isRelated = !isSelected && index === this.store.selectedIndex(this.kind);
+    return page?.rows[index - page.begin];
+  }
+
+  private renderRow(index: number) {
+    const row = this.rowAt(index);
     return html`
       <div
         id="row-${index}"
-        class="row ${isRelated ? 'related' : ''}"
+        class="row"
         role="option"
-        aria-selected=${isSelected}
+        aria-selected=${row !== undefined && row.event.ref === this.store.selectedRef}
         aria-posinset=${index + 1}
         aria-setsize=${this.window.rowCount}
-        @click=${() => this.selectRow(index)}
+        @click=${() => this.selectRow(index, row)}
       >
-        <span class="index muted">${formatCount(index)}</span>
-        ${row ? renderEvent(row) : html`<span class="muted clip">${this.page.error?.message ?? '…'}</span>`}
+        ${row ? eventRow(row) : html`<span class="muted clip">${this.page.error?.message ?? '…'}</span>`}
       </div>
     `;
   }
 
   override updated(): void {
     const { scroller } = this;
-    if (!scroller) return;
+    if (!scroller) this.agreedScrollTop = 0;
     // A scroll whose event is still to come must not be undone.
-    if (scroller.scrollTop !== this.agreedScrollTop) return;
+    if (scroller?.scrollTop !== this.agreedScrollTop) return;
     const scrollTop = this.window.scrollTopAt(this.offset);
     if (Math.abs(scroller.scrollTop - scrollTop) >= 1) scroller.scrollTop = scrollTop;
     this.agreedScrollTop = scroller.scrollTop;
   }
 
-  private selectRow(index: number): void {
-    const page = this.page.latest;
-    const row = page?.rows[index - page.begin];
-    this.cursor = index;
+  private selectRow(index: number, known = this.hasPageOfFilter ? this.rowAt(index) : undefined): void {
+    const { store } = this;
+    const select = (row: Row | undefined) => row && store.select(row.event.ref, 'events');
+    this.cursor = { row: index, listed: true };
     this.offset = this.window.offsetShowing(index, this.offset);
-    if (row) this.store.select(row.ref, this.kind);
-    else this.store.selectAt(this.kind, index);
+    if (known) select(known);
+    else {
+      const params = { ...store.filter, begin: index, end: index + 1 };
+      store.seek(
+        (run, signal) => api.rows({ run, ...params }, signal),
+        ({ rows }) => select(rows[0]),
+      );
+    }
   }
 
   private onScroll({ target }: Event): void {
@@ -152,22 +204,29 @@ export class EventList extends StoreElement {
     const move = moves[event.key];
     if (move === undefined) return;
     event.preventDefault();
-    const from = this.cursor ?? this.window.visibleRows(this.offset).begin - 1;
-    this.selectRow(clamp(from + move, 0, this.window.rowCount - 1));
+    const { row, listed } = this.cursor ?? { row: this.window.visibleRows(this.offset).begin, listed: false };
+    // A selection that the filter hides lies just before `row`.
+    this.selectRow(clamp(row + move - (listed || move < 0 ? 0 : 1), 0, this.window.rowCount - 1));
+  }
+
+  private onRowKey(event: KeyboardEvent): void {
+    const input = event.target as HTMLInputElement;
+    const digits = input.value.replace(/\D/g, '');
+    if (event.key !== 'Enter' || !digits) return;
+    this.selectRow(clamp(Number(digits) - 1, 0, this.window.rowCount - 1));
+    input.value = '';
+    this.scroller?.focus();
   }
 
   static override styles = [
     baseStyles,
     rowStyles,
+    controlStyles,
+    eventRowStyles,
     css`
       :host {
         display: grid;
-        grid-template: minmax(0, 1fr) / minmax(0, 1fr);
-      }
-      .message {
-        margin: auto;
-        padding: 24px;
-        text-align: center;
+        grid-template: minmax(0, 1fr) auto / minmax(0, 1fr);
       }
       .scroller {
         overflow: hidden auto;
@@ -189,46 +248,30 @@ export class EventList extends StoreElement {
       .row {
         height: ${ROW_PX}px;
         cursor: pointer;
+      }
+      footer {
+        display: flex;
+        align-items: center;
+        gap: 6px;
+        height: ${FOOTER_PX}px;
+        padding: 0 12px;
+        border-top: 1px solid var(--border);
+        font-size: 12px;
         white-space: nowrap;
       }
-      .related {
-        box-shadow: inset 3px 0 var(--accent);
-      }
-      .index {
-        flex: none;
-        width: var(--index-width);
-        font-size: 12px;
+      footer input {
+        height: 20px;
+        margin-left: 2px;
+        padding: 0 4px;
+        color: var(--text);
         text-align: right;
-      }
-      .name {
-        flex: 1 1 0;
-      }
-      .step {
-        flex: none;
-        font-size: 12px;
-      }
-      .step + tfdbg-health-pill {
-        --type-width: 92px;
-      }
-      @container (width < 500px) {
-        .step {
-          display: none;
-        }
       }
     `,
   ];
 }
 
-function renderEvent(row: EventRow) {
-  const output = row.outputs.find(({ health }) => health?.finite === false) ?? row.outputs[0];
-
-  return html`
-    <strong class="clip">${opTitle(row)}</strong>
-    ${tail(eventSubtitle(row), 'name muted')}
-    ${row.alert && output?.health?.finite !== false ? html`<span class="tag" style="color: var(--bad)">NaN or Inf inside</span>` : nothing}
-    ${row.output_count > 1 && row.kind === 'execution' ? html`<span class="tag">${formatCount(row.output_count)} outputs</span>` : nothing}
-    ${row.iteration === null ? nothing : html`<span class="tag" title="Iteration of its loop, from 0">iter ${formatCount(row.iteration)}</span>`}
-    <span class="step muted">${row.step === null ? nothing : `step ${formatCount(row.step)}`}</span>
-    <tfdbg-health-pill .health=${output?.health ?? null}></tfdbg-health-pill>
-  `;
+declare global {
+  interface HTMLElementTagNameMap {
+    'tfdbg-event-list': EventList;
+  }
 }

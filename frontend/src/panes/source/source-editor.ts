@@ -5,6 +5,8 @@ import { tags } from '@lezer/highlight';
 import { parser } from '@lezer/python';
 import { css, LitElement, type PropertyValues } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
+import type { LineMark } from '../../api/types';
+import { healthGutter } from './health-gutter';
 
 const highlighting = HighlightStyle.define([
   { tag: [tags.keyword, tags.bool, tags.null], color: 'var(--syntax-keyword)' },
@@ -37,9 +39,10 @@ const theme = EditorView.theme({
     overflowWrap: 'anywhere',
   },
   '.cm-gutters': { border: 'none', background: 'var(--surface)', color: 'var(--muted)' },
-  '.cm-lineNumbers .cm-gutterElement': { padding: '0 10px 0 12px' },
+  '.cm-lineNumbers .cm-gutterElement': { padding: '0 2px 0 10px', cursor: 'pointer' },
   '.current-line': { background: 'var(--selected)' },
-  '.cm-gutterElement.current-line': {
+  '.picked-line': { boxShadow: 'inset 0 1px var(--accent), inset 0 -1px var(--accent)' },
+  '.cm-lineNumbers .cm-gutterElement.current-line': {
     color: 'var(--accent-text)',
     fontWeight: '700',
     boxShadow: 'inset 3px 0 var(--accent)',
@@ -47,9 +50,11 @@ const theme = EditorView.theme({
 });
 
 // CodeMirror's own scrolling also moves the page, which in a short window would hide the verdict.
-const centreWithinPane = EditorView.scrollHandler.of((view, { head }) => {
+const centreWithinPane = EditorView.scrollHandler.of((view, { head }, { y }) => {
   const { top, height } = view.lineBlockAt(head);
-  view.scrollDOM.scrollTop = top + (height - view.scrollDOM.clientHeight) / 2;
+  const { scrollTop, clientHeight } = view.scrollDOM;
+  const isInSight = top >= scrollTop && top + height <= scrollTop + clientHeight;
+  if (y === 'center' || !isInSight) view.scrollDOM.scrollTop = top + (height - clientHeight) / 2;
   return true;
 });
 
@@ -81,15 +86,27 @@ function startOfLine(text: Text, line: number | null): number | undefined {
   return line !== null && line >= 1 && line <= text.lines ? text.line(line).from : undefined;
 }
 
-/** Read-only Python with one marked line. */
+const pickedMark = Decoration.line({ class: 'picked-line' });
+
+/** Read-only Python, with the line of the selected op marked. A line that made ops can be picked. */
 @customElement('tfdbg-source-editor')
 export class SourceEditor extends LitElement {
   @property({ attribute: false }) lines: string[] = [];
   /** From 1. */
   @property({ attribute: false }) line: number | null = null;
+  @property({ attribute: false }) picked: number | null = null;
+  @property({ attribute: false }) marks: LineMark[] = [];
+  @property({ attribute: false }) onPick: (line: number) => void = () => undefined;
 
-  private readonly marks = new Compartment();
+  private readonly decorations = new Compartment();
+  private readonly health = healthGutter();
   private view?: EditorView;
+
+  constructor() {
+    super();
+    this.addEventListener('click', (event) => this.onClick(event));
+    this.addEventListener('keydown', (event) => this.onKeyDown(event));
+  }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
@@ -98,26 +115,55 @@ export class SourceEditor extends LitElement {
   }
 
   override updated(changed: PropertyValues<this>): void {
+    if (this.view && changed.size === 1 && changed.has('onPick')) return;
     const view = (this.view ??= new EditorView({ parent: this.renderRoot }));
     if (changed.has('lines')) {
-      view.setState(
-        EditorState.create({ doc: this.lines.join('\n'), extensions: [readOnlyPython, this.marks.of([])] }),
-      );
+      const extensions = [readOnlyPython, this.health.extension, this.decorations.of([])];
+      const state = EditorState.create({ doc: this.lines.join('\n'), extensions });
+      this.health.show(state.doc, []);
+      view.setState(state);
     }
-    const start = startOfLine(view.state.doc, this.line);
-    if (start === undefined) {
-      view.dispatch({ effects: this.marks.reconfigure([]) });
-      return;
-    }
-    view.dispatch({
-      effects: [
-        this.marks.reconfigure([
-          EditorView.decorations.of(Decoration.set(lineMark(view.state.doc.lineAt(start).text).range(start))),
-          gutterLineClass.of(RangeSet.of(gutterMark.range(start))),
-        ]),
-        EditorView.scrollIntoView(start, { y: 'center' }),
-      ],
-    });
+    const { doc } = view.state;
+    const [start, picked] = [startOfLine(doc, this.line), startOfLine(doc, this.picked)];
+    this.health.show(doc, this.marks);
+    const effects = [
+      this.decorations.reconfigure([
+        start === undefined
+          ? []
+          : [
+              EditorView.decorations.of(Decoration.set(lineMark(doc.lineAt(start).text).range(start))),
+              gutterLineClass.of(RangeSet.of(gutterMark.range(start))),
+            ],
+        picked === undefined ? [] : EditorView.decorations.of(Decoration.set(pickedMark.range(picked))),
+      ]),
+    ];
+    if (changed.has('lines') || changed.has('line'))
+      effects.push(EditorView.scrollIntoView(start ?? 0, { y: 'center' }));
+    else if (changed.has('picked') && picked !== undefined) effects.push(EditorView.scrollIntoView(picked));
+    view.dispatch({ effects });
+  }
+
+  private onClick({ clientY }: MouseEvent): void {
+    const { view } = this;
+    // A drag selects text to copy.
+    if (!view?.state.selection.main.empty) return;
+    const { number } = view.state.doc.lineAt(view.lineBlockAtHeight(clientY - view.documentTop).from);
+    if (this.marks.some(({ line }) => line === number)) this.onPick(number);
+  }
+
+  /** Up and down go through the lines that made ops. */
+  private onKeyDown(event: KeyboardEvent): void {
+    const from = this.picked ?? this.line ?? 0;
+    const lines = this.marks.map(({ line }) => line);
+    const targets: Record<string, number | undefined> = {
+      ArrowUp: lines.findLast((line) => line < from),
+      ArrowDown: lines.find((line) => line > from),
+      Enter: lines.find((line) => line === from),
+    };
+    const target = targets[event.key];
+    if (target === undefined) return;
+    event.preventDefault();
+    this.onPick(target);
   }
 
   static override styles = css`

@@ -1,57 +1,105 @@
 import { css, html, nothing } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
 import { api, RefusedError, type SourceFile } from '../../api/client';
-import { formatLocation } from '../../lib/format';
+import type { SourceEntry, StackFrame } from '../../api/types';
+import { baseName, formatLocation } from '../../lib/format';
 import { Resource } from '../../state/resource';
 import { StoreElement } from '../../state/store-element';
 import { baseStyles, paneStyles } from '../../styles/shared';
+import '../../widgets/menu';
+import type { MenuItem } from '../../widgets/menu';
 import { tail } from '../../widgets/text';
 
-/** The text of the chosen frame's file, as the dump recorded it. */
+const NO_MARKS: never[] = [];
+
+/** The text of a file as the dump recorded it: that of the chosen frame, unless the user has opened another. */
 @customElement('tfdbg-source-pane')
 export class SourcePane extends StoreElement {
   @state() private editorFailed = false;
+  /** It stays open until another frame is shown. */
+  @state() private opened?: { entry: SourceEntry; frameKey: string };
   private readonly file = new Resource(
     api.sourceFile,
     () => this.requestUpdate(),
     (file: SourceFile) => file.lines.length > 0,
   );
+  private readonly files = this.resource(api.files);
+  private readonly marks = this.resource(api.lineMarks);
 
   override firstUpdated(): void {
     // The editor outweighs the rest of the page, and the verdict should not wait for it.
     import(/* webpackChunkName: "source-editor" */ './source-editor').catch(() => (this.editorFailed = true));
   }
 
+  private get frameKey(): string {
+    return `${this.store.detail?.event.ref ?? ''} ${this.store.framePosition ?? ''}`;
+  }
+
+  private get shown(): Pick<StackFrame, 'file' | 'file_index' | 'line'> | undefined {
+    const { frame } = this.store;
+    const entry = this.opened?.frameKey === this.frameKey ? this.opened.entry : undefined;
+    return entry && entry.index !== frame?.file_index
+      ? { file: entry.path, file_index: entry.index, line: null }
+      : frame;
+  }
+
   override willUpdate(): void {
-    const { run, frame, freshness } = this.store;
-    const index = frame?.file_index ?? null;
-    this.file.want(run && index !== null ? { run: run.name, index } : undefined, freshness);
+    const [index, ref] = [this.shown?.file_index ?? null, this.store.selectedRef];
+    this.ask(this.file, index === null ? undefined : { index });
+    this.ask(this.marks, index === null || ref === undefined ? undefined : { file: index, ref });
+    this.ask(this.files, {});
   }
 
   override render() {
-    const { frame } = this.store;
+    const { shown } = this;
+    const files = this.files.latest?.files ?? [];
     return html`
       <header>
-        <h2 class="clip">${(frame && formatLocation(frame)) ?? 'Source'}</h2>
-        ${frame?.file ? tail(frame.file, 'path muted') : nothing}
+        <tfdbg-menu label="Source files" .items=${() => files.map((entry) => this.itemOf(entry))}>
+          <h2 class="clip">${(shown && formatLocation(shown)) ?? 'Source'}</h2>
+        </tfdbg-menu>
+        ${shown?.file ? tail(shown.file, 'path muted') : nothing}
       </header>
       ${this.renderText()}
     `;
   }
 
+  private itemOf(entry: SourceEntry): MenuItem {
+    return {
+      text: entry.path,
+      group: entry.user ? 'Your files' : 'Libraries',
+      isCurrent: entry.index === this.shown?.file_index,
+      pick: () => (this.opened = { entry, frameKey: this.frameKey }),
+      content: html`<span class="name">${baseName(entry.path)}</span>${tail(entry.path, 'wide muted')}`,
+    };
+  }
+
   private renderText() {
-    const { detail, frame } = this.store;
+    const { shown, store } = this;
     const { current, error } = this.file;
-    if (!detail) return message('Select an event to see the code that made it.');
-    if (!frame) return message('This op has no recorded stack, so there is no source to show.');
-    if (this.editorFailed) return message('The source viewer could not be loaded. Reload the page to try again.');
-    if (current?.lines.length) {
-      return html`<tfdbg-source-editor .lines=${current.lines} .line=${frame.line}></tfdbg-source-editor>`;
+    if (!shown) {
+      return message(
+        store.detail
+          ? 'This op has no recorded stack, so there is no source to show.'
+          : 'Select an event to see the code that made it.',
+      );
     }
-    if (current || frame.file_index === null || error instanceof RefusedError) {
+    if (this.editorFailed) return message('The source viewer could not be loaded. Reload the page to try again.');
+    const { file_index: fileIndex, file } = shown;
+    if (current?.lines.length && fileIndex !== null && file !== null) {
+      const marks = this.marks.latest;
+      return html`<tfdbg-source-editor
+        .lines=${current.lines}
+        .line=${shown.line}
+        .picked=${store.pickedLine?.fileIndex === fileIndex ? store.pickedLine.line : null}
+        .marks=${marks?.file === fileIndex ? marks.marks : NO_MARKS}
+        .onPick=${(line: number) => store.pickLine({ fileIndex, file, line })}
+      ></tfdbg-source-editor>`;
+    }
+    if (current || fileIndex === null || error instanceof RefusedError) {
       const why =
         ' TensorFlow keeps only the files that it can open while the program runs. tfdbg.record also keeps notebook cells.';
-      return message(`The text of this file was not recorded.${this.store.run?.windowed ? '' : why}`);
+      return message(`The text of this file was not recorded.${store.run?.windowed ? '' : why}`);
     }
     return error ? message(error.message) : nothing;
   }
@@ -60,6 +108,9 @@ export class SourcePane extends StoreElement {
     baseStyles,
     paneStyles,
     css`
+      header {
+        padding-left: 6px;
+      }
       .path {
         flex: 1 1 0;
         font-size: 12px;

@@ -1,93 +1,47 @@
-import { mdiChevronRight } from '@mdi/js';
-import { css, html, nothing } from 'lit';
-import { customElement } from 'lit/decorators.js';
-import type { StackFrame } from '../../api/types';
-import { countOf, formatLocation } from '../../lib/format';
+import { html, nothing } from 'lit';
+import { customElement, state } from 'lit/decorators.js';
+import { formatLocation } from '../../lib/format';
+import type { SourceLine } from '../../state/store';
 import { StoreElement } from '../../state/store-element';
-import { baseStyles, paneStyles, rowStyles } from '../../styles/shared';
-import { arrowKeys } from '../../widgets/arrow-keys';
-import { icon } from '../../widgets/icon';
-import { tail } from '../../widgets/text';
+import { baseStyles, paneStyles, tabStyles } from '../../styles/shared';
+import { tabList } from '../../widgets/tabs';
+import './line-ops';
+import './stack-list';
 
-/** The stack that made the selected op, with the user's own frames first. */
+type Tab = 'stack' | 'line';
+
+/** Links the source both ways: from the op to its lines, and from a line to its ops. */
 @customElement('tfdbg-stack-pane')
 export class StackPane extends StoreElement {
-  private shownRef?: string;
+  @state() private tab: Tab = 'stack';
+  private picked?: SourceLine;
+
+  private get line(): SourceLine | undefined {
+    const { file_index: fileIndex = null, file = null, line = null } = this.store.frame ?? {};
+    return (
+      this.store.pickedLine ?? (fileIndex !== null && file !== null && line ? { fileIndex, file, line } : undefined)
+    );
+  }
+
+  override willUpdate(): void {
+    const { pickedLine } = this.store;
+    if (pickedLine && pickedLine !== this.picked) this.tab = 'line';
+    this.picked = pickedLine;
+  }
 
   override render() {
-    const { detail } = this.store;
-    const frames = [...(detail?.stack.entries() ?? [])];
-    const own = frames.filter(([, frame]) => frame.user);
-    const library = frames.filter(([, frame]) => !frame.user);
+    const { line } = this;
+    const tab = line ? this.tab : 'stack';
+    const titles: [Tab, string][] = [['stack', 'Stack']];
+    if (line) titles.push(['line', `Ops of ${formatLocation(line) ?? ''}`]);
     return html`
-      <header>
-        <h2>Stack</h2>
-        <span class="muted">innermost first</span>
-      </header>
-      ${
-        frames.length
-          ? html`<div class="body" @keydown=${arrowKeys({ activate: true })}>
-              <ol aria-label="Your frames">
-                ${own.map(([position, frame]) => this.renderFrame(frame, position))}
-              </ol>
-              ${
-                library.length
-                  ? html`<details ?open=${!own.length}>
-                      <summary class="row">
-                        ${icon(mdiChevronRight)} ${countOf(library.length, 'library frame')}
-                      </summary>
-                      <ol aria-label="Library frames">
-                        ${library.map(([position, frame]) => this.renderFrame(frame, position))}
-                      </ol>
-                    </details>`
-                  : nothing
-              }
-            </div>`
-          : html`<p class="message">${detail ? 'The recording holds no stack for this op.' : nothing}</p>`
-      }
+      <header>${tabList('Stack or line', titles, tab, (chosen) => (this.tab = chosen))}</header>
+      <div id="panel" role="tabpanel" aria-labelledby=${tab}>
+        ${tab === 'stack' ? html`<tfdbg-stack-list></tfdbg-stack-list>` : nothing}
+        ${tab === 'line' && line ? html`<tfdbg-line-ops .place=${line}></tfdbg-line-ops>` : nothing}
+      </div>
     `;
   }
 
-  override updated(): void {
-    const ref = this.store.detail?.event.ref;
-    if (ref !== this.shownRef) this.renderRoot.querySelector('.body')?.scrollTo(0, 0);
-    this.shownRef = ref;
-  }
-
-  private renderFrame(frame: StackFrame, position: number) {
-    return html`<li>
-      <button
-        class="row"
-        aria-current=${position === this.store.framePosition}
-        title=${frame.file ?? nothing}
-        @click=${() => this.store.selectFrame(position)}
-      >
-        <strong class="clip">${frame.function ?? 'Frame not recorded'}</strong>
-        <code class="muted clip">${frame.code?.trim()}</code>
-        ${tail(formatLocation(frame) ?? '', 'mono muted')}
-      </button>
-    </li>`;
-  }
-
-  static override styles = [
-    baseStyles,
-    paneStyles,
-    rowStyles,
-    css`
-      li .row {
-        gap: 12px;
-      }
-      code {
-        flex: 1 1 0;
-      }
-      details strong {
-        font-weight: 400;
-      }
-      @container (width < 480px) {
-        code {
-          visibility: hidden;
-        }
-      }
-    `,
-  ];
+  static override styles = [baseStyles, paneStyles, tabStyles];
 }

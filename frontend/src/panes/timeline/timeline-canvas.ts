@@ -1,155 +1,146 @@
 import { css, html, nothing } from 'lit';
-import { customElement, property, query, state } from 'lit/decorators.js';
-import { api, type ListKind } from '../../api/client';
+import { customElement, query, state } from 'lit/decorators.js';
+import { api, type Range } from '../../api/client';
+import { besidePointer, freshSurface } from '../../lib/canvas';
 import { clamp } from '../../lib/clamp';
-import { countOf, eventCount, formatCount, KIND_NOUN, opTitle } from '../../lib/format';
+import { eventCount, formatCount, opTitle } from '../../lib/format';
 import { SizeController } from '../../lib/size-controller';
-import { Resource } from '../../state/resource';
+import type { Command } from '../../state/store';
 import { StoreElement } from '../../state/store-element';
-import { baseStyles } from '../../styles/shared';
-import { GUTTER_PX, HEIGHT_PX, lanesFor, MIN_NAMED_CELL_PX, paintTimeline, plotWidth } from './painter';
-import {
-  bucketAt,
-  bucketRange,
-  bucketsOf,
-  panned,
-  revealing,
-  spanOf,
-  zoomed,
-  type Bucket,
-  type Viewport,
-} from './viewport';
+import { baseStyles, controlStyles } from '../../styles/shared';
+import { Geometry, GUTTER_PX, naturalHeight } from './geometry';
+import { paintTimeline } from './painter';
+import { targetAt, type Target } from './targets';
+import { bucketRange, panned, revealing, spanOf, zoomed } from './viewport';
 
-const MIN_BUCKET_PX = 3;
+const MIN_BUCKET_PX = 2;
 const DRAG_THRESHOLD_PX = 4;
-const SNAP_PX = 5;
 const WHEEL_PX_PER_DOUBLING = 200;
 const WHEEL_LINE_PX = 16;
+const USUAL_LANES = 5;
+const MOST_LANES_UNASKED = 9;
+const PAN_SHARE = 0.2;
 
-/** The events of one kind from left to right, with a lane for each kind of alert. */
+/** The run's events from left to right, in lanes. */
 @customElement('tfdbg-timeline-canvas')
 export class TimelineCanvas extends StoreElement {
-  @property() kind: ListKind = 'execution';
-  /** Missing while the whole run is shown, so that the view grows with it. */
-  @state() private zoomedView?: Viewport;
-  @state() private hoverX?: number;
+  @state() private hover?: { x: number; y: number };
+  @state() private scrollPx = 0;
   @query('canvas') private canvas!: HTMLCanvasElement;
 
   private readonly size = new SizeController(this);
-  private readonly timeline = new Resource(api.timeline, () => this.requestUpdate());
-  private readonly namedEvents = new Resource(api.events, () => this.requestUpdate());
-  private buckets: Bucket[] = [];
-  private selected?: number;
-  private drag?: { startX: number; startView: Viewport; moved: boolean };
+  private readonly tracks = this.resource(api.tracks);
+  private selected?: { ref: string; position: number };
+  private drag?: { startX: number; startView: Range; moved: boolean };
+
+  private readonly actions: Partial<Record<Command, () => void>> = {
+    'zoom-in': () => this.zoomBy(2),
+    'zoom-out': () => this.zoomBy(1 / 2),
+    'zoom-all': () => this.show({ begin: 0, end: this.total }),
+    'pan-left': () => this.show(panned(this.view, -PAN_SHARE * spanOf(this.view), this.total)),
+    'pan-right': () => this.show(panned(this.view, PAN_SHARE * spanOf(this.view), this.total)),
+  };
+
+  private get total(): number {
+    return eventCount(this.store.run);
+  }
+
+  private get view(): Range {
+    const { zoom } = this.store;
+    // A range from the address may not fit this run.
+    return zoom ? zoomed(zoom, 1, 0.5, this.total) : { begin: 0, end: this.total };
+  }
+
+  private get laneCount(): number {
+    return this.tracks.latest?.lanes.length ?? USUAL_LANES;
+  }
+
+  private get geometry(): Geometry {
+    return new Geometry(this.size.width, this.size.height, this.view, this.laneCount, this.scrollPx);
+  }
+
+  private show(view: Range): void {
+    const wasWhole = !this.store.zoom;
+    this.store.rememberZoom(spanOf(view) < this.total ? view : undefined);
+    if (wasWhole === !this.store.zoom) this.requestUpdate();
+    else queueMicrotask(() => this.store.redraw());
+  }
 
   /** Zooms around the selection if it is in sight, else around the middle. */
-  zoomBy(factor: number): void {
-    const anchor = ((this.selected ?? NaN) + 0.5 - this.view.begin) / spanOf(this.view);
+  private zoomBy(factor: number): void {
+    const anchor = ((this.selected?.position ?? NaN) + 0.5 - this.view.begin) / spanOf(this.view);
     this.show(zoomed(this.view, factor, anchor >= 0 && anchor <= 1 ? anchor : 0.5, this.total));
   }
 
-  showWholeRun(): void {
-    this.zoomedView = undefined;
-  }
-
-  private get total(): number {
-    return this.store.run ? eventCount(this.store.run, this.kind) : 0;
-  }
-
-  private get view(): Viewport {
-    return this.zoomedView ?? { begin: 0, end: this.total };
-  }
-
-  private get eventPx(): number {
-    return plotWidth(this.size.width) / spanOf(this.view);
-  }
-
-  private show(view: Viewport): void {
-    this.zoomedView = spanOf(view) < this.total ? view : undefined;
-  }
-
   override willUpdate(): void {
-    const { run, freshness } = this.store;
-    if (!run || !this.size.width || !this.total) return;
-    const selected = this.store.selectedIndex(this.kind);
-    if (selected !== undefined && selected !== this.selected) this.show(revealing(this.view, selected, this.total));
-    // The mark stays put while the next selection loads, and goes if that one has no place here.
-    if (selected !== undefined || this.store.detail?.event.ref === this.store.selectedRef) this.selected = selected;
-
-    const events = { run: run.name, kind: this.kind };
-    const range = bucketRange(this.view, plotWidth(this.size.width) / MIN_BUCKET_PX, this.total);
-    this.timeline.want({ ...events, ...range }, freshness);
-    const hasRoomForNames = this.eventPx >= MIN_NAMED_CELL_PX;
-    this.namedEvents.want(hasRoomForNames ? { ...events, begin: range.begin, end: range.end } : undefined, freshness);
-    this.buckets = this.timeline.latest ? bucketsOf(this.timeline.latest) : [];
+    if (!this.size.width || !this.total) return;
+    for (const [command, action] of Object.entries(this.actions)) if (this.store.take(command as Command)) action();
+    const { detail, zoom } = this.store;
+    if (detail && detail.event.ref !== this.selected?.ref) {
+      const view = revealing(this.view, detail.position, this.total);
+      // On opening a link, its zoom stands even if the selection lies outside it.
+      if (zoom && this.selected && view.begin !== this.view.begin) this.show(view);
+      this.selected = { ref: detail.event.ref, position: detail.position };
+    }
+    this.ask(this.tracks, bucketRange(this.view, this.geometry.plotPx / MIN_BUCKET_PX, this.total));
+    this.style.setProperty('--natural-height', `${naturalHeight(Math.min(this.laneCount, MOST_LANES_UNASKED))}px`);
   }
 
   override render() {
+    const event = this.store.detail?.event;
+    const step = event?.step ?? null;
     return html`
-      <canvas
-        role="slider"
-        tabindex="0"
-        aria-label="Timeline of ${KIND_NOUN[this.kind]}s"
-        aria-description="Arrow keys move the selection. Plus and minus zoom, and 0 shows the whole run."
-        aria-valuemin="0"
-        aria-valuemax=${this.total - 1}
-        aria-valuenow=${this.selected ?? 0}
-        aria-busy=${!this.timeline.current}
-        @pointerdown=${this.onPointerDown}
-        @pointermove=${this.onPointerMove}
-        @pointerup=${this.onPointerUp}
-        @pointercancel=${() => (this.drag = undefined)}
-        @pointerleave=${() => (this.hoverX = undefined)}
-        @wheel=${this.onWheel}
-        @keydown=${this.onKeyDown}
-      ></canvas>
+      <div
+        class="lanes"
+        tabindex="-1"
+        @scroll=${(event: Event) => (this.scrollPx = (event.target as Element).scrollTop)}
+      >
+        <div style="height: max(100%, ${naturalHeight(this.laneCount)}px)">
+          <canvas
+            role="slider"
+            tabindex="0"
+            aria-label="Timeline"
+            aria-description="Arrow keys move the selection. W and S zoom, A and D pan, and 0 shows the whole run."
+            aria-valuemin="0"
+            aria-valuemax=${this.total - 1}
+            aria-valuenow=${this.selected?.position ?? 0}
+            aria-valuetext=${event ? opTitle(event) + (step === null ? '' : `, step ${formatCount(step)}`) : nothing}
+            aria-busy=${!this.tracks.current}
+            style="width: ${this.size.width}px; height: ${this.size.height}px"
+            @pointerdown=${this.onPointerDown}
+            @pointermove=${this.onPointerMove}
+            @pointerup=${this.onPointerUp}
+            @pointercancel=${() => (this.drag = undefined)}
+            @pointerleave=${() => (this.hover = undefined)}
+            @dblclick=${this.onDoubleClick}
+            @wheel=${this.onWheel}
+            @keydown=${this.onKeyDown}
+          ></canvas>
+        </div>
+      </div>
       ${this.renderTooltip()}
     `;
   }
 
   private renderTooltip() {
-    const x = this.hoverX;
-    const bucket = x === undefined ? undefined : this.bucketUnder(x);
-    if (x === undefined || !bucket) return nothing;
-    const { begin, end, alerts } = bucket;
-    const parts =
-      end - begin > 1
-        ? [`#${formatCount(begin)}–${formatCount(end - 1)}`, countOf(alerts, 'alert')]
-        : [`#${formatCount(begin)}`, this.names().get(begin), alerts ? 'holds NaN or Inf' : undefined];
-    const side = x < this.size.width / 2 ? `left: ${x + 14}px` : `right: ${this.size.width - x + 10}px`;
-    return html`<div class="tooltip" style=${side}>${parts.filter(Boolean).join(' · ')}</div>`;
+    const { hover } = this;
+    const text = hover && this.targetAt(hover.x, hover.y)?.words.filter(Boolean).join(' · ');
+    if (!hover || !text) return nothing;
+    const top = clamp(hover.y + 8, 0, this.size.height - 24);
+    return html`<div class="tooltip" style="top: ${top}px; ${besidePointer(hover.x, this.size.width)}">${text}</div>`;
   }
 
   override updated(): void {
-    const context = this.canvas.getContext('2d');
-    if (!context || !this.size.width || !this.total) return;
-    // Setting the size also clears the canvas and its state.
-    this.canvas.width = Math.round(this.size.width * devicePixelRatio);
-    this.canvas.height = Math.round(HEIGHT_PX * devicePixelRatio);
-    context.scale(devicePixelRatio, devicePixelRatio);
-    const style = getComputedStyle(this);
-    paintTimeline(context, {
-      width: this.size.width,
-      view: this.view,
-      buckets: this.buckets,
-      lanes: this.store.run ? lanesFor(this.store.run) : [],
-      names: this.names(),
-      selected: this.selected,
-      theme: (name) => style.getPropertyValue(`--${name}`),
-    });
+    const surface = freshSurface(this.canvas, this.size.width, this.size.height);
+    const tracks = this.tracks.latest;
+    if (!surface || !tracks || !this.total) return;
+    const findings = this.store.diagnosis?.findings ?? [];
+    paintTimeline(surface, { geometry: this.geometry, tracks, findings, selected: this.selected?.position });
   }
 
-  private names(): Map<number, string> {
-    const page = this.namedEvents.latest;
-    return new Map(page?.rows.map((row, i) => [page.begin + i, opTitle(row)]));
-  }
-
-  private positionAt(x: number): number {
-    return this.view.begin + (x - GUTTER_PX) / this.eventPx;
-  }
-
-  private bucketUnder(x: number): Bucket | undefined {
-    return x < GUTTER_PX - SNAP_PX ? undefined : bucketAt(this.buckets, this.positionAt(x), SNAP_PX / this.eventPx);
+  private targetAt(x: number, y: number): Target | undefined {
+    const tracks = this.tracks.latest;
+    return tracks && targetAt(x, y, this.geometry, tracks, this.store.diagnosis?.findings ?? []);
   }
 
   private onPointerDown(event: PointerEvent): void {
@@ -158,46 +149,59 @@ export class TimelineCanvas extends StoreElement {
     this.drag = { startX: event.offsetX, startView: this.view, moved: false };
   }
 
-  private onPointerMove({ offsetX }: PointerEvent): void {
+  private onPointerMove({ offsetX, offsetY }: PointerEvent): void {
     const { drag } = this;
-    this.hoverX = drag ? undefined : offsetX;
+    this.hover = drag ? undefined : { x: offsetX, y: offsetY };
     if (!drag) return;
     drag.moved ||= Math.abs(offsetX - drag.startX) > DRAG_THRESHOLD_PX;
-    if (drag.moved) this.show(panned(drag.startView, (drag.startX - offsetX) / this.eventPx, this.total));
+    if (drag.moved) this.show(panned(drag.startView, (drag.startX - offsetX) / this.geometry.eventPx, this.total));
   }
 
-  private onPointerUp({ offsetX }: PointerEvent): void {
-    const bucket = this.drag?.moved === false ? this.bucketUnder(offsetX) : undefined;
+  private onPointerUp({ offsetX, offsetY }: PointerEvent): void {
+    const { finding, ref, events } = (this.drag?.moved === false ? this.targetAt(offsetX, offsetY) : undefined) ?? {};
     this.drag = undefined;
-    if (bucket) this.store.selectAt(this.kind, bucket.firstAlert ?? Math.floor(this.positionAt(offsetX)));
+    if (finding) this.store.selectFinding(finding);
+    else if (ref) this.store.reveal(ref);
+    else if (events) this.store.seekAndReveal((run, signal) => api.pick({ run, ...events }, signal));
+  }
+
+  private onDoubleClick({ offsetX }: MouseEvent): void {
+    this.zoomAt(offsetX, 4);
+  }
+
+  private zoomAt(x: number, factor: number): void {
+    this.show(zoomed(this.view, factor, clamp((x - GUTTER_PX) / this.geometry.plotPx, 0, 1), this.total));
   }
 
   private onWheel(event: WheelEvent): void {
+    if (event.offsetX < GUTTER_PX) return; // Over the lanes' names, it scrolls them.
     event.preventDefault();
     const unitPx = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE_PX;
-    if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
-      this.show(panned(this.view, (event.deltaX * unitPx) / this.eventPx, this.total));
-      return;
+    if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
+      this.show(panned(this.view, ((event.deltaX || event.deltaY) * unitPx) / this.geometry.eventPx, this.total));
+    } else {
+      this.zoomAt(event.offsetX, 2 ** ((-event.deltaY * unitPx) / WHEEL_PX_PER_DOUBLING));
     }
-    const anchor = clamp((event.offsetX - GUTTER_PX) / plotWidth(this.size.width), 0, 1);
-    this.show(zoomed(this.view, 2 ** ((-event.deltaY * unitPx) / WHEEL_PX_PER_DOUBLING), anchor, this.total));
   }
 
   private onKeyDown(event: KeyboardEvent): void {
-    const move = (events: number) => () =>
-      this.store.selectAt(this.kind, clamp((this.selected ?? -1) + events, 0, this.total - 1));
+    const move = (events: number) => () => {
+      const begin = clamp((this.selected?.position ?? -1) + events, 0, this.total - 1);
+      // At once, so that a held key does not wait for each answer.
+      if (this.selected) this.selected.position = begin;
+      this.store.seekAndReveal((run, signal) => api.pick({ run, begin, end: begin + 1 }, signal));
+    };
     const page = Math.ceil(spanOf(this.view) / 10);
-    const actions: Record<string, () => void> = {
-      ArrowLeft: move(-1),
-      ArrowRight: move(1),
+    const actions: Record<string, (() => void) | undefined> = {
+      ArrowLeft: event.shiftKey ? this.actions['pan-left'] : move(-1),
+      ArrowRight: event.shiftKey ? this.actions['pan-right'] : move(1),
       PageUp: move(-page),
       PageDown: move(page),
       Home: move(-Infinity),
       End: move(Infinity),
-      '+': () => this.zoomBy(2),
-      '=': () => this.zoomBy(2),
-      '-': () => this.zoomBy(1 / 2),
-      '0': () => this.showWholeRun(),
+      '+': this.actions['zoom-in'],
+      '=': this.actions['zoom-in'],
+      '-': this.actions['zoom-out'],
     };
     const action = actions[event.key];
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -207,28 +211,24 @@ export class TimelineCanvas extends StoreElement {
 
   static override styles = [
     baseStyles,
+    controlStyles,
     css`
       :host {
-        display: block;
         position: relative;
+        flex: 1 1 var(--natural-height, ${naturalHeight(USUAL_LANES)}px);
+        min-height: 0;
+      }
+      .lanes {
+        position: absolute;
+        inset: 0;
+        overflow: hidden auto;
       }
       canvas {
+        position: sticky;
+        top: 0;
         display: block;
-        width: 100%;
-        height: ${HEIGHT_PX}px;
         cursor: pointer;
         touch-action: pan-y;
-      }
-      .tooltip {
-        position: absolute;
-        top: 30px;
-        padding: 2px 8px;
-        border-radius: 4px;
-        background: var(--text);
-        color: var(--surface);
-        font-size: 12px;
-        white-space: nowrap;
-        pointer-events: none;
       }
     `,
   ];

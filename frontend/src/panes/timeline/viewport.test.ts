@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { bucketAt, bucketRange, panned, revealing, zoomed, type Bucket } from './viewport';
+import { bucketAt, bucketRange, panned, revealing, zoomed, roundStride } from './viewport';
 
 describe('zoomed', () => {
   it('keeps the event under the anchor in place', () => {
@@ -26,10 +26,10 @@ it('moves to an event only if it is out of sight', () => {
 describe('bucketRange', () => {
   it.each([1, 7, 333, 65_537, 10_000_000])('covers a view of %i events with a bounded number of buckets', (span) => {
     const view = { begin: 1234.5, end: 1234.5 + span };
-    const { begin, end, buckets } = bucketRange(view, 300, 20_000_000);
+    const { begin, end, bucket } = bucketRange(view, 300, 20_000_000);
     expect(begin).toBeLessThanOrEqual(view.begin);
     expect(end).toBeGreaterThanOrEqual(view.end);
-    expect(buckets).toBeLessThanOrEqual(Math.min(end - begin, 300 + 4 * 64));
+    expect((end - begin) / bucket).toBeLessThanOrEqual(300 + 4 * 32);
   });
 
   it('asks for the same range after a small pan', () => {
@@ -39,17 +39,21 @@ describe('bucketRange', () => {
 });
 
 describe('bucketAt', () => {
-  const buckets = [0, 0, 1, 0, 0, 0].map((alerts, i): Bucket => {
-    const begin = i * 10;
-    return { begin, end: begin + 10, calls: 0, alerts, nan: alerts, neg_inf: 0, pos_inf: 0, firstAlert: null };
-  });
+  const worst = [0, 0, 5, 0, 1, 0, 0];
 
-  it('snaps to a thin alert within reach', () => {
-    expect(bucketAt(buckets, 35, 8)?.begin).toBe(20);
-    expect(bucketAt(buckets, 45, 8)?.begin).toBe(40);
+  it('snaps to a thin alert within reach, and to a harmful one first', () => {
+    expect([3.9, 5.5, 6.5].map((at) => bucketAt(worst, at, 1))).toEqual([2, 4, 6]);
   });
 
   it('does not snap away from a bucket that is wide enough to aim at', () => {
-    expect(bucketAt(buckets, 30.5, 1)?.begin).toBe(30);
+    expect(bucketAt(worst, 3.05, 0.1)).toBe(3);
   });
+
+  it('finds nothing past the end', () => {
+    expect(bucketAt(worst, 9, 1)).toBeUndefined();
+  });
+});
+
+it('rounds strides up to 1, 2 or 5 times a power of ten', () => {
+  expect([0.01, 1, 1.1, 3, 7, 200, 201].map(roundStride)).toEqual([1, 1, 2, 5, 10, 200, 500]);
 });

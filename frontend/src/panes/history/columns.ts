@@ -1,0 +1,86 @@
+import { bisectRight, ticks } from 'd3-array';
+import { formatSteps } from '../../lib/format';
+
+export const NAMES_PX = 148;
+export const SUMMARY_PX = 76;
+const LABEL_SPACING_PX = 64;
+
+export interface Steps {
+  first_step: number;
+  last_step: number;
+}
+
+export function isUneven(steps: Steps[]): boolean {
+  const widths = steps.map(({ first_step }, i) => (steps[i + 1]?.first_step ?? NaN) - first_step).slice(0, -1);
+  return new Set(widths).size > 1;
+}
+
+/**
+ * Where each range of steps lies, from the left of the plot. `toScale`, steady growth is a straight line. Otherwise
+ * every range is as wide as any other, which in a long run keeps the steps before the fault from being squeezed.
+ */
+export class Columns {
+  readonly plotPx: number;
+  private readonly lefts: number[];
+  private readonly rights: number[];
+
+  constructor(
+    private readonly steps: Steps[],
+    width: number,
+    private readonly toScale: boolean,
+  ) {
+    this.plotPx = Math.max(1, width - NAMES_PX - SUMMARY_PX);
+    const evenPx = this.plotPx / steps.length;
+    this.lefts = steps.map(({ first_step }, i) => (toScale ? this.xOfStep(first_step) : i * evenPx));
+    this.rights = steps.map(({ last_step }, i) => (toScale ? this.xOfStep(last_step + 1) : (i + 1) * evenPx));
+  }
+
+  middleOf(column: number): number {
+    return ((this.lefts[column] ?? 0) + (this.rights[column] ?? 0)) / 2;
+  }
+
+  /** At least `leastPx` wide, around its middle. */
+  boxOf(column: number, leastPx: number): { left: number; width: number } {
+    const width = Math.max(leastPx, (this.rights[column] ?? 0) - (this.lefts[column] ?? 0));
+    return { left: this.middleOf(column) - width / 2, width };
+  }
+
+  at(x: number): number | undefined {
+    return x < 0 || x > this.plotPx || !this.steps.length ? undefined : bisectRight(this.lefts, x) - 1;
+  }
+
+  holding(step: number | null | undefined): number | undefined {
+    const wanted = step ?? -1;
+    const column = this.steps.findIndex(({ first_step, last_step }) => first_step <= wanted && wanted <= last_step);
+    return column < 0 ? undefined : column;
+  }
+
+  get labels(): { step: number; x: number }[] {
+    const count = Math.max(1, this.plotPx / LABEL_SPACING_PX / 1.4);
+    const places = this.toScale ? ticks(this.first, this.last, count) : ticks(0, this.steps.length - 1, count);
+    return places
+      .filter(Number.isInteger)
+      .map((at) =>
+        this.toScale
+          ? { step: at, x: this.xOfStep(at + 0.5) }
+          : { step: this.steps[at]?.first_step ?? 0, x: this.middleOf(at) },
+      );
+  }
+
+  describe(column: number): string {
+    const { first_step = 0, last_step = 0 } = this.steps[column] ?? {};
+    return formatSteps({ step: first_step, last_step })?.replace('s', 'S') ?? '';
+  }
+
+  private get first(): number {
+    return this.steps[0]?.first_step ?? 0;
+  }
+
+  private get last(): number {
+    return this.steps.at(-1)?.last_step ?? 0;
+  }
+
+  private xOfStep(step: number): number {
+    return (this.plotPx * (step - this.first)) / (this.last + 1 - this.first);
+  }
+}

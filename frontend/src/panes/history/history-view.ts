@@ -1,0 +1,194 @@
+import { css, html, nothing } from 'lit';
+import { customElement, state } from 'lit/decorators.js';
+import { api } from '../../api/client';
+import type { HistoryPoint, Layers, TensorHistory } from '../../api/types';
+import { countOf, formatCount } from '../../lib/format';
+import { StoreElement } from '../../state/store-element';
+import { baseStyles, controlStyles, viewStyles } from '../../styles/shared';
+import { FOR_HEALTH, FOR_SIZES } from '../../widgets/advice';
+import { tail } from '../../widgets/text';
+import { isUneven } from './columns';
+import { hasSizes } from './history-chart';
+import { formatGrowth, fullScale } from './layer-heatmap';
+
+const MOST_STEPS_TO_SCALE = 2000;
+
+/** The selected tensor across the steps, and beneath it all the layers. */
+@customElement('tfdbg-history-view')
+export class HistoryView extends StoreElement {
+  @state() private chosenScale?: boolean;
+  private readonly history = this.resource(api.history);
+  private readonly layers = this.resource(api.layers);
+
+  private get toScale(): boolean {
+    const points = this.history.latest?.points ?? [];
+    return !isUneven(points) || (this.chosenScale ?? (points.at(-1)?.last_step ?? 0) <= MOST_STEPS_TO_SCALE);
+  }
+
+  override willUpdate(): void {
+    const ref = this.store.selectedRef;
+    for (const resource of [this.history, this.layers]) this.ask(resource, ref === undefined ? undefined : { ref });
+  }
+
+  override render() {
+    const { latest: history, error } = this.history;
+    const layers = this.layers.latest;
+    if (error) return html`<p class="message">${error.message}</p>`;
+    if (history && !history.checked && layers?.layers.length === 0) {
+      return html`<p class="message"><strong>No values were recorded.</strong><span>${FOR_HEALTH}</span></p>`;
+    }
+    return html`<div class="body" aria-busy=${!this.history.current || !this.layers.current}>
+      ${history && this.renderHistory(history)} ${layers?.layers.length ? this.renderLayers(layers) : nothing}
+    </div>`;
+  }
+
+  private renderHistory(history: TensorHistory) {
+    const remark = history.complete ? '' : 'sizes are of some steps only';
+    return html`<section class="tensor" aria-label="This tensor">
+      <div class="heading">
+        <h3>${tail(history.name)}</h3>
+        <span class="muted">${[history.dtype, remark].filter(Boolean).join(' · ')}</span>
+        ${
+          isUneven(history.points)
+            ? html`<button
+                class="chip"
+                aria-pressed=${!this.toScale}
+                title="Older steps were merged. This gives the single ones as much room as the merged ones."
+                @click=${() => (this.chosenScale = !this.toScale)}
+              >
+                Magnify single steps
+              </button>`
+            : nothing
+        }
+      </div>
+      ${
+        history.checked
+          ? html`<tfdbg-history-chart
+                class=${hasSizes(history) ? 'tall' : ''}
+                .history=${history}
+                .toScale=${this.toScale}
+                .step=${this.store.detail?.event.step}
+                .onPick=${(point: HistoryPoint) => this.pick(point)}
+              ></tfdbg-history-chart>
+              ${hasSizes(history) ? nothing : html`<p class="note muted">${this.whyNoSizes(history)}</p>`}`
+          : html`<p class="note muted">The values of this tensor were not recorded. Only floats are.</p>`
+      }
+    </section>`;
+  }
+
+  private whyNoSizes({ points }: TensorHistory) {
+    if (this.layers.latest?.has_sizes) {
+      return points.every(({ state }) => state)
+        ? 'It never had a finite size.'
+        : 'Sizes are kept for the results of ops, not of calls.';
+    }
+    return html`This recording has no magnitudes. ${FOR_SIZES}`;
+  }
+
+  private renderLayers(layers: Layers) {
+    return html`<section aria-label="All layers">
+      <div class="heading">
+        <h3>${layers.has_sizes ? 'Growth by layer' : 'NaN and Inf by layer'}</h3>
+        ${
+          layers.has_sizes
+            ? html`<span class="legend muted">
+                ×1<span class="ramp"></span>${formatGrowth(fullScale(layers))}<span class="bad"></span>NaN or Inf
+              </span>`
+            : nothing
+        }
+      </div>
+      <tfdbg-layer-heatmap
+        .layers=${layers}
+        .toScale=${this.toScale}
+        .step=${this.store.detail?.event.step}
+        .look=${document.documentElement.className}
+        .onPick=${(maker: number, step: number) => this.goNear(step, { maker })}
+      ></tfdbg-layer-heatmap>
+      ${layers.left_out ? html`<p class="note muted">${countOf(layers.left_out, 'calmer layer')} left out.</p>` : nothing}
+    </section>`;
+  }
+
+  private pick({ ref, first_step }: HistoryPoint): void {
+    if (ref === null) this.goNear(first_step, { ref: this.store.selectedRef });
+    else this.store.select(ref, 'history');
+  }
+
+  private goNear(step: number, tensor: { ref?: string; maker?: number }): void {
+    const { store } = this;
+    store.seek(
+      (run, signal) => api.nearest({ run, step, ...tensor }, signal),
+      (found) => {
+        if (found.step !== null && found.step !== step) {
+          store.showHint(`The nearest step with an event of this tensor is ${formatCount(found.step)}.`);
+        }
+        store.select(found.ref, 'history');
+      },
+    );
+  }
+
+  static override styles = [
+    baseStyles,
+    controlStyles,
+    viewStyles,
+    css`
+      .body {
+        flex: 1;
+        padding-bottom: 8px;
+        overflow: hidden auto;
+        container-type: size;
+      }
+      .heading {
+        display: flex;
+        align-items: center;
+        justify-content: space-between;
+        gap: 12px;
+        height: 32px;
+        padding: 0 12px;
+        white-space: nowrap;
+      }
+      .heading > span {
+        font-size: 12px;
+      }
+      h3 {
+        display: flex;
+        flex: 1;
+        min-width: 0;
+        font-weight: 500;
+      }
+      .chip {
+        height: 22px;
+      }
+      tfdbg-history-chart {
+        height: 76px;
+      }
+      tfdbg-history-chart.tall {
+        height: clamp(160px, 45cqh, 380px);
+      }
+      .note {
+        padding: 4px 12px 8px;
+        font-size: 12px;
+      }
+      .legend {
+        display: flex;
+        align-items: center;
+        gap: 5px;
+      }
+      .ramp {
+        width: 56px;
+        height: 10px;
+        background: linear-gradient(
+          90deg,
+          var(--hover),
+          color-mix(in srgb, var(--warm) 50%, var(--hover)) 25%,
+          var(--warm)
+        );
+      }
+      .bad {
+        width: 12px;
+        height: 6px;
+        margin-left: 8px;
+        background: var(--bad);
+      }
+    `,
+  ];
+}

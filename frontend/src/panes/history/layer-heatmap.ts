@@ -1,0 +1,203 @@
+import { css, html, LitElement, nothing } from 'lit';
+import { customElement, property, query, state } from 'lit/decorators.js';
+import type { Layer, Layers } from '../../api/types';
+import { besidePointer, freshSurface } from '../../lib/canvas';
+import { formatCount } from '../../lib/format';
+import { formatValue } from '../../lib/range';
+import { SizeController } from '../../lib/size-controller';
+import { HARMLESS, lookOf } from '../../lib/states';
+import { baseStyles, controlStyles } from '../../styles/shared';
+import { arrowKeys } from '../../widgets/arrow-keys';
+import { tail } from '../../widgets/text';
+import { Columns, NAMES_PX, SUMMARY_PX } from './columns';
+
+const ROW_PX = 18;
+const NOTABLE_GROWTH = 1; // In powers of ten.
+
+function mostGrowth({ growth }: Layer): number {
+  return Math.max(0, ...growth.map((decades) => decades ?? 0));
+}
+
+/** In powers of ten: where the colour is strongest. */
+export function fullScale({ layers }: Layers): number {
+  return Math.max(3, Math.ceil(Math.max(...layers.map(mostGrowth))));
+}
+
+export function formatGrowth(decades: number): string {
+  return `×${formatValue(10 ** Math.min(decades, 308), decades < 1 ? 2 : 1)}`;
+}
+
+function titleOf({ name, phase }: Layer): string {
+  return phase === 'backward' ? `${name} ∇` : name;
+}
+
+/** Layers by steps. The darker a cell, the more the layer has grown since the first steps. */
+@customElement('tfdbg-layer-heatmap')
+export class LayerHeatmap extends LitElement {
+  @property({ attribute: false }) layers!: Layers;
+  @property({ attribute: false }) step?: number | null;
+  @property({ attribute: false }) onPick!: (maker: number, step: number) => void;
+  /** Changes with the theme. */
+  @property({ attribute: false }) look?: unknown;
+  @property({ attribute: false }) toScale = true;
+  @state() private hover?: { x: number; y: number };
+  @query('canvas') private canvas!: HTMLCanvasElement;
+  private readonly size = new SizeController(this);
+  private painted: unknown[] = [];
+
+  private get columns(): Columns {
+    const { first_steps, last_steps } = this.layers;
+    return new Columns(
+      first_steps.map((first_step, i) => ({ first_step, last_step: last_steps[i] ?? first_step })),
+      this.size.width,
+      this.toScale,
+    );
+  }
+
+  override render() {
+    const { columns } = this;
+    const selected = columns.holding(this.step);
+    const box = selected === undefined ? undefined : columns.boxOf(selected, 2);
+    return html`
+      <ul aria-label="Layers" @keydown=${arrowKeys({ activate: true })}>
+        ${this.layers.layers.map(
+          (layer, row) =>
+            html`<li>
+              <button tabindex=${row ? -1 : 0} @click=${() => this.pick(layer, this.tellingColumn(layer))}>
+                ${tail(titleOf(layer))}<span class="summary muted clip">${this.summary(layer)}</span>
+              </button>
+            </li>`,
+        )}
+      </ul>
+      <canvas
+        aria-hidden="true"
+        style="width: ${columns.plotPx}px; height: ${this.layers.layers.length * ROW_PX}px"
+        @pointermove=${({ offsetX: x, offsetY: y }: PointerEvent) => (this.hover = { x, y })}
+        @pointerleave=${() => (this.hover = undefined)}
+        @click=${({ offsetX, offsetY }: MouseEvent) => this.pick(this.layerAt(offsetY), columns.at(offsetX))}
+      ></canvas>
+      ${box && html`<div class="selected" style="left: ${NAMES_PX + box.left}px; width: ${box.width}px"></div>`}
+      ${this.renderTooltip()}
+    `;
+  }
+
+  private renderTooltip() {
+    const { hover, columns } = this;
+    const [layer, column] = hover ? [this.layerAt(hover.y), columns.at(hover.x)] : [];
+    if (!hover || !layer || column === undefined) return nothing;
+    const [growth = null, state] = [layer.growth[column], layer.states[column]];
+    const words = [
+      columns.describe(column),
+      growth === null ? '' : formatGrowth(growth),
+      state ? lookOf(state).label : '',
+    ];
+    const place = `top: ${Math.max(0, hover.y - 26)}px; ${besidePointer(NAMES_PX + hover.x, this.size.width)}`;
+    return html`<div class="tooltip" style=${place}>${words.filter(Boolean).join(' · ')}</div>`;
+  }
+
+  private layerAt(y: number): Layer | undefined {
+    return this.layers.layers[Math.floor(y / ROW_PX)];
+  }
+
+  /** Where it began to grow or, if it did not, went bad. */
+  private onset(layer: Layer): { column: number; grew: boolean } {
+    const bad = layer.states.findIndex((state) => state > HARMLESS);
+    const grown = layer.growth.findIndex((decades) => (decades ?? 0) >= NOTABLE_GROWTH);
+    return grown >= 0 && (bad < 0 || grown < bad) ? { column: grown, grew: true } : { column: bad, grew: false };
+  }
+
+  private tellingColumn(layer: Layer): number {
+    const { column } = this.onset(layer);
+    return column < 0 ? (this.columns.holding(this.step) ?? 0) : column;
+  }
+
+  private summary(layer: Layer): string {
+    const { column, grew } = this.onset(layer);
+    if (column < 0) return layer.states.includes(HARMLESS) ? 'harmless' : '';
+    return `${grew ? '×10' : 'bad'} at ${formatCount(this.layers.first_steps[column] ?? 0)}`;
+  }
+
+  private pick(layer: Layer | undefined, column: number | undefined): void {
+    const [maker, step] = [layer?.makers[column ?? -1], this.layers.first_steps[column ?? -1]];
+    if (maker !== undefined && step !== undefined) this.onPick(maker, step);
+  }
+
+  override updated(): void {
+    const { layers, columns } = this;
+    const inputs = [layers, this.size.width, this.look, this.toScale];
+    if (inputs.every((input, i) => input === this.painted[i])) return;
+    this.painted = inputs;
+    const surface = freshSurface(this.canvas, columns.plotPx, layers.layers.length * ROW_PX);
+    if (!surface) return;
+    const { context, theme } = surface;
+    const scale = fullScale(layers);
+    const fill = (color: string, row: number, column: number, [from, to] = [0, 1]) => {
+      const box = columns.boxOf(column, 0);
+      const [left, right] = [Math.round(box.left), Math.round(box.left + box.width)];
+      context.fillStyle = theme(color);
+      context.fillRect(
+        left,
+        row * ROW_PX + 1 + from * (ROW_PX - 2),
+        Math.max(1, right - left),
+        (to - from) * (ROW_PX - 2),
+      );
+    };
+    layers.layers.forEach(({ growth, states }, row) => {
+      context.fillStyle = theme('hover');
+      context.fillRect(0, row * ROW_PX + 1, columns.plotPx, ROW_PX - 2);
+      growth.forEach((decades, column) => {
+        // The root makes the beginning visible, which is what matters.
+        context.globalAlpha = Math.sqrt((decades ?? 0) / scale);
+        if (decades) fill('warm', row, column);
+      });
+      context.globalAlpha = 1;
+      states.forEach((state, column) => {
+        const { color, band } = lookOf(state);
+        if (state) fill(color, row, column, state === HARMLESS || !layers.has_sizes ? band : [0.25, 0.75]);
+      });
+    });
+  }
+
+  static override styles = [
+    baseStyles,
+    controlStyles,
+    css`
+      :host {
+        position: relative;
+        display: block;
+      }
+      button {
+        display: flex;
+        align-items: center;
+        justify-content: space-between;
+        width: 100%;
+        height: ${ROW_PX}px;
+        font-size: 11px;
+      }
+      button:hover {
+        color: var(--accent-text);
+      }
+      .tail {
+        max-width: ${NAMES_PX - 18}px;
+        margin-left: 12px;
+      }
+      .summary {
+        width: ${SUMMARY_PX - 8}px;
+      }
+      canvas,
+      .selected {
+        position: absolute;
+        top: 0;
+      }
+      canvas {
+        left: ${NAMES_PX}px;
+        cursor: pointer;
+      }
+      .selected {
+        height: 100%;
+        outline: 1px solid var(--accent);
+        pointer-events: none;
+      }
+    `,
+  ];
+}

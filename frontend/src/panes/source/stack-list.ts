@@ -1,0 +1,93 @@
+import { mdiChevronRight } from '@mdi/js';
+import { css, html, nothing } from 'lit';
+import { customElement } from 'lit/decorators.js';
+import type { StackFrame } from '../../api/types';
+import { countOf, formatLocation } from '../../lib/format';
+import { StoreElement } from '../../state/store-element';
+import { baseStyles, controlStyles, rowStyles, viewStyles } from '../../styles/shared';
+import { arrowKeys } from '../../widgets/arrow-keys';
+import { icon } from '../../widgets/icon';
+import { tail } from '../../widgets/text';
+
+/** The stack that made the selected op, innermost first, with the library's frames folded. */
+@customElement('tfdbg-stack-list')
+export class StackList extends StoreElement {
+  private shownRef?: string;
+
+  override render() {
+    const { detail } = this.store;
+    const frames = [...(detail?.stack.entries() ?? [])];
+    const own = frames.filter(([, frame]) => frame.user);
+    const library = frames.filter(([, frame]) => !frame.user);
+    return html`
+      ${
+        frames.length
+          ? html`<div class="body" @keydown=${arrowKeys({ activate: true })}>
+              <ol aria-label="Your frames">
+                ${own.map(([position, frame]) => this.renderFrame(frame, position))}
+              </ol>
+              ${
+                library.length
+                  ? html`<details ?open=${!own.length}>
+                      <summary class="row">
+                        ${icon(mdiChevronRight)} ${countOf(library.length, 'library frame')}
+                      </summary>
+                      <ol aria-label="Library frames">
+                        ${library.map(([position, frame]) => this.renderFrame(frame, position))}
+                      </ol>
+                    </details>`
+                  : nothing
+              }
+            </div>`
+          : html`<p class="message">${detail ? 'The recording holds no stack for this op.' : nothing}</p>`
+      }
+    `;
+  }
+
+  override updated(): void {
+    const ref = this.store.detail?.event.ref;
+    if (ref !== this.shownRef) this.renderRoot.querySelector('.body')?.scrollTo(0, 0);
+    this.shownRef = ref;
+  }
+
+  private renderFrame(frame: StackFrame, position: number) {
+    return html`<li>
+      <button
+        class="row"
+        aria-current=${position === this.store.framePosition}
+        title=${frame.file ?? nothing}
+        @click=${() => this.store.selectFrame(position)}
+      >
+        <strong class="clip">${frame.function ?? 'Frame not recorded'}</strong>
+        <code class="muted clip">${frame.code?.trim()}</code>
+        ${tail(formatLocation(frame) ?? '', 'mono muted')}
+      </button>
+    </li>`;
+  }
+
+  static override styles = [
+    baseStyles,
+    controlStyles,
+    viewStyles,
+    rowStyles,
+    css`
+      .body {
+        overflow: auto;
+      }
+      li .row {
+        gap: 12px;
+      }
+      code {
+        flex: 1 1 0;
+      }
+      details strong {
+        font-weight: 400;
+      }
+      @container (width < 480px) {
+        code {
+          visibility: hidden;
+        }
+      }
+    `,
+  ];
+}
