@@ -7,7 +7,7 @@ from setuptools.command.build_py import build_py
 from setuptools.errors import FileError
 
 STATIC = Path(__file__).parent / "tensorboard_plugin_tfdbg" / "static"
-BUNDLE = ("index.js", "libraries.js", "source-editor.js", "codemirror.js", "graph-layout.js")
+BUNDLE = ("report.js", "index.js", "libraries.js", "source-editor.js", "codemirror.js", "graph-layout.js")
 
 
 class BuildWithBundle(build_py):

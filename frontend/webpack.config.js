@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { LicenseWebpackPlugin } from 'license-webpack-plugin';
 
-export default {
+const page = {
   mode: 'production',
   context: import.meta.dirname,
   target: ['web', 'es2022'],
@@ -14,7 +14,7 @@ export default {
     filename: '[name].js',
     chunkFilename: '[name].js',
     library: { type: 'module' },
-    clean: true,
+    clean: { keep: /^report\./ },
   },
   // Without symlinks resolved, the bundle is the same wherever node_modules really lies.
   resolve: { extensions: ['.ts', '.js'], symlinks: false },
@@ -36,3 +36,16 @@ export default {
   performance: { maxAssetSize: 400_000 },
   plugins: [new LicenseWebpackPlugin({ outputFilename: 'THIRD_PARTY_LICENSES.txt', perChunkOutput: false })],
 };
+
+// `tfdbg report` puts this one script, whole, in its file. Its libraries are among the page's, and so are their licences.
+const report = {
+  ...page,
+  entry: { report: './src/report/index.ts' },
+  experiments: {},
+  output: { path: page.output.path, filename: '[name].js' },
+  optimization: {},
+  performance: false,
+  plugins: [],
+};
+
+export default [page, report];

@@ -18,15 +18,29 @@ _TENSORS_NAMED = 12
 
 
 def add_parser(commands: Any) -> None:
+    report = commands.add_parser(
+        "report",
+        help="write the findings as one HTML file that opens offline",
+        description="Write one HTML file with the verdict, the findings, and their paths, stacks, source and history. "
+        "It needs only a browser.",
+    )
     pack = commands.add_parser(
         "pack",
         help="write a small zip file that opens as the logdir does",
         description="Write one zip file with the graphs, your source and the steps that the findings rest on. "
         "tfdbg and TensorBoard open it in place.",
     )
-    add_arguments(pack)
-    pack.add_argument("-o", "--output", metavar="FILE", default="run.zip", help="the file to write (%(default)s)")
-    pack.set_defaults(run=_pack)
+    for parser, default, run in (report, "report.html", _report), (pack, "run.zip", _pack):
+        add_arguments(parser)
+        parser.add_argument("-o", "--output", metavar="FILE", default=default, help="the file to write (%(default)s)")
+        parser.set_defaults(run=run)
+
+
+def _report(options: argparse.Namespace) -> int:
+    from ..sharing.report import write_report
+
+    _share(options, write_report)
+    return 0
 
 
 def _pack(options: argparse.Namespace) -> int:
@@ -76,7 +90,7 @@ def _readable(readings: Iterable[Reading]) -> Iterator[SharedRun]:
 
 
 def _account(contents: Contents, omissions: Omissions) -> Iterator[str]:
-    yield from (f"Run {line}." for line in contents.steps)
+    yield from (f"Run {line}." for line in contents.runs)
     sources = list(dict.fromkeys(contents.sources))
     if omissions.no_source:
         yield "Source files: none (--no-source). The names of files, functions, ops and variables remain."
@@ -95,7 +109,7 @@ def _account(contents: Contents, omissions: Omissions) -> Iterator[str]:
 
 def _values(contents: Contents) -> Iterator[str]:
     names = list(dict.fromkeys(contents.tensors))
-    if names or contents.has_extremes:
+    if names or contents.has_extremes or contents.has_element:
         yield "Tensor values, which --no-values leaves out:"
     else:
         yield "Tensor values: none, only counts of NaN, Inf and signs."
@@ -105,5 +119,7 @@ def _values(contents: Contents) -> Iterator[str]:
         yield f"  every element of {count}: {', '.join(names[:_TENSORS_NAMED])}{more}"
     if contents.has_extremes:
         yield "  tensors' minimums and maximums"
+    if contents.has_element:
+        yield "  the inputs of the first bad element"
     if contents.tensors_left_out:
         yield f"  (there is no room for the elements of {contents.tensors_left_out:,} other tensors)"

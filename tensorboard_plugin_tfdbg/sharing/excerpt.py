@@ -55,7 +55,7 @@ def excerpts_of(run: SharedRun, share: float, contents: Contents) -> Iterator[Ex
     is_whole = kept == len(recording.executions) + len(recording.traces) and not recording.annotations.excerpt
     kept_steps = spell_steps(step for part in parts for step in part.selection.steps)
     events = "every event of the run" if is_whole else f"the events of {kept_steps}"
-    contents.steps.append(f"{privacy.text(run.diagnosis.name)}: {run.diagnosis.verdict}, with {events}")
+    contents.add_run(run.diagnosis, privacy, events)
     source = "the source of libraries" if privacy.source else "all source text"
     values = "tensors that did not fit" if privacy.values else "all tensor values"
     summary = f"This pack holds {events}, without {source} or {values}. The findings are those of the whole run."

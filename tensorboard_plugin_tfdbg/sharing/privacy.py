@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -55,6 +57,10 @@ class Privacy:
             if name == "code" and not self.source:
                 return None
             return value if name in _VOCABULARY else self.text(value)
+        if (
+            name == "peak" and value and not self.values
+        ):  # A peak is one of a tensor's values, and the nearest power of two is not.
+            return 2.0 ** min(round(math.log2(value)), sys.float_info.max_exp - 1)
         if isinstance(value, Health) and not self.values:  # The extremes of a tensor are two of its values.
             return msgspec.structs.replace(value, min=None, max=None)
         if isinstance(value, Element) and not self.values:

@@ -30,11 +30,16 @@ class SharedRun:
 class Contents:
     """What a pack or a report includes, to be told to the one who shares it."""
 
-    steps: list[str] = field(default_factory=list)  # A sentence for each run.
+    runs: list[str] = field(default_factory=list)  # A sentence for each run.
     sources: list[str] = field(default_factory=list)
     tensors: list[str] = field(default_factory=list)  # Those of which every element is included.
     tensors_left_out: int = 0  # For their size.
     has_extremes: bool = False
+    has_element: bool = False  # The inputs that the guard found behind a bad element.
+
+    def add_run(self, diagnosis: Diagnosis, privacy: Privacy, extent: str) -> None:
+        self.runs.append(f"{privacy.text(diagnosis.name)}: {diagnosis.verdict}{extent and f', with {extent}'}")
+        self.has_element |= any(finding.element and finding.element.inputs for finding in diagnosis.findings)
 
 
 def users_sources(recording: Recording, diagnosis: Diagnosis) -> set[SourceFile]:

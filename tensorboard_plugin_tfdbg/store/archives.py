@@ -37,6 +37,9 @@ class VolumeFile(io.RawIOBase):
         self._volume, self._path, self._size, self._position = volume, path, size, 0
         self.longest_read = _MAX_DIRECTORY_BYTES
 
+    def readable(self) -> bool:
+        return True
+
     def seekable(self) -> bool:
         return True
 
@@ -55,6 +58,11 @@ class VolumeFile(io.RawIOBase):
         data = self._volume.read(self._path, self._position, count) if count else b""
         self._position += len(data)
         return data
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        data = self.read(min(len(buffer), self.longest_read))
+        buffer[: len(data)] = data
+        return len(data)
 
 
 class _Inflated:

@@ -1,7 +1,5 @@
 """Holds a pack to its logdir, and searches an output's bytes."""
 
-import base64
-import gzip
 import io
 import re
 import zipfile
@@ -41,19 +39,15 @@ def as_shown(logdir, ignored=()):
 
 
 def all_bytes(data):
-    """The data, and everything that is zipped, deflated or base64-encoded in it, at any depth."""
+    """The data, and everything that is zipped or deflated in it, at any depth."""
     inner = []
     if data.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             inner = [part for name in archive.namelist() for part in (name.encode(), archive.read(name))]
         data = b""  # Short words turn up in compressed bytes by chance.
-    elif data.startswith(b"\x1f\x8b"):
-        inner, data = [gzip.decompress(data)], b""
     for match in re.finditer(rb"\x78[\x01\x9c\xda]", data):
         try:
             inner.append(zlib.decompressobj().decompress(data[match.start() :]))
         except zlib.error:
             continue
-    for match in re.finditer(rb"H4sI[A-Za-z0-9+/]+=*", data):
-        inner.append(base64.b64decode(match[0]))
     return b"\n".join([data, *map(all_bytes, inner)])

@@ -10,7 +10,7 @@ from tensorboard_plugin_tfdbg.cli.main import main
 
 from .comparing import share
 
-COMMANDS = ["pack"]
+COMMANDS = ["pack", "report"]
 
 
 def full_disk(_):

@@ -60,7 +60,7 @@ def output_of(command, dump, folder, capsys, *flags):
     return all_bytes(share(command, dump, folder / "output.zip", *flags).read_bytes())
 
 
-@pytest.mark.parametrize("command", ["pack", "--markdown", "--json"])
+@pytest.mark.parametrize("command", ["pack", "report", "--markdown", "--json"])
 def test_each_flag_removes_its_secrets_and_no_others(dump, tmp_path, capsys, command):
     for given in SECRETS:
         output = output_of(command, dump, tmp_path, capsys, given)

@@ -17,10 +17,10 @@ from ...diagnosis.navigator import Navigator, Value
 from ...diagnosis.results import Diagnosis
 from ...formats.messages import Message, Mode
 from ...formats.tensors import dtype_name, shape_of, stored_elements
+from ...store.archives import VolumeFile
 from ...store.columns import Array
 from ...store.file_sets import FileSet
 from ...store.refs import ExecutionRef, Ref, TraceRef
-from ...store.volumes import Volume
 from ..query import Refusal, quoted
 from .replies import KeptTensor
 
@@ -99,7 +99,7 @@ class Arrays:
         volume, path = self._file_set.volume, self._file_set.prefix.rpartition("tfdbg_events.")[0]
         for part in file.split("/"):
             path = volume.join(path, part)
-        return io.BufferedReader(_VolumeFile(volume, path), 1 << 16)
+        return io.BufferedReader(VolumeFile(volume, path, volume.status(path).size), 1 << 16)
 
     def _load(self, name: str) -> Tensor:
         file, _, member = name.partition(":")
@@ -155,24 +155,3 @@ def _from_archive(file: IO[bytes], member: str) -> Tensor:
     if elements.dtype.kind not in "biufcSU":
         raise ValueError(f"its dtype, {elements.dtype}, is no tensor's")
     return Tensor(elements, "string" if elements.dtype.kind in "SU" else elements.dtype.name)
-
-
-class _VolumeFile(io.RawIOBase):
-    def __init__(self, volume: Volume, path: str) -> None:
-        self._volume, self._path, self._size, self._offset = volume, path, volume.status(path).size, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._offset = max(0, offset + (0, self._offset, self._size)[whence])
-        return self._offset
-
-    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        data = self._volume.read(self._path, self._offset, len(buffer))
-        buffer[: len(data)] = data
-        self._offset += len(data)
-        return len(data)

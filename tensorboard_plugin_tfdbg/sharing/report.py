@@ -1,0 +1,71 @@
+"""Writes a report: one HTML file with the page's components, and the answers that they need."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import html
+from collections.abc import Iterable
+from importlib import metadata, resources
+from typing import BinaryIO
+
+from ..cli.text import describe
+from .answers import Answers
+from .runs import Contents, SharedRun
+from .table import Table
+
+MAX_DATA_BYTES = 1_600_000
+_TEMPLATE = """\
+<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; \
+script-src 'sha256-{digest}'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>@page {{ margin: 12mm }} @media print {{ html body {{ background: none }} }}</style>
+</head>
+<body>
+<pre id="plain" style="white-space: pre-wrap">{plain}</pre>
+<script id="data" type="application/json">{data}</script>
+<script>{script}</script>
+<template id="licences">{licences}</template>
+</body>
+</html>
+"""
+
+
+def write_report(runs: Iterable[SharedRun], run_count: int, output: BinaryIO) -> Contents:
+    contents, table, plain, titles = Contents(), Table(), [], []
+    answers: list[object] = []
+    for run in runs:
+        privacy, diagnosis = run.privacy, run.privacy.applied_to(run.diagnosis)
+        room = max(MAX_DATA_BYTES - table.size, 0) // (run_count - len(answers))
+        answers.append(Answers(run, table, contents).within(room))
+        plain += [*describe(diagnosis, colours=False), ""]  # For a viewer that runs no script.
+        titles += [finding.explanation for finding in diagnosis.findings[:1] if finding.harmful]
+    data = table.ending_with(
+        {
+            "written_by": metadata.version("tensorboard_plugin_tfdbg"),
+            "has_source": privacy.source,
+            "has_values": privacy.values,
+            "is_anonymous": privacy.anonymizer is not None,
+            "runs": answers,
+        }
+    )
+    script = _static("report.js")
+    page = _TEMPLATE.format(
+        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        title=html.escape(": ".join(["NaN Debugger report", *titles[:1]])),
+        plain=html.escape("\n".join(plain), quote=False),
+        data=data,
+        script=script,
+        licences=html.escape(_static("THIRD_PARTY_LICENSES.txt"), quote=False),
+    )
+    output.write(page.encode())
+    return contents
+
+
+def _static(name: str) -> str:
+    return (resources.files("tensorboard_plugin_tfdbg") / "static" / name).read_text(encoding="utf-8")
