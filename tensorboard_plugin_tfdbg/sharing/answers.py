@@ -51,11 +51,11 @@ class Answers:
         answer = {"summary": self._taken(summary)}
         explained = 0
         for finding in findings:
-            if explained and (self._table.size > end or len(self._events) > _MAX_EVENTS):
+            if (explained or not room) and (self._table.size > end or len(self._events) > _MAX_EVENTS):
                 break
             for ref in _refs_of(finding):
                 self._add_event(ref, end)
-            if finding.harmful and (not explained or finding.growth):
+            if finding.growth:
                 self._add_layers(finding.ref)
             explained += 1
         for ref in [link.ref for event in self._events.values() for link in _links_of(event) if link.ref]:
@@ -94,9 +94,7 @@ class Answers:
 
     def _add_layers(self, ref: str) -> None:
         with contextlib.suppress(Refusal):
-            layers = self._ask("/views/layers", ref=ref)
-            if layers.has_sizes:
-                self._others["layers"][ref] = self._taken(layers)
+            self._others["layers"][ref] = self._taken(self._ask("/views/layers", ref=ref))
 
     def _add_sources(self, event: EventDetail, end: int) -> None:
         navigator, texts = self._run.view.navigator, self._others["sources"]

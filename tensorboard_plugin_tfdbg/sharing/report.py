@@ -22,7 +22,7 @@ _TEMPLATE = """\
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; \
 script-src 'sha256-{digest}'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="viewport" content="width=760">
 <title>{title}</title>
 <style>@page {{ margin: 12mm }} @media print {{ html body {{ background: none }} }}</style>
 </head>

@@ -1331,6 +1331,7 @@
       }
       .filled {
         flex: 1 0 320px;
+        max-height: 640px;
       }
       tfdbg-source-editor {
         flex: 1;
@@ -1360,7 +1361,8 @@
         tfdbg-finding-path {
           max-height: none;
         }
-        section {
+        section,
+        tfdbg-op-detail {
           break-inside: avoid;
         }
       }
@@ -1435,7 +1437,7 @@
       @media print {
         main {
           width: ${1180}px;
-          zoom: ${700/1180};
+          zoom: ${.595};
           print-color-adjust: exact;
         }
         .printed {

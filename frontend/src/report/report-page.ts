@@ -8,7 +8,7 @@ import './reported-run';
 
 // Paper gets the layout of the screen, scaled down, because charts and editors are not laid out again for it.
 const WIDTH_PX = 1180;
-const PAPER_PX = 700;
+const PAPER_ZOOM = 0.595; // Just over 38/64, since Chromium rounds the scale of a printed canvas down to 64ths.
 
 /** Every run, one below the other. */
 @customElement('tfdbg-report-page')
@@ -122,7 +122,7 @@ export class ReportPage extends LitElement {
       @media print {
         main {
           width: ${WIDTH_PX}px;
-          zoom: ${PAPER_PX / WIDTH_PX};
+          zoom: ${PAPER_ZOOM};
           print-color-adjust: exact;
         }
         .printed {

@@ -162,6 +162,7 @@ export class ReportedRunView extends LitElement {
       }
       .filled {
         flex: 1 0 320px;
+        max-height: 640px;
       }
       tfdbg-source-editor {
         flex: 1;
@@ -191,7 +192,8 @@ export class ReportedRunView extends LitElement {
         tfdbg-finding-path {
           max-height: none;
         }
-        section {
+        section,
+        tfdbg-op-detail {
           break-inside: avoid;
         }
       }
