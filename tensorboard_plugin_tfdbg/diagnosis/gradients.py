@@ -45,7 +45,7 @@ def forward_of(navigator: Navigator, ref: Ref) -> Ref | None:
     # A gradient loop runs backwards, so show the iteration that looks to be the cause.
     beside = navigator.beside(ref, forward)
     call = navigator.call(ref)
-    if forward.graph is op.graph or call is None:  # type: ignore[union-attr]
+    if (forward.graph is op.graph and not forward.graph.is_session_graph) or call is None:  # type: ignore[union-attr]
         return beside
     window = navigator.window(_call_that_ran(navigator, forward, call))
     if not isinstance(beside, TraceRef) and window.nodes(forward, 0):

@@ -63,6 +63,7 @@ class Leaves:
         if body := self._wiring.dataset_loop_body(op):
             return [(0, self._search(list(self._result(body, slot, Reach.LATEST))))]
         reach = Reach.ANY if op_kinds.is_container(op.type) else Reach.SAME
+        reach = Reach.LATEST if op.type == "Merge" else reach
         positions = _value_inputs(op, slot)
         found = [(position, self.of_tensor(op.graph, op.inputs[position], reach)) for position in positions]
         if op.type.startswith("Collective"):  # It also receives what the other replicas give to their own.

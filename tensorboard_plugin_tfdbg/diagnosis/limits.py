@@ -22,6 +22,7 @@ RECORD_AGAIN = (
     'tensor_debug_mode="FULL_HEALTH" and circular_buffer_size=-1.'
 )
 _UNFLUSHED_TRACES = 64  # About what a writer's buffer holds back while the program runs.
+_NOTES_SHOWN = 10
 _EVENT_FILES = ("execution", "graph_execution_traces")
 _LOST_WITH = {
     "metadata": "the run's id and start time are unknown",
@@ -132,6 +133,9 @@ def _check_annotations(recording: Recording, limits: Limits) -> None:
         limits.add("The recorder gave up before the program ended, perhaps because the disk was full.", blind=True)
     elif annotations and not annotations.ended:
         limits.add("The recording has no clean end: the program is still running, or was killed.")
+    for note in annotations.notes[:_NOTES_SHOWN]:
+        limits.add(note.text)
+    limits.blind |= any(note.blind for note in annotations.notes)
     for raised in annotations.raised[:1]:
         limits.add(
             f"In step {raised.step:,}, {raised.function} raised {raised.error}, so its values were not seen. "

@@ -25,6 +25,9 @@ class Variables:
 
     def key(self, call: int, op: Op, position: int = 0) -> VariableKey:
         handle = self._navigator.wiring.variable(op, position) or op
+        links = self._navigator.wiring.links.get(handle.graph.id)
+        if links and handle.name in links.variables:
+            handle = self._navigator.recording.graphs.op(links.variables[handle.name], handle.name) or handle
         tensor_id = self._navigator.argument_id(call, handle)
         return handle if tensor_id is None else tensor_id
 

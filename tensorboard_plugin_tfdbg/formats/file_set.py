@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 import struct
+from typing import Protocol
 
 from . import annotations as side_file
 from .checksums import masked_crc
@@ -18,6 +19,17 @@ _LENGTH, _CHECKSUM = struct.Struct("<Q"), struct.Struct("<I")
 def framed(payload: bytes) -> bytes:
     length = _LENGTH.pack(len(payload))
     return b"".join((length, _CHECKSUM.pack(masked_crc(length)), payload, _CHECKSUM.pack(masked_crc(payload))))
+
+
+class RecordSink(Protocol):
+    """Takes the records of one file set."""
+
+    sizes: dict[str, int]  # By kind.
+
+    def append(self, kind: str, payload: bytes) -> int:
+        """Returns the record's offset."""
+
+    def flush(self) -> None: ...
 
 
 class FileSetWriter:

@@ -57,6 +57,14 @@ def shape_of(tensor: Message) -> tuple[int, ...]:
     return tuple(dim.size for dim in tensor.tensor_shape.dim)
 
 
+def bytes_of(tensor: Message) -> int:
+    """The size of its elements, found without copying them."""
+    dtype = _DTYPES.get(tensor.dtype)
+    if dtype is None or dtype.name == "string":
+        return int(tensor.ByteSize())
+    return math.prod(shape_of(tensor)) * np.dtype(dtype.stored_as).itemsize
+
+
 def stored_elements(tensor: Message) -> npt.NDArray[Any] | None:
     """The elements that the message holds, flat. None if they are malformed or of an unknown dtype.
 

@@ -1,23 +1,22 @@
-"""How large each tensor has been. Older steps are merged, so memory grows with the logarithm of the run's length."""
+"""How large each tensor has been, for eager ops and for each function."""
 
 from __future__ import annotations
 
 import math
-from collections import OrderedDict, deque
+from collections import OrderedDict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ..formats.health import Health
-from ..formats.tensors import LARGEST, NEAR_LIMIT
+from ..formats.magnitudes import Row, Rows
 from ..store.columns import Array
 from .call_sites import CallSite
 from .events import Event, is_bad
 from .instrument.layout import Layout
 from .instrument.plan import Site
 
-_RECENT_STEPS, _ROWS_PER_LEVEL = 64, 16
 _SERIES_KEPT = 16  # A program that traces anew at every step must not pile them up.
 _MOST_TENSORS = 20_000  # Of one series that is fed a value at a time.
 
@@ -29,38 +28,10 @@ class EagerResult(NamedTuple):
     dtype: str
 
 
-class Row(NamedTuple):
-    first_step: int
-    last_step: int
-    peaks: Array  # NaN where there was no finite value. Rows are shorter from before a tensor was first seen.
-    bad_steps: Array
-
-
-class Series:
+class Series(Rows):
     def __init__(self, tensors: list[Site | EagerResult]) -> None:
+        super().__init__(lambda column: dtype_of(tensors[column]))
         self.tensors = tensors
-        self._levels: list[deque[Row]] = [deque()]  # A row of level n covers 2**n steps.
-        self._alarms = np.empty(0)
-
-    def add(self, step: int, peaks: Array, bad: Array) -> bool:
-        """True if a tensor has come near its dtype's limit for the first time."""
-        self._levels[0].append(Row(step, step, peaks, bad))
-        for level, rows in enumerate(self._levels):
-            if len(rows) < (_ROWS_PER_LEVEL if level else _RECENT_STEPS) + 2:
-                break
-            if level + 1 == len(self._levels):
-                self._levels.append(deque())
-            self._levels[level + 1].append(_merged(rows.popleft(), rows.popleft()))
-        if len(self._alarms) < len(peaks):
-            self._alarms = np.append(self._alarms, [_alarm(tensor) for tensor in self.tensors[len(self._alarms) :]])
-        near = peaks >= self._alarms[: len(peaks)]
-        if not near.any():
-            return False
-        self._alarms[: len(peaks)][near] = math.inf
-        return True
-
-    def rows(self) -> list[Row]:
-        return [row for rows in reversed(self._levels) for row in rows]
 
 
 class _ValueSeries(Series):
@@ -156,25 +127,5 @@ class History:
         return self._by_function[key]
 
 
-def padded(row: Row, width: int) -> Row:
-    missing = width - len(row.peaks)
-    if not missing:
-        return row
-    peaks = np.pad(row.peaks, (0, missing), constant_values=math.nan)
-    return row._replace(peaks=peaks, bad_steps=np.pad(row.bad_steps, (0, missing)))
-
-
-def _merged(earlier: Row, later: Row) -> Row:
-    earlier = padded(earlier, len(later.peaks))
-    return Row(
-        earlier.first_step, later.last_step, np.fmax(earlier.peaks, later.peaks), earlier.bad_steps + later.bad_steps
-    )
-
-
 def dtype_of(tensor: Site | EagerResult) -> str:
     return tensor.dtype if isinstance(tensor, EagerResult) else str(tensor.dtype.name)
-
-
-def _alarm(tensor: Site | EagerResult) -> float:
-    dtype = dtype_of(tensor)
-    return LARGEST[dtype] * NEAR_LIMIT[dtype] if dtype in LARGEST else math.inf

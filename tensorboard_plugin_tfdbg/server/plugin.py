@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from importlib import resources
 from typing import Any
@@ -11,12 +12,13 @@ from tensorboard.backend import http_util
 from tensorboard.plugins import base_plugin
 from werkzeug.wrappers import Request, Response
 
-from ..store.discovery import Root, parse_logdir_spec
+from ..live.debugger_data import DebuggerData
 from ..store.files import printable
-from . import debugger_v2_routes, page_routes
+from . import debugger_v2_routes, live_routes, page_routes
 from .library import Library
 from .query import Query, Refusal
 from .replies import Failure
+from .startup import debugger_data_of, roots_of
 
 _CONTENT_TYPES = {"js": "text/javascript", "css": "text/css", "txt": "text/plain"}
 
@@ -24,31 +26,40 @@ _CONTENT_TYPES = {"js": "text/javascript", "css": "text/css", "txt": "text/plain
 class Plugin(base_plugin.TBPlugin):  # type: ignore[misc]
     plugin_name = "tfdbg"
 
-    def __init__(self, context: base_plugin.TBContext) -> None:
-        spec = getattr(context.flags, "logdir_spec", None) or ""
-        roots = [Root(context.logdir)] if context.logdir else parse_logdir_spec(spec)
-        self._library = Library(roots, printable(context.logdir or spec))
+    def __init__(self, context: base_plugin.TBContext, data: DebuggerData | None = None) -> None:
+        description = context.logdir or getattr(context.flags, "logdir_spec", None) or ""
+        self._library = Library(roots_of(context), printable(description))
+        self._data = data or debugger_data_of(context)
 
     def is_active(self) -> bool:
-        return self._library.has_runs()
+        return self._data.exists or self._library.has_runs()
 
     def frontend_metadata(self) -> base_plugin.FrontendMetadata:
         return base_plugin.FrontendMetadata(es_module_path="/static/index.js", tab_name="NaN Debugger")
 
     def get_plugin_apps(self) -> dict[str, Any]:
         routes = {**debugger_v2_routes.ROUTES, **page_routes.ROUTES}
-        return {"/static/*": _serve_static, **{path: self._json_app(route) for path, route in routes.items()}}
+        return {
+            "/static/*": _serve_static,
+            "/live/status": _json_app(lambda _: live_routes.status(self._data)),
+            "/live/command": _json_app(lambda request: live_routes.command(request, self._data)),
+            **{path: _json_app(functools.partial(self._answer, route)) for path, route in routes.items()},
+        }
 
-    def _json_app(self, route: Callable[[Query], object]) -> Any:
-        @Request.application
-        def app(request: Request) -> Response:
-            try:
-                reply = route(Query(request.args, self._library))
-                return reply if isinstance(reply, Response) else _respond(request, reply)
-            except Refusal as refusal:
-                return _respond(request, Failure(error=refusal.message), refusal.status)
+    def _answer(self, route: Callable[[Query], object], request: Request) -> object:
+        return route(Query(request.args, self._library))
 
-        return app
+
+def _json_app(route: Callable[[Request], object]) -> Any:
+    @Request.application
+    def app(request: Request) -> Response:
+        try:
+            reply = route(request)
+            return reply if isinstance(reply, Response) else _respond(request, reply)
+        except Refusal as refusal:
+            return _respond(request, Failure(error=refusal.message), refusal.status)
+
+    return app
 
 
 def _respond(request: Request, reply: object, status: int = 200) -> Response:

@@ -12,6 +12,12 @@ import urllib.parse
 import urllib.request
 
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+# TensorBoard starts several times faster when it cannot import TensorFlow.
+WITHOUT_TENSORFLOW = (
+    sys.executable,
+    "-c",
+    "import sys; sys.modules['tensorflow'] = None; from tensorboard.main import run_main; run_main()",
+)
 
 
 def wait_until(check, seconds=60):
@@ -59,6 +65,15 @@ class TensorBoard:
                 return response.status, response.read()
         except urllib.error.HTTPError as error:
             return error.code, error.read()
+
+    def post(self, path, body, headers=()):
+        """The status and the JSON."""
+        request = urllib.request.Request(f"{self.url}{path}", body.encode(), dict(headers))
+        try:
+            with _DIRECT.open(request, timeout=120) as response:
+                return response.status, json.loads(response.read(), parse_constant=_reject)
+        except urllib.error.HTTPError as error:
+            return error.code, json.loads(error.read())
 
     def get(self, route, plugin="tfdbg", **parameters):
         """The JSON of a route that must succeed."""

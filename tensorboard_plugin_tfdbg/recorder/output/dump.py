@@ -8,7 +8,6 @@ import os
 import socket
 import time
 import uuid
-import zlib
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -18,11 +17,12 @@ from ...formats import annotations as side_file
 from ...formats.annotations import EXECUTION_ROW, NO_ITERATION, TENSOR_ROW, Annotation, Argument, Form, Header
 from ...formats.file_set import FileSetWriter
 from ...formats.health import Health, flags_of
+from ...formats.magnitudes import magnitudes_record
 from ...formats.messages import DebugEvent, Mode
 from ...formats.summaries import mode_for_trace, revealed, summary_proto
 from ...store.discovery import FileSet, RunLocation
 from ..events import Event, Trace
-from ..history import EagerResult, Series, dtype_of, padded
+from ..history import EagerResult, Series, dtype_of
 from ..instrument.bodies import with_layer_line
 from ..instrument.plan import Site
 from ..internals import tf
@@ -148,14 +148,8 @@ class Dump:
 
     def write_history(self, all_series: Iterable[Series]) -> None:
         for series in all_series:
-            rows = [padded(row, len(series.tensors)) for row in series.rows()]
-            with np.errstate(divide="ignore"):
-                peaks = np.log2([row.peaks for row in rows]).astype("<f4")
-            bad_steps = np.array([row.bad_steps for row in rows], "<u4")
-            steps = [row.first_step for row in rows], [row.last_step for row in rows]
-            tables = zlib.compress(peaks.tobytes(), 1), zlib.compress(bad_steps.tobytes(), 1)
             tensors = list(map(self._watched, series.tensors))
-            self.annotate(side_file.Magnitudes(max(time.time(), self.clock.last), tensors, *steps, *tables))
+            self.annotate(magnitudes_record(max(time.time(), self.clock.last), tensors, series.rows()))
 
     def annotate(self, annotation: Annotation) -> None:
         self._end_details()

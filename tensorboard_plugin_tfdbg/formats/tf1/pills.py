@@ -1,0 +1,156 @@
+"""Health pills: the vector that `DebugNumericSummary` makes, and the same worked out from whole tensors."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from ..health import BAD, CHECKED, NAN, NEG_INF, POS_INF, Health
+from ..messages import Message
+from ..tensors import LARGEST, dtype_code, dtype_name, shape_of, stored_elements
+from .messages import Malformed
+
+Pill = list[float]
+# The extremes, the mean and the variance are those of the finite elements. The dimensions follow the rank.
+INITIALIZED, SIZE, NANS, NEG_INFS, NEGATIVES, ZEROS, POSITIVES, POS_INFS, MIN, MAX, MEAN, VARIANCE = range(12)
+DTYPE, RANK, DIMENSIONS = 12, 13, 14
+FLOATS = frozenset(map(dtype_code, LARGEST))
+
+_NO_FINITE_VALUE = [math.inf, -math.inf, math.nan, math.nan]
+_SMALL = 1024  # Up to this size, NumPy's overhead for each call outweighs the arithmetic.
+_BLOCK = 1 << 15  # Stays in the processor's cache.
+_MOST_REPEATS = 1 << 24
+_MAX_RANK = 254
+
+
+def flags_of_pill(pill: Pill) -> int:
+    kinds = NAN * (pill[NANS] > 0) | NEG_INF * (pill[NEG_INFS] > 0) | POS_INF * (pill[POS_INFS] > 0)
+    return kinds | CHECKED if kinds or (pill[INITIALIZED] and pill[DTYPE] in FLOATS) else 0
+
+
+def peak_of(pill: Pill) -> float:
+    """The largest finite absolute value, or NaN."""
+    return max(-pill[MIN], pill[MAX]) if pill[MIN] <= pill[MAX] else math.nan
+
+
+def health_of_pill(pill: Pill) -> Health:
+    flags, has_range = flags_of_pill(pill), pill[MIN] <= pill[MAX] and math.isfinite(peak_of(pill))
+    slots = {"nan": NANS, "neg_inf": NEG_INFS, "pos_inf": POS_INFS}
+    slots.update(negative=NEGATIVES, zero=ZEROS, positive=POSITIVES)
+    counts: dict[str, Any] = {name: int(pill[slot]) for name, slot in slots.items() if pill[INITIALIZED]}
+    return Health(
+        finite=not flags & BAD if flags else None,
+        dtype=dtype_name(int(pill[DTYPE])),
+        rank=int(pill[RANK]),
+        shape=tuple(map(int, pill[DIMENSIONS:])),
+        size=int(pill[SIZE]),
+        min=pill[MIN] if has_range else None,
+        max=pill[MAX] if has_range else None,
+        **counts,
+    )
+
+
+def stated_pill(summary: Message) -> Pill:
+    elements = stored_elements(summary)
+    if elements is None or elements.dtype.kind != "f" or not DTYPE <= len(elements) <= DIMENSIONS + _MAX_RANK:
+        raise Malformed("a DebugNumericSummary value is not a vector of at least 12 floats")
+    pill: Pill = elements.tolist() + [0.0] * (DIMENSIONS - len(elements))
+    if not all(-1 <= number < 2**62 for number in (*pill[:MIN], *pill[DTYPE:])):
+        raise Malformed("a DebugNumericSummary value has counts that are not numbers")
+    return pill
+
+
+def measured_pills(tensors: Sequence[Message]) -> list[Pill]:
+    """A tensor that is not initialised, or holds no numbers, gets a pill with only its form."""
+    pills: list[Pill] = []
+    small: list[tuple[Pill, npt.NDArray[Any]]] = []
+    with np.errstate(all="ignore"):
+        for tensor in tensors:
+            shape = shape_of(tensor)
+            size = math.prod(shape)
+            if len(shape) > _MAX_RANK or size >= 2**62 or (shape and not 0 <= min(shape) <= max(shape) < 2**62):
+                shape, size, numbers = (), 0, None
+            else:
+                numbers = _numbers(tensor, size)
+            pill = [numbers is not None, size, 0, 0, 0, 0, 0, 0, *_NO_FINITE_VALUE, tensor.dtype, len(shape), *shape]
+            pills.append(pill)
+            if numbers is not None and size > _SMALL:
+                pill[NANS:DTYPE] = _statistics(numbers)
+            elif numbers is not None and size:
+                small.append((pill, numbers))
+        if small:
+            for (pill, _), row in zip(small, _statistics_together([numbers for _, numbers in small]), strict=True):
+                pill[NANS:DTYPE] = row
+    return pills
+
+
+def _numbers(tensor: Message, size: int) -> npt.NDArray[Any] | None:
+    """Complex numbers are judged by their magnitudes."""
+    elements = stored_elements(tensor)
+    if elements is None or elements.dtype.kind == "O":
+        return None
+    if len(elements) < size:
+        if not len(elements) or size > _MOST_REPEATS:
+            return None
+        elements = np.pad(elements, (0, size - len(elements)), "edge")
+    if elements.dtype.kind == "c":
+        return np.where(np.isnan(elements), math.nan, np.abs(elements.astype(np.complex128)))
+    return elements
+
+
+def _statistics(numbers: npt.NDArray[Any]) -> list[float]:
+    """The slots from NANS to VARIANCE. Blocks are combined as in Chan's parallel variance."""
+    nans = neg_infs = pos_infs = negatives = positives = count = 0
+    low, high, mean, squares = math.inf, -math.inf, 0.0, 0.0
+    for begin in range(0, len(numbers), _BLOCK):
+        block = numbers[begin : begin + _BLOCK]
+        if block.dtype.kind != "f" or block.dtype.itemsize < 4:
+            block = block.astype(np.float64)
+        least, most = float(block.min()), float(block.max())
+        if not -math.inf < least <= most < math.inf:
+            nans += int(np.count_nonzero(np.isnan(block)))
+            neg_infs += int(np.count_nonzero(block == -math.inf))
+            pos_infs += int(np.count_nonzero(block == math.inf))
+            block = block[np.isfinite(block)]
+            if not len(block):
+                continue
+            least, most = float(block.min()), float(block.max())
+        negatives += int(np.count_nonzero(block < 0)) if least < 0 else 0
+        positives += int(np.count_nonzero(block > 0)) if most > 0 else 0
+        low, high = min(low, least), max(high, most)
+        wide = block.astype(np.float64)
+        block_mean = float(np.einsum("i->", wide)) / len(wide)
+        wide -= block_mean
+        shift, share = block_mean - mean, len(wide) / (count + len(wide))
+        squares += float(np.einsum("i,i->", wide, wide)) + (shift * shift * count * share if count else 0)
+        mean, count = mean + shift * share, count + len(wide)
+    moments = [low, high, mean, squares / count] if count else _NO_FINITE_VALUE
+    return [nans, neg_infs, negatives, count - negatives - positives, positives, pos_infs, *moments]
+
+
+def _statistics_together(arrays: list[npt.NDArray[Any]]) -> list[list[float]]:
+    """`_statistics` of many arrays, none of them empty, in a fixed number of NumPy calls."""
+    sizes = np.array([len(array) for array in arrays])
+    starts, numbers = np.cumsum(sizes) - sizes, np.concatenate(arrays, dtype=np.float64)
+
+    def counts(matches: npt.NDArray[np.bool_]) -> npt.NDArray[Any]:
+        return np.add.reduceat(matches, starts, dtype=np.int32)
+
+    is_finite = np.isfinite(numbers)
+    nans = neg_infs = pos_infs = np.zeros(len(sizes), np.int32)
+    lows = highs = kept = numbers
+    if not is_finite.all():
+        nans, neg_infs, pos_infs = counts(np.isnan(numbers)), counts(numbers == -math.inf), counts(numbers == math.inf)
+        lows, highs, kept = (np.where(is_finite, numbers, other) for other in (math.inf, -math.inf, 0))
+    finite, negatives, positives = sizes - nans - neg_infs - pos_infs, counts(kept < 0), counts(kept > 0)
+    means = np.add.reduceat(kept, starts) / finite
+    deviations = np.where(is_finite, kept - np.repeat(means, sizes), 0)
+    variances = np.add.reduceat(deviations * deviations, starts) / finite
+    tallies = [nans, neg_infs, negatives, finite - negatives - positives, positives, pos_infs]
+    moments = [np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts), means, variances]
+    rows: list[list[float]] = np.column_stack([*tallies, *moments]).tolist()
+    return rows

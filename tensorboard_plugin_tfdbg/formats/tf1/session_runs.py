@@ -1,0 +1,51 @@
+"""One `Session.run`, and the values that it sends."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..messages import Message
+from .graphs import SUMMARY, RunGraph, Watch
+from .pills import Pill, measured_pills, stated_pill
+from .tracebacks import Tracebacks
+
+
+@dataclass(eq=False)
+class SessionRun:
+    graph: RunGraph
+    step: int  # How many earlier ones had the same fetches.
+    index: int  # Among all those of its process.
+    fetches: tuple[str, ...] = ()
+    tracebacks: Tracebacks | None = None
+    keeps_values: bool = False  # Someone is likely to look at its tensors.
+
+
+class Value(NamedTuple):
+    watch: Watch
+    device: str
+    time: float  # In microseconds.
+    tensor: Message | None  # The whole of it.
+    pill: Pill | None = None
+
+
+class Reading(NamedTuple):
+    """What is kept of every value."""
+
+    watch: Watch
+    device: str
+    time: float
+    pill: Pill
+
+
+def value_of(watch: Watch, device: str, time: float, content: Message) -> Value:
+    time = time if 0 <= time < 2**62 else 0
+    if watch.debug_op == SUMMARY:
+        return Value(watch, device, time, None, stated_pill(content))
+    return Value(watch, device, time, content)
+
+
+def readings_of(values: Sequence[Value]) -> list[Reading]:
+    measured = iter(measured_pills([value.tensor for value in values if value.pill is None]))
+    return [Reading(watch, device, time, pill or next(measured)) for watch, device, time, _, pill in values]

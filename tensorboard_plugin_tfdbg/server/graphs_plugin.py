@@ -1,0 +1,94 @@
+"""The plugin named `debugger`, from which TensorBoard's Graphs dashboard gets its health pills and its alert table."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import msgspec
+from tensorboard.backend import http_util
+from tensorboard.plugins import base_plugin
+from werkzeug.wrappers import Request, Response
+
+from ..formats.tensors import dtype_name
+from ..formats.tf1 import pills
+from ..formats.tf1.stored_pills import StoredPill
+from ..live.alerts import DATA_FOLDER
+from ..live.debugger_data import DebuggerData
+from .query import Refusal, quoted
+
+_LONGEST_FORM_BYTES = 32 << 20
+
+
+class _FormRequest(Request):
+    max_content_length = max_form_memory_size = _LONGEST_FORM_BYTES  # It names every node of a graph.
+
+
+class GraphsPlugin(base_plugin.TBPlugin):  # type: ignore[misc]
+    plugin_name = "debugger"
+
+    def __init__(self, data: DebuggerData) -> None:
+        self._data = data
+
+    def is_active(self) -> bool:
+        """It has no tab of its own. The Graphs dashboard only looks whether it is listed."""
+        return False
+
+    def data_plugin_names(self) -> tuple[str, ...]:
+        return ()
+
+    def frontend_metadata(self) -> base_plugin.FrontendMetadata:
+        return base_plugin.FrontendMetadata()
+
+    def get_plugin_apps(self) -> dict[str, Any]:
+        routes = {"/health_pills": ("POST", self._health_pills), "/numerics_alert_report": ("GET", self._report)}
+        return {path: _app(*route) for path, route in routes.items()}
+
+    def _health_pills(self, request: Request) -> object:
+        form = request.form
+        try:
+            nodes = msgspec.json.decode(form.get("node_names", ""), type=list[str])
+        except (msgspec.DecodeError, RecursionError):
+            raise Refusal("The node_names parameter must be a JSON list of strings.") from None
+        step, run = form.get("step"), form.get("run", DATA_FOLDER)
+        if step is not None and not re.fullmatch(r"-?\d{1,18}", step, re.ASCII):
+            raise Refusal(f"The step parameter must be an integer, not {quoted(step)}.")
+        found = self._data.pills_of(nodes, None if step is None else int(step))
+        if found is None and step is not None:
+            raise Refusal("No health pills have been received yet.", 404)
+        if run not in (DATA_FOLDER, "."):
+            return {}
+        return {node: list(map(_as_json, stored)) for node, stored in (found or {}).items()}
+
+    def _report(self, request: Request) -> object:
+        alerts = self._data.alerts(in_full=True)
+        return [row._asdict() for row in alerts.registry.report()] if alerts else []
+
+
+def _app(method: str, route: Any) -> Any:
+    @_FormRequest.application
+    def app(request: Request) -> Response:
+        response: Response
+        try:
+            if request.method != method:
+                raise Refusal(f"This route takes only {method} requests.", 405)
+            response = http_util.Respond(request, route(request), "application/json")
+        except Refusal as refusal:
+            response = http_util.Respond(request, {"error": refusal.message}, "application/json", code=refusal.status)
+        return response
+
+    return app
+
+
+def _as_json(stored: StoredPill) -> dict[str, object]:
+    dtype = dtype_name(int(stored.pill[pills.DTYPE]))
+    return {
+        "wall_time": stored.time,
+        "step": stored.step,
+        "device_name": stored.device,
+        "output_slot": stored.slot,
+        "node_name": stored.node,
+        "dtype": f"tf.{dtype}" if dtype else "unknown",
+        "shape": [int(size) for size in stored.pill[pills.DIMENSIONS :]],
+        "value": stored.pill,
+    }

@@ -1,0 +1,99 @@
+"""The conversion itself, with no server."""
+
+import argparse
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+from tensorboard_plugin_tfdbg.formats.file_set import FileSetWriter
+from tensorboard_plugin_tfdbg.formats.tf1.archive import Archive
+from tensorboard_plugin_tfdbg.formats.tf1.graphs import RunGraph
+from tensorboard_plugin_tfdbg.formats.tf1.pills import measured_pills
+from tensorboard_plugin_tfdbg.formats.tf1.session_runs import SessionRun, readings_of, value_of
+from tensorboard_plugin_tfdbg.formats.tf1.writer import RunWriter
+from tensorboard_plugin_tfdbg.live import pill_files, settings
+from tensorboard_plugin_tfdbg.store.volumes import LOCAL
+
+from ..support.dumps import diagnose, read
+from . import wire
+
+GRAPH = RunGraph([wire.definition(x=("Placeholder",), y=("Log", "x"))])
+
+
+def values_in(step, x):
+    with np.errstate(divide="ignore"):
+        results = {"x": x, "y": np.log(x)}
+    watches = {name: GRAPH.watch(f"{name}:0:DebugIdentity") for name in results}
+    return [value_of(watches[name], "cpu", 1e15 + 100 * step, wire.tensor(one)) for name, one in results.items()]
+
+
+@given(
+    arrays.arrays(st.sampled_from(["f2", "f4", "i4", "?"]), arrays.array_shapes(min_dims=0, min_side=0, max_side=4)),
+    st.sampled_from([1, 1100, 40_000]),
+)
+def test_a_pill_is_what_numpy_says_whether_the_tensor_is_small_or_large(array, repeats):
+    array = np.repeat(array.reshape(-1)[:3], repeats) if repeats > 1 else array
+    pill = measured_pills([wire.tensor(np.float32([7, np.nan])), wire.tensor(array), wire.tensor(np.int64(3))])[1]
+    with np.errstate(invalid="ignore"):
+        numbers = array.astype(np.float64).reshape(-1)
+    finite = numbers[np.isfinite(numbers)]
+    kinds = np.isnan(numbers), numbers == -np.inf, finite < 0, finite == 0, finite > 0, numbers == np.inf
+    assert pill[:8] + pill[13:] == [1, array.size, *map(np.sum, kinds), array.ndim, *array.shape]
+    if not len(finite):
+        np.testing.assert_equal(pill[8:12], [np.inf, -np.inf, np.nan, np.nan])
+        return
+    peak = np.abs(finite).max() or 1
+    expected = [finite.min(), finite.max(), finite.mean(), finite.var() / peak]
+    np.testing.assert_allclose([*pill[8:11], pill[11] / peak], expected, atol=1e-9 * peak)
+
+
+def test_a_run_stays_within_its_limit_and_keeps_a_late_first_fault(tmp_path):
+    limit = 100_000
+    archive = Archive(RunWriter(FileSetWriter(str(tmp_path), "host", 1e9), 1e9), limit)
+    for step in range(1000):
+        run, values = SessionRun(GRAPH, step, step), values_in(step, np.full(100, step < 900, np.float32))
+        archive.add(run, readings_of(values), [value.tensor for value in values])
+        archive.end(run)
+        archive.writer.flush()
+    assert sum(file.stat().st_size for file in tmp_path.iterdir()) < limit
+    diagnosis, recording = diagnose(tmp_path), read(tmp_path)
+    (finding,) = diagnosis.findings
+    assert (finding.step, finding.cause, finding.certain) == (900, "log_of_zero", True)
+    assert "only the steps in which" in diagnosis.notes[0]
+    assert recording.calls.step[-17:].tolist() == list(range(884, 901))
+    (last,) = recording.traces.read([len(recording.traces) - 1])
+    assert len(last.graph_execution_trace.tensor_proto.tensor_content) == 400
+
+
+def test_old_pills_make_room_and_a_sample_has_the_first_bad_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(pill_files, "_FILE_BYTES", 20_000)
+    monkeypatch.setattr(pill_files, "_PILLS_PER_NODE", 5)
+    (tmp_path / "events.debugger.1.0.out.tfevents.1.host").write_bytes(b"not ours")
+    writer = pill_files.PillWriter(str(tmp_path))
+    for step in range(400):
+        writer.write(step, readings_of(values_in(step, np.float32([step != 333]))))
+    assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 5 * 20_000
+    assert (tmp_path / "events.debugger.1.0.out.tfevents.1.host").exists()
+    index = pill_files.PillIndex(LOCAL, str(tmp_path), 100)
+    index.refresh()
+    steps = [pill.step for pill in index.pills_of(["y"], None)["y"]]
+    assert (len(steps), 333 in steps, steps[-1], steps) == (5, True, 399, sorted(steps))
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--debugger_port 1 --debugger_data_server_grpc_port 2", "either"),
+        ("--debugger_port 70000", "0 to 65535"),
+        ("--debugger_data_server_grpc_port 2 --tfdbg_start_paused", "needs --debugger_port"),
+        ("--tfdbg_max_message_mb 0", "from 1 to"),
+    ],
+)
+def test_flags_that_make_no_sense_are_refused(flags, words):
+    parser = argparse.ArgumentParser()
+    settings.define_flags(parser)
+    with pytest.raises(ValueError, match=words):
+        settings.settings_from(parser.parse_args(flags.split()))

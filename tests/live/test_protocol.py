@@ -1,0 +1,156 @@
+"""What only a client made by hand can send, and the flags."""
+
+import json
+import subprocess
+
+import grpc
+import numpy as np
+import pytest
+
+from tensorboard_plugin_tfdbg.formats.tf1.messages import CLASSES
+
+from ..support.dumps import diagnose, framed, read
+from ..support.tensorboard_process import WITHOUT_TENSORFLOW
+from . import wire
+
+GRAPH = wire.definition(x=("Placeholder",), y=("Log", "x"))
+BACKUP = "__debugger_data__/debugger_alert_registry_backup.json"
+ZERO, MINUS_INF = np.float32([0]), np.float32([-np.inf])
+
+
+def log_of_zero(address, path=""):
+    opening = wire.graph_chunk(GRAPH[9:], 1, 2), wire.graph_chunk(GRAPH[:9], 0, 2), wire.metadata(path=path)
+    return wire.send_events(address, *opening, wire.value("x", ZERO), wire.value("y", MINUS_INF))
+
+
+def refusal(action, *arguments):
+    with pytest.raises(grpc.RpcError) as raised:
+        action(*arguments)
+    return raised.value.code().name, raised.value.details()
+
+
+def test_there_is_one_reply_to_a_graph_and_one_to_the_metadata(listener):
+    with listener.new_runs() as runs:
+        assert log_of_zero(listener.address, "/replies") == [b"", b""]
+    assert diagnose(runs[0]).findings[0].cause == "log_of_zero"
+
+
+@pytest.mark.parametrize(
+    ("payload", "code", "words"),
+    [
+        (b"\xff\xff\xff", "INVALID_ARGUMENT", "not a valid Event"),
+        (CLASSES["Event"](graph_def=b"no bars").SerializeToString(), "INVALID_ARGUMENT", "graph chunk"),
+        (wire.graph_chunk(b"\xff"), "INVALID_ARGUMENT", "not a valid GraphDef"),
+        (wire.graph_chunk(b"", 2, 2), "INVALID_ARGUMENT", "chunk 2 of 2"),
+        (wire.graph_chunk(b"", 0, 10**12), "RESOURCE_EXHAUSTED", "--tfdbg_max_message_mb"),
+        (wire.value("y", ZERO, numChunks=10**9), "RESOURCE_EXHAUSTED", "The tensor y:0"),
+        (wire.value("y", ZERO, numChunks="many"), "INVALID_ARGUMENT", "numChunks"),
+        (wire.value("y", [np.nan] * 14, "DebugNumericSummary"), "INVALID_ARGUMENT", "not numbers"),
+        (CLASSES["Event"](log_message={"message": "[]"}).SerializeToString(), "INVALID_ARGUMENT", "metadata"),
+    ],
+    ids=range(9),
+)
+def test_malformed_data_is_refused_and_harms_no_other_client(listener, payload, code, words):
+    refused_with, reason = refusal(wire.send_events, listener.address, payload)
+    assert (refused_with, words in reason) == (code, True), reason
+    assert words in listener.status()["problems"][-1]
+    assert wire.send_events(listener.address, wire.metadata(fetch=f"{words}:0")) == [b""]
+
+
+def test_a_traceback_of_100_mb_passes(listener):
+    stack = CLASSES["Stack"](frames=[{"file_id": 1, "line": 7, "function_id": 2}]).SerializeToString()
+    ops = [{"name": "x", "stack": stack}, {"name": "y", "stack": stack}]
+    strings = [{"id": number, "text": text} for number, text in enumerate([b"." * 100_000_000, b"/big.py", b"f"])]
+    message = CLASSES["CallTraceback"](call_key='[[], ["y:0"]]', graph_traceback={"ops": ops, "strings": strings})
+    wire.send(listener.address, "SendTracebacks", message.SerializeToString())
+    with listener.new_runs() as runs:
+        log_of_zero(listener.address, "/traceback")
+    (finding,) = diagnose(runs[0]).findings
+    assert (finding.file, finding.line) == ("/big.py", 7)
+
+
+def test_threads_that_share_a_stream_are_kept_apart(listener):
+    """The first to finish closes the stream, and the other's last value comes on a new one."""
+    other = wire.definition(a=("Placeholder",), b=("Sqrt", "a"))
+    first = wire.graph_chunk(GRAPH), wire.metadata(1, path="/shared")
+    second = wire.graph_chunk(other), wire.metadata(2, fetch="b:0", path="/shared")
+    values = wire.value("x", ZERO), wire.value("a", np.float32([-1])), wire.value("y", MINUS_INF)
+    with listener.new_runs() as runs:
+        wire.send_events(listener.address, *first, *second, *values)
+        wire.send_events(listener.address, wire.value("b", np.float32([np.nan])))
+    recording = read(runs[0])
+    calls = [recording.calls.traces(call) for call in range(len(recording.calls))]
+    assert [[recording.traces.site_of(index).op_name for index in call] for call in calls] == [["x", "y"], ["a", "b"]]
+
+
+def test_a_worker_that_sends_no_metadata_has_its_steps_counted(listener):
+    steps = [(np.float32([1]), ZERO), (ZERO, MINUS_INF)]
+    values = [wire.value(node, array) for step in steps for node, array in zip("xy", step, strict=True)]
+    with listener.new_runs() as runs:
+        assert wire.send_events(listener.address, wire.graph_chunk(GRAPH), *values) == [b""]
+    assert diagnose(runs[0]).findings[0].step == 1
+
+
+def test_limits_a_damaged_backup_and_a_restart(start_listener, start_tensorboard, tmp_path):
+    (tmp_path / BACKUP).parent.mkdir()
+    (tmp_path / BACKUP).write_text('[["cpu", "a:0", {"nan": [1,')
+    flags = "--tfdbg_max_message_mb", 1, "--tfdbg_alert_capacity", 1
+    listener = start_listener(tmp_path, *flags, port_flag="--debugger_data_server_grpc_port")
+    assert "has been set aside" in listener.output()
+    assert "no authentication" in listener.output()
+    assert (tmp_path / f"{BACKUP}.damaged").read_text().endswith("[1,")
+    assert (listener.stepping(), listener.address.split(":")[0]) == (None, "127.0.0.1")
+
+    for method in ("SendTracebacks", "SendSourceFiles"):
+        code, reason = refusal(wire.send, listener.address, method, bytes(2 << 20))
+        assert (code, "limit of 1 MB. Raise it with" in reason) == ("RESOURCE_EXHAUSTED", True)
+    halves = [wire.value(name, np.zeros(50_000), numChunks=2) for name in "abc"]
+    assert refusal(wire.send_events, listener.address, *halves)[0] == "RESOURCE_EXHAUSTED"
+
+    log_of_zero(listener.address)
+    wire.send_events(listener.address, wire.metadata(fetch="z:0", path="/z"), wire.value("z", MINUS_INF))
+    row = {"device_name": wire.DEVICE, "tensor_name": "y:0", "first_timestamp": 1.7e15}
+    row.update(nan_event_count=0, neg_inf_event_count=1, pos_inf_event_count=0)
+    registry = {"tensors": 1, "dropped": 1, "dropped_examples": ["z:0"]}
+    assert (listener.report(), listener.status()["registry"]) == ([row], registry)
+    listener.process.kill()
+    history = {"nan": [0, -1, -1], "neg_inf": [1, 1.7e15, 1.7e15], "pos_inf": [0, -1, -1]}
+    assert json.loads((tmp_path / BACKUP).read_text()) == [[wire.DEVICE, "y:0", history]]
+
+    again = start_listener(tmp_path, *flags)
+    log_of_zero(again.address)
+    assert (again.report(), again.status()["registry"]) == ([{**row, "neg_inf_event_count": 2}], registry)
+    assert len(again.pills("y")["y"]) == 2
+    assert [run["verdict"] for run in again.wait_until_read()["runs"]].count("harmful") >= 2
+
+
+def test_an_old_folder_opens_with_no_flag_and_is_not_written_to(start_tensorboard, tmp_path):
+    folder = tmp_path / "__debugger_data__"
+    folder.mkdir()
+    healthy, bad = [1, 2, 0, 0, 0, 0, 2, 0, 1, 2, 1.5, 0.25, 1, 1, 2], [1, 2, 2, *[0] * 5, np.inf, -np.inf]
+    pills = [healthy, [*bad, np.nan, np.nan, 1, 1, 2]]
+    events = [CLASSES["Event"](file_version="brain.Event:2").SerializeToString()]
+    events += [wire.value("a/b", np.float64(pill), "DebugNumericSummary", step=i) for i, pill in enumerate(pills, 5)]
+    (folder / "events.debugger.1500000000.0.out.tfevents.1500000000.host").write_bytes(b"".join(map(framed, events)))
+    (tmp_path / BACKUP).write_text("{")
+    before = sorted(tmp_path.rglob("*"))
+
+    server = start_tensorboard("--logdir", tmp_path, command=WITHOUT_TENSORFLOW)
+    route = "data/plugin/debugger/health_pills"
+    found = server.post(route, 'node_names=["a/b"]')[1]["a/b"]
+    assert [(pill["step"], pill["value"][8]) for pill in found] == [(5, 1), (6, "Infinity")]
+    assert [row["nan_event_count"] for row in server.get("numerics_alert_report", plugin="debugger")] == [1]
+    assert "is damaged" in server.get("live/status")["problems"][0]
+    assert (server.fetch(route)[0], server.post(route, "node_names=7")[0]) == (405, 400)
+    (finding,) = diagnose(tmp_path).findings
+    assert (finding.op_name, finding.step) == ("a/b", 6)
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_a_busy_port_is_an_error_at_start_up(listener, tmp_path):
+    port = listener.address.split(":")[1]
+    command = [*WITHOUT_TENSORFLOW, "--logdir", tmp_path, "--host", "127.0.0.1", "--port", "0", "--debugger_port", port]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=180)
+    assert done.returncode == 1
+    assert f"Error: --debugger_port: 127.0.0.1:{port} is already in use" in done.stderr
+    assert "Traceback" not in done.stderr
