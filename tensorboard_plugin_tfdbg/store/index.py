@@ -1,16 +1,19 @@
 """The index of a run's events, and how it is saved and resumed.
 
-Graphs, stacks and sources are not in it. They are read from the dump each time, and do not grow with the run's length.
+Graphs, frames and sources do not grow with a run's length, and are parsed again each time. Those of a remote run are
+kept too, without the sources' text, so that nothing is fetched twice.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from ..formats import annotations as side_file
+from ..formats.messages import DebugEvent, Message
 from ..formats.traces import Site
 from . import cache
 from .annotations import Annotations
@@ -21,10 +24,17 @@ from .files import Bookmark, DumpFile
 from .saved_columns import SavedColumns
 from .stacks import Stacks
 
-KINDS = (side_file.KIND, "execution", "graph_execution_traces")
+_GROWING_KINDS = (side_file.KIND, "execution", "graph_execution_traces")
 LEAST_CACHED_BYTES = 1 << 20  # Fewer are read again in a few milliseconds.
 _MOST_UNSAVED_BYTES = 8 << 20
 _LENGTH_BYTES = 8
+
+
+class ContextRecord(NamedTuple):
+    file: DumpFile
+    offset: int
+    size: int
+    event: Message
 
 
 class _Additions(msgspec.Struct):
@@ -34,6 +44,7 @@ class _Additions(msgspec.Struct):
     types: list[tuple[str, str, int]]
     stacks: list[bytes]
     annotations: list[bytes]
+    context: list[tuple[str, int, int, bytes]]
 
 
 class _State(msgspec.Struct):
@@ -51,6 +62,7 @@ class Index:
         self._stacks = stacks
         self._journal = Column("u1")  # Of `_Additions`, each after its length.
         self._journaled = (0, 0, 0)
+        self._context: list[tuple[str, int, int, bytes]] = []
         tables = {f"annotated_{name}": table.columns for name, table in self.annotations.tables.items()}
         tables.update(executions=self.executions.columns, traces=self.traces.columns)
         self._columns = {f"{table}.{name}": column for table in tables for name, column in tables[table].items()}
@@ -70,9 +82,22 @@ class Index:
         unsaved = (column.unsaved.nbytes for column in self._columns.values())
         return self._saved is not None and self._saved.is_possible and sum(unsaved) > _MOST_UNSAVED_BYTES
 
-    def resume(self, first: FileSet, files: Sequence[DumpFile], look_again: Callable[[], object]) -> bool:
+    def note(self, record: ContextRecord) -> None:
+        """It may strip the event."""
+        if self._saved is not None and self._saved.is_possible and _is_kept(record.file):
+            if record.file.kind == "source_files":
+                record.event.source_file.ClearField("lines")
+            self._context.append((self._id_of(record.file), *record[1:3], record.event.SerializeToString()))
+
+    def resume(
+        self,
+        first: FileSet,
+        files: Sequence[DumpFile],
+        look_again: Callable[[], object],
+        add_context: Callable[[ContextRecord], object],
+    ) -> bool:
         """Takes over from the cache, if it has an index of these files. Nothing may have been read yet."""
-        by_id = {self._id_of(file): file for file in files if file.kind in KINDS}
+        by_id = {self._id_of(file): file for file in files if _is_kept(file)}
 
         def fits(encoded: bytes) -> bool:
             bookmarks = msgspec.msgpack.decode(encoded, type=_State).bookmarks
@@ -92,7 +117,8 @@ class Index:
         self.executions.files += [by_id[name] for name in state.execution_files]
         self.traces.files += [by_id[name] for name in state.trace_files]
         self.annotations.unknown_version = state.unknown_version
-        self._read_journal()
+        for name, offset, size, payload in self._read_journal():
+            add_context(ContextRecord(by_id[name], offset, size, DebugEvent.FromString(payload)))
         self.annotations.publish()
         return True
 
@@ -100,7 +126,7 @@ class Index:
         saved = self._attach(first, files)
         if saved is not None and saved.is_possible:
             state = _State(
-                {self._id_of(file): file.bookmark() for file in files if file.kind in KINDS},
+                {self._id_of(file): file.bookmark() for file in files if _is_kept(file)},
                 list(map(self._id_of, self.executions.files)),
                 list(map(self._id_of, self.traces.files)),
                 self.annotations.unknown_version,
@@ -131,7 +157,7 @@ class Index:
         return len(self.traces.decoder.sites), len(self.executions.types), len(self._stacks)
 
     def _extend_journal(self) -> None:
-        if self._counts() == self._journaled and not self.annotations.unsaved:
+        if self._counts() == self._journaled and not self.annotations.unsaved and not self._context:
             return
         sites, types, stacks = self._journaled
         additions = _Additions(
@@ -139,12 +165,14 @@ class Index:
             [kind[:3] for kind in self.executions.types[types:]],
             self._stacks.encoded_since(stacks),
             self.annotations.unsaved,
+            self._context,
         )
         encoded = msgspec.msgpack.encode(additions)
         self._journal.extend(np.frombuffer(len(encoded).to_bytes(_LENGTH_BYTES, "little") + encoded, "u1"))
-        self._journaled, self.annotations.unsaved = self._counts(), []
+        self._journaled, self.annotations.unsaved, self._context = self._counts(), [], []
 
-    def _read_journal(self) -> None:
+    def _read_journal(self) -> Iterator[tuple[str, int, int, bytes]]:
+        """Yields the context records."""
         journal, decoder = self._journal.view().data, msgspec.msgpack.Decoder(_Additions)
         while journal:
             end = _LENGTH_BYTES + int.from_bytes(journal[:_LENGTH_BYTES], "little")
@@ -156,8 +184,15 @@ class Index:
             for code_location in additions.stacks:
                 self._stacks.number(code_location)
             self.annotations.restore(additions.annotations)
+            yield from additions.context
         self._journaled = self._counts()
 
 
 def is_worth_caching(files: Sequence[DumpFile]) -> bool:
-    return sum(file.size for file in files if file.kind in KINDS) >= LEAST_CACHED_BYTES
+    """A remote run always is, as each request takes long."""
+    is_remote = any(file.volume.is_remote for file in files)
+    return is_remote or sum(file.size for file in files if _is_kept(file)) >= LEAST_CACHED_BYTES
+
+
+def _is_kept(file: DumpFile) -> bool:
+    return file.volume.is_remote or file.kind in _GROWING_KINDS

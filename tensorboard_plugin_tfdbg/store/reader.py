@@ -12,7 +12,7 @@ from ..formats.records import Batch
 from .file_sets import FileSet
 from .files import DumpFile
 from .graphs import Graphs
-from .index import Index
+from .index import ContextRecord, Index
 from .recording import Recording
 from .runs import RunLocation
 from .sessions import CallSplitter
@@ -112,8 +112,7 @@ class RunReader:
         )
 
     def _read(self) -> Iterator[None]:
-        index, first, files = self._index, self._location.file_sets[0], list(self._files.values())
-        resumed = not self._has_begun and index.resume(first, files, lambda: self.refresh(self._location))
+        index, resumed = self._index, not self._has_begun and self._resume()
         self._has_begun = True
         for file_set, file, batch in self._batches(*_FIELDS):
             self._add_context(file_set, file, batch)
@@ -129,6 +128,16 @@ class RunReader:
             if index.is_due:
                 self._save()
             yield
+        self._save()  # A job has many readers, and none should keep rows in memory while the others read.
+
+    def _resume(self) -> bool:
+        hosts = {file: file_set.host for (file_set, _), file in self._files.items()}
+        return self._index.resume(
+            self._location.file_sets[0],
+            list(hosts),
+            look_again=lambda: self.refresh(self._location),
+            add_context=lambda record: self._add_record(hosts[record.file], record),
+        )
 
     def _batches(self, *kinds: str) -> Iterator[tuple[FileSet, DumpFile, Batch]]:
         for kind in kinds:
@@ -160,14 +169,20 @@ class RunReader:
                 file.unreadable_records += 1
                 continue
             earliest = min(earliest, event.wall_time)
-            if file.kind == "metadata":
-                self._index.annotations.expected |= event.debug_metadata.has_annotations
-            elif file.kind == "source_files":
-                self._sources.add_file(event, file_set.host, file, offset, size)
-            elif file.kind == "stack_frames":
-                self._sources.add_frame(event, file_set.host)
-            elif file.kind == "graphs":
-                self._graphs.add(event, self._stacks.number(event.graph_op_creation.code_location))
+            record = ContextRecord(file, offset, size, event)
+            self._add_record(file_set.host, record)
+            self._index.note(record)
         if file.kind in ("source_files", "stack_frames"):
             self._stacks.forget_resolved()
         self._context_times.append(earliest)
+
+    def _add_record(self, host: str, record: ContextRecord) -> None:
+        file, offset, size, event = record
+        if file.kind == "metadata":
+            self._index.annotations.expected |= event.debug_metadata.has_annotations
+        elif file.kind == "source_files":
+            self._sources.add_file(event, host, file, offset, size)
+        elif file.kind == "stack_frames":
+            self._sources.add_frame(event, host)
+        else:
+            self._graphs.add(event, self._stacks.number(event.graph_op_creation.code_location))

@@ -11,16 +11,15 @@ import pytest
 
 import tensorboard_plugin_tfdbg as tfdbg
 from tensorboard_plugin_tfdbg.cli.main import main
-from tensorboard_plugin_tfdbg.store import index, remote
+from tensorboard_plugin_tfdbg.store import remote
 from tensorboard_plugin_tfdbg.store.discovery import Root, RunFinder
 
 from ..support.cloud import cloud_settings
-from ..support.dumps import copy_of, diagnose, file_of
+from ..support.dumps import contents, copy_of, diagnose, file_of, read
 from ..support.programs import HEALTHY
 from ..support.s3 import KEYS_PER_PAGE, S3
-from ..support.tensorboard_process import wait_until
+from ..support.tensorboard_process import WITHOUT_TENSORFLOW, wait_until
 
-WITHOUT_TENSORFLOW = "import sys; sys.modules['tensorflow'] = None; from tensorboard.main import run_main; run_main()"
 
 
 @pytest.fixture(scope="module")
@@ -70,8 +69,7 @@ def test_runs_in_a_bucket_are_found_page_by_page_and_diagnosed_as_on_disk(s3, bu
 
 
 @pytest.mark.parametrize("reopened", [False, True], ids=["followed", "opened again"])
-def test_only_new_bytes_are_fetched(s3, bucket, record, monkeypatch, reopened):
-    monkeypatch.setattr(index, "LEAST_CACHED_BYTES", 0)
+def test_only_new_bytes_are_fetched(s3, bucket, record, reopened):
     dump, kind = record.program(HEALTHY), "graph_execution_traces"
     path = file_of(dump, kind)
     data = path.read_bytes()
@@ -86,7 +84,8 @@ def test_only_new_bytes_are_fetched(s3, bucket, record, monkeypatch, reopened):
     run = tfdbg.open_logdir(bucket)["."] if reopened else run
     assert run.diagnose() == diagnose(dump)
     assert 1000 <= bytes_fetched(s3, kind) < 1500 < len(data) / 2
-    assert bytes_fetched(s3, "execution") == 0
+    assert not any(bytes_fetched(s3, other) for other in ("execution", "source_files", "stack_frames"))
+    assert contents(run._diagnoser.navigator.recording) == contents(read(dump))
 
     s3.requests.clear()
     run.diagnose()
@@ -184,7 +183,7 @@ def test_tensorboard_shows_a_run_in_a_bucket_and_follows_it(s3, bucket, dump, st
     path = file_of(dump, "graph_execution_traces")
     s3.upload(dump, f"{bucket}/logs/train")
     s3.files.pipe_file(f"{bucket}/logs/train/{path.name}", b"")
-    options = {} if tensorflow else {"command": (sys.executable, "-c", WITHOUT_TENSORFLOW)}
+    options = {} if tensorflow else {"command": WITHOUT_TENSORFLOW}
     server = start_tensorboard("--logdir", f"{bucket}/logs", **options)
     overview = server.wait_until_read()
     assert (overview["logdir"], overview["notes"], overview["runs"][0]["traces"]) == (f"{bucket}/logs", [], 0)
