@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from .cached_diagnoser import CachedDiagnoser
 from .diagnosis.results import Diagnosis
 from .store.discovery import Found, Root, RunFinder, RunLocation
-from .store.jobs.reader import open_reader
+from .store.jobs.reader import Reader, open_reader
 
 
 class Run:
@@ -16,7 +16,7 @@ class Run:
 
     def __init__(self, location: RunLocation) -> None:
         self._location = location
-        self._reader = open_reader(location)
+        self._reader: Reader | None = None
         self._diagnoser = CachedDiagnoser()
 
     @property
@@ -33,7 +33,7 @@ class Run:
 
         `progress` is called now and then with the bytes read so far and the bytes in all.
         """
-        if not self._reader.refresh(self._location):
+        if self._reader is None or not self._reader.refresh(self._location):
             self._reader, self._diagnoser = open_reader(self._location), CachedDiagnoser()
         for _ in self._reader.read():
             if progress:
@@ -43,7 +43,8 @@ class Run:
     @property
     def _is_unreadable(self) -> bool:
         """Whether its files hold nothing but damage."""
-        return self._reader.records == 0 and any(losses for _, losses in self._reader.losses())
+        reader = self._reader
+        return reader is not None and reader.records == 0 and any(losses for _, losses in reader.losses())
 
     def __repr__(self) -> str:
         return f"<Run {self.name!r}>"

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import logging
+import math
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from ..store.discovery import Found, Root, RunFinder, holds_a_dump
+from ..cli.terminal import plain
+from ..store.discovery import Found, Root, RunFinder
 from .live_run import LiveRun
 
 _LOGGER = logging.getLogger(__name__)
 _POLL_SECONDS = 1.0
-_SEARCH_SECONDS = 3.0
+_SEARCH_SECONDS, _REMOTE_SEARCH_SECONDS = 3.0, 10.0
+_LOOKS_PER_SECOND, _REMOTE_LOOKS_PER_SECOND = 100, 2  # At the runs that nobody views, all together.
 _IDLE_SECONDS = 120.0  # With no request for this long, nobody is looking, and files are left alone.
 _SEARCH_WAIT_SECONDS = 1.0
-_LISTING_WAIT_SECONDS = 2.0
+_LISTING_WAIT_SECONDS, _REMOTE_LISTING_WAIT_SECONDS = 2.0, 5.0
+_OPEN_RUNS = 8  # Beside these, only runs that are in use or growing stay in memory.
+_PICK_UP_WAIT_SECONDS = 10.0
 
 
 class Library:
@@ -23,17 +28,22 @@ class Library:
         self.description = description
         self.runs: dict[str, LiveRun] = {}  # Replaced as a whole, never changed.
         self.notes: list[str] = []
-        self._roots, self._finder = roots, RunFinder(roots)
+        self._finder, self._probing_finder = RunFinder(roots), RunFinder(roots)
+        self._is_remote = any(root.is_remote for root in roots)
         self._searching = threading.Lock()
         self._searched_at: float | None = None
         self._search_seconds = 0.0
         self._wake = threading.Event()
         self._starting = threading.Lock()
         self._thread: threading.Thread | None = None
-        self._asked_at = 0.0
+        self._searcher: threading.Thread | None = None
+        self._asked_at = self._hurried_at = -math.inf
         self._viewed: str | None = None
         self._holds_a_dump = False
         self._prober: threading.Thread | None = None
+        self._warned: set[str] = set()
+        if self._is_remote:  # Connecting takes a while, and a mistake in the URL is best told at once.
+            self._start_probing()
 
     @property
     def has_searched(self) -> bool:
@@ -41,27 +51,27 @@ class Library:
 
     def has_runs(self) -> bool:
         """TensorBoard asks while it lists its tabs, so a slow disk may not hold it up for long."""
-        with self._starting:
-            if self._prober is None or not self._prober.is_alive():
-                self._prober = threading.Thread(target=self._probe, name="tfdbg-probe", daemon=True)
-                self._prober.start()
-        self._prober.join(0 if self._holds_a_dump else _LISTING_WAIT_SECONDS)
+        wait = _REMOTE_LISTING_WAIT_SECONDS if self._is_remote else _LISTING_WAIT_SECONDS
+        self._start_probing().join(0 if self._holds_a_dump else wait)
         return self._holds_a_dump
 
     def attend(self, run: str | None = None, *, search: bool = False) -> None:
         """Called for each request. It starts the reading, and puts the run that is being viewed first."""
-        was_idle = time.monotonic() - self._asked_at > _IDLE_SECONDS
-        self._asked_at, self._viewed = time.monotonic(), run or self._viewed
+        now = time.monotonic()
+        was_idle, is_another = now - self._asked_at > _IDLE_SECONDS, run not in (None, self._viewed)
+        self._asked_at, self._viewed = now, run or self._viewed
         with self._starting:
             if self._thread is None:
-                self._thread = threading.Thread(target=self._work, name="tfdbg-reader", daemon=True)
-                self._thread.start()
+                self._thread = _started(self._work, "tfdbg-reader")
         if search or was_idle or not self.has_searched:
-            searcher = threading.Thread(target=self._search, args=(time.monotonic(),), name="tfdbg-search", daemon=True)
-            searcher.start()
-            searcher.join(_SEARCH_WAIT_SECONDS)
-        if search or was_idle:
+            _started(lambda: self._search(now), "tfdbg-search").join(_SEARCH_WAIT_SECONDS)
+        if search or was_idle or is_another:
+            self._hurried_at = now
             self._wake.set()
+        if viewed := self.runs.get(run or ""):
+            viewed.viewed_at = time.monotonic()
+            if viewed.is_put_down:
+                self.catch_up(viewed, _PICK_UP_WAIT_SECONDS)
 
     def catch_up(self, run: LiveRun, seconds: float) -> None:
         """Waits until the run has been read as far as it is on disk now."""
@@ -69,8 +79,18 @@ class Library:
         self._wake.set()
         run.wait_for_update(ticket, seconds)
 
+    def _start_probing(self) -> threading.Thread:
+        with self._starting:
+            if self._prober is None or not self._prober.is_alive():
+                self._prober = _started(self._probe, "tfdbg-probe")
+            return self._prober
+
     def _probe(self) -> None:
-        self._holds_a_dump = holds_a_dump(self._roots)
+        notes: list[str] = []
+        self._holds_a_dump = self._probing_finder.holds_a_dump(notes)
+        for note in set(notes[:1] if self._is_remote else ()) - self._warned:  # Our tab may not come up to tell it.
+            self._warned.add(note)
+            _LOGGER.warning("NaN Debugger: %s", plain(note))
 
     def _search(self, asked_at: float) -> None:
         with self._searching:
@@ -95,15 +115,54 @@ class Library:
 
     def _work(self) -> None:
         while True:
-            self._wake.wait(_POLL_SECONDS if time.monotonic() - self._asked_at < _IDLE_SECONDS else None)
             self._wake.clear()
-            # A large tree is searched less often, so that searching never takes most of the time.
-            if time.monotonic() - (self._searched_at or 0) > max(_SEARCH_SECONDS, 10 * self._search_seconds):
-                self._search(time.monotonic())
-            pending = list(self.runs.values())  # The newest is last, and is read first.
-            while pending:
-                urgent = [run for run in self.runs.values() if run.is_awaited]
-                viewed = self.runs.get(self._viewed or "")
-                run = urgent[0] if urgent else viewed if viewed in pending else pending[-1]
-                if run.update() and run in pending:
-                    pending.remove(run)
+            is_watched = time.monotonic() - self._asked_at < _IDLE_SECONDS
+            if is_watched:
+                self._search_if_due()
+            run, wait = self._next_run(is_watched)
+            if run is None:
+                self._wake.wait(wait)
+            elif run.update():
+                self._put_down_others()
+
+    def _search_if_due(self) -> None:
+        """A large tree is searched less often, so that searching never takes most of the time."""
+        now, pause = time.monotonic(), _REMOTE_SEARCH_SECONDS if self._is_remote else _SEARCH_SECONDS
+        is_due = self._searched_at is not None and now - self._searched_at > max(pause, 10 * self._search_seconds)
+        if is_due and not (self._searcher and self._searcher.is_alive()):
+            self._searcher = _started(lambda: self._search(now), "tfdbg-search")
+        # A search makes many system calls, and after each it would wait for this thread to give up the interpreter.
+        if not self._is_remote and self._searching.acquire(timeout=_SEARCH_WAIT_SECONDS):
+            self._searching.release()
+
+    def _next_run(self, is_watched: bool) -> tuple[LiveRun | None, float | None]:
+        """The run to update now, or else how long to wait."""
+        runs, viewed, now = list(self.runs.values())[::-1], self.runs.get(self._viewed or ""), time.monotonic()
+        pause = max(_POLL_SECONDS, len(runs) / (_REMOTE_LOOKS_PER_SECOND if self._is_remote else _LOOKS_PER_SECOND))
+
+        def wait_for(run: LiveRun) -> float:
+            if run.is_awaited or run.updated_at is None:
+                return -math.inf
+            head_start = _POLL_SECONDS if run.updated_at < self._hurried_at else 0
+            due_at = run.updated_at + (_POLL_SECONDS if run is viewed else pause) - head_start
+            return due_at - now if is_watched else math.inf
+
+        if viewed is not None and wait_for(viewed) <= 0:
+            return viewed, None
+        run = min(runs, key=lambda run: (not run.is_awaited, wait_for(run)), default=None)  # Of equals, the newest.
+        waits = [wait_for(one) for one in (run, viewed) if one is not None]
+        if run is not None and waits[0] <= 0:
+            return run, None
+        return None, min([_POLL_SECONDS, *waits]) if is_watched else None
+
+    def _put_down_others(self) -> None:
+        """Every run's graphs together would not fit in memory. Those viewed last stay, and then the newest."""
+        is_open = [run for run in self.runs.values() if run.view.navigator]
+        for run in sorted(is_open, key=lambda run: run.viewed_at)[:-_OPEN_RUNS]:
+            run.put_down()
+
+
+def _started(work: Callable[[], object], name: str) -> threading.Thread:
+    thread = threading.Thread(target=work, name=name, daemon=True)
+    thread.start()
+    return thread

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import logging
+import math
 import threading
 import time
 from dataclasses import dataclass, replace
@@ -13,12 +14,40 @@ from ..diagnosis.navigator import Navigator
 from ..diagnosis.results import Diagnosis
 from ..store.discovery import RunLocation
 from ..store.jobs.reader import Reader, open_reader
+from ..store.recording import Recording
 from .views.explorer import Explorer
 
 _LOGGER = logging.getLogger(__name__)
 _SLICE_SECONDS = 0.3
 _PUBLISH_SHARE = 0.2  # Of the time, at most, goes into partial results.
+_GROWING_SECONDS, _IN_USE_SECONDS = 60.0, 5.0
 _revisions = itertools.count(time.time_ns() // 1_000_000)  # So that none repeats after a restart.
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What the list of runs shows, also of a run that has been put down."""
+
+    modes: tuple[str, ...] = ()
+    windowed: bool = False
+    guarded: bool = False
+    excerpt: str | None = None
+    executions: int = 0
+    traces: int = 0
+    alerts: int = 0
+
+    @classmethod
+    def of(cls, recording: Recording) -> Facts:
+        excerpt = recording.annotations.excerpt
+        return cls(
+            modes=tuple(mode.name for mode in recording.modes),
+            windowed=recording.is_windowed,
+            guarded=recording.annotations.replay is not None,
+            excerpt=excerpt.summary if excerpt else None,
+            executions=len(recording.executions),
+            traces=len(recording.traces),
+            alerts=len(recording.alerts),
+        )
 
 
 @dataclass(frozen=True)
@@ -29,6 +58,7 @@ class View:
     navigator: Navigator | None = None
     diagnosis: Diagnosis | None = None
     explorer: Explorer | None = None
+    facts: Facts = Facts()
     reading: bool = True
     progress: float = 0.0
     modified: float = 0.0
@@ -39,6 +69,11 @@ class LiveRun:
     def __init__(self, location: RunLocation) -> None:
         self.location = location
         self.view = View(next(_revisions))
+        self.viewed_at = -math.inf
+        self.updated_at: float | None = None  # None while there is more to read.
+        self.is_put_down = False
+        self._grew_at = -math.inf
+        self._settled_on: object = None  # The state of its files when it was put down, or when it failed.
         self._reader: Reader | None = None
         self._diagnoser = CachedDiagnoser()
         self._published: object = None
@@ -65,21 +100,53 @@ class LiveRun:
         looks_again = self._answering is None
         ticket = self._answering = self._asked if self._answering is None else self._answering
         try:
-            if not self._read_slice(looks_again):
+            if not self._is_settled() and not self._read_slice(looks_again):
+                self.updated_at = None
                 return False
         except Exception as error:  # One bad run must not hide the others.
             _LOGGER.exception("Run %r could not be read", self.location.name)
-            self._diagnoser = CachedDiagnoser()
+            self._settle()
+            self.is_put_down = False
             self.view = replace(self.view, revision=next(_revisions), reading=False, diagnosis=None, error=repr(error))
+        self.updated_at = time.monotonic()
         with self._updated:
             self._answering, self._answered = None, ticket
             self._updated.notify_all()
         return True
 
+    def put_down(self) -> None:
+        """Frees all but its diagnosis and facts, until it changes or is waited for. Not while it grows or is in use."""
+        if self.updated_at is None or time.monotonic() - self._grew_at < _GROWING_SECONDS or self.view.error:
+            return
+        self.is_put_down = True  # First, so that a request either is seen below or waits for it to come back.
+        if time.monotonic() - self.viewed_at < _IN_USE_SECONDS:
+            self.is_put_down = False
+        else:
+            self._settle()
+            self.view = replace(self.view, navigator=None, explorer=None)
+
+    def _settle(self) -> None:
+        self._settled_on = self._reader and self._state_of(self._reader)
+        self._reader, self._diagnoser = None, CachedDiagnoser()
+
+    def _is_settled(self) -> bool:
+        if self._settled_on is None or (self.is_put_down and self.is_awaited):
+            return False
+        if self._settled_on == self._state_of(open_reader(self.location)):
+            return True
+        self._grew_at = time.monotonic()
+        return False
+
+    def _state_of(self, reader: Reader) -> object:
+        return self.location, reader.bytes_total, reader.modified
+
     def _read_slice(self, looks_again: bool) -> bool:
         if self._reader is None or (looks_again and not self._reader.refresh(self.location)):
             self._reader, self._diagnoser, self._published = open_reader(self.location), CachedDiagnoser(), None
-            self.view = View(next(_revisions))
+            self.view = replace(self.view, reading=True) if self.is_put_down else View(next(_revisions))
+            self._settled_on = None
+        elif looks_again and self._reader.has_news:
+            self._grew_at = time.monotonic()
         reader, deadline = self._reader, time.monotonic() + _SLICE_SECONDS
         for _ in reader.read():
             if time.monotonic() > deadline:
@@ -102,8 +169,10 @@ class LiveRun:
             navigator=self._diagnoser.navigator,
             diagnosis=diagnosis,
             explorer=Explorer(self._diagnoser.navigator, diagnosis),
+            facts=Facts.of(recording),
             reading=reader.has_news,
             progress=reader.bytes_done / reader.bytes_total if reader.has_news else 1.0,
             modified=reader.modified,
         )
+        self.is_put_down = False
         self._publish_after = time.monotonic() + (time.monotonic() - began) / _PUBLISH_SHARE

@@ -18,7 +18,7 @@ _KINDS = ("execution", "trace")
 
 
 def _summary(run: LiveRun, view: View) -> RunSummary:
-    recording = view.navigator.recording if view.navigator else None
+    facts = view.facts
     return RunSummary(
         name=run.location.name,
         start_time=run.location.file_sets[0].start_time,
@@ -28,13 +28,13 @@ def _summary(run: LiveRun, view: View) -> RunSummary:
         growing=abs(time.time() - view.modified) < _GROWING_SECONDS,
         revision=view.revision,
         verdict=view.diagnosis.verdict if view.diagnosis else None,
-        modes=[mode.name for mode in recording.modes] if recording else [],
-        windowed=recording is not None and recording.is_windowed,
-        guarded=recording is not None and recording.annotations.replay is not None,
-        excerpt=excerpt.summary if (excerpt := recording and recording.annotations.excerpt) else None,
-        executions=len(recording.executions) if recording else 0,
-        traces=len(recording.traces) if recording else 0,
-        alerts=len(recording.alerts) if recording else 0,
+        modes=list(facts.modes),
+        windowed=facts.windowed,
+        guarded=facts.guarded,
+        excerpt=facts.excerpt,
+        executions=facts.executions,
+        traces=facts.traces,
+        alerts=facts.alerts,
     )
 
 

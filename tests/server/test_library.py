@@ -1,0 +1,131 @@
+import itertools
+import math
+import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tensorboard_plugin_tfdbg.server import library as library_module
+from tensorboard_plugin_tfdbg.server import live_run
+from tensorboard_plugin_tfdbg.server.library import Library
+from tensorboard_plugin_tfdbg.server.live_run import LiveRun
+from tensorboard_plugin_tfdbg.store.discovery import Root
+
+from ..support.dumps import copy_of, diagnose, file_of
+from ..support.programs import EARLY_FAULT
+from ..support.tensorboard_process import WITHOUT_TENSORFLOW, wait_until
+
+RUNS = [f"run{number:02}" for number in range(12)]
+
+
+@pytest.fixture
+def library(record, tmp_path, monkeypatch):
+    monkeypatch.setattr(library_module, "_OPEN_RUNS", 3)
+    monkeypatch.setattr(live_run, "_IN_USE_SECONDS", 0)
+    for name in RUNS:
+        copy_of(record.case("log_zero"), tmp_path / name)
+    library = Library([Root(str(tmp_path))], "")
+    yield library
+    library._asked_at = -math.inf  # Its thread rests.
+
+
+def wait_until_read(library):
+    def is_read():
+        library.attend()
+        return library.runs and not any(run.view.reading for run in library.runs.values())
+
+    wait_until(is_read)
+
+
+def open_runs(library):
+    return {name for name, run in library.runs.items() if run.view.navigator}
+
+
+def test_the_viewed_run_is_read_first_and_then_the_newest(library, monkeypatch):
+    order, update = [], LiveRun.update
+
+    def update_and_watch(run):
+        order.append(run.location.name)
+        if order[-1] == "run10" and "run05" not in order:
+            library._viewed = "run05"
+        return update(run)
+
+    monkeypatch.setattr(LiveRun, "update", update_and_watch)
+    library.attend("run03")
+    wait_until_read(library)
+    assert list(dict.fromkeys(order))[:5] == ["run03", "run11", "run10", "run05", "run09"]
+
+
+def test_runs_that_nobody_views_keep_only_their_verdict_and_come_back_when_asked_for(library):
+    wait_until_read(library)
+    wait_until(lambda: open_runs(library) == set(RUNS[-3:]))
+    resting, newest = library.runs["run00"], library.runs["run11"]
+    assert (resting.view.diagnosis.verdict, resting.view.facts) == ("harmful", newest.view.facts)
+    library.attend("run00")
+    wait_until(lambda: open_runs(library) == {"run00", "run10", "run11"})
+    assert len(resting.view.navigator.recording.traces) == resting.view.facts.traces > 0
+
+
+def test_a_run_that_was_put_down_is_read_again_only_if_it_changes(library, tmp_path):
+    wait_until_read(library)
+    changed, unchanged = library.runs["run00"], library.runs["run01"]
+    wait_until(lambda: changed.is_put_down and unchanged.is_put_down)
+    revision, looked_at = unchanged.view.revision, unchanged.updated_at
+    file_of(tmp_path / "run00", "graph_execution_traces").write_bytes(b"")
+    wait_until(lambda: changed.view.diagnosis and not changed.view.reading and changed.view.facts.traces == 0)
+    wait_until(lambda: unchanged.updated_at > looked_at)
+    assert unchanged.view.revision == revision
+
+
+def test_eight_clients_of_a_growing_run_get_no_error(record, start_tensorboard, tmp_path):
+    """It grows past the size at which its index moves to the cache."""
+    dump, pieces = record.program(EARLY_FAULT.replace("STEPS", "1500")), 12
+    copy_of(dump, tmp_path)
+    unwritten = {}
+    for kind in ("graph_execution_traces", "execution"):
+        data = file_of(dump, kind).read_bytes()
+        cuts = [len(data) * piece // pieces for piece in range(pieces + 1)]
+        first, *unwritten[kind] = (data[begin:end] for begin, end in itertools.pairwise(cuts))
+        file_of(tmp_path, kind).write_bytes(first)
+    server = start_tensorboard("--logdir", tmp_path, command=WITHOUT_TENSORFLOW)
+    done, answered = threading.Event(), [0] * 8
+    server.wait_until_read()
+
+    def client(number):
+        chance, seen = random.Random(number), 0
+        while not done.is_set():
+            (run,) = server.get("overview")["runs"]
+            assert run["error"] is None and run["traces"] >= seen
+            seen, index = run["traces"], run["traces"] - 1 - chance.randrange(50)
+            route, parameters = chance.choice(
+                [
+                    *[(name, {}) for name in ("diagnosis", "views/alerts", "views/layers", "views/history", "event")],
+                    ("alerts", {"begin": 0, "end": 1}),
+                    ("graph_execution/data", {"begin": index, "end": index + 1}),
+                    ("events", {"kind": "trace", "begin": index}),
+                    ("timeline", {"kind": "trace", "buckets": 100}),
+                    ("views/tracks", {"bucket": 64}),
+                    ("views/rows", {"bad": 1}),
+                    ("views/neighbourhood", {}),
+                ]
+            )
+            server.get(route, run=".", ref=f"t{index}", **parameters)
+            answered[number] += 1
+
+    with ThreadPoolExecutor(8) as pool:
+        clients = [pool.submit(client, number) for number in range(8)]
+        try:
+            for piece in range(pieces - 1):
+                for kind, rest in unwritten.items():
+                    with file_of(tmp_path, kind).open("ab") as file:
+                        file.write(rest[piece])
+                wait_until(lambda piece=piece: min(answered) > 2 * piece or any(one.done() for one in clients))
+                server.get("execution/digests", run=".", end=0)  # It waits for the reader.
+        finally:
+            done.set()
+    assert [one.result() for one in clients] == [None] * 8
+    (finding,) = diagnose(dump).findings
+    wait_until(lambda: server.get("diagnosis", run=".")["diagnosis"]["findings"][0]["count"] == finding.count)
+    assert server.wait_until_read()["runs"][0]["executions"] >= 1500
+    assert "Traceback" not in server.output()
