@@ -21,7 +21,6 @@ from ..support.s3 import KEYS_PER_PAGE, S3
 from ..support.tensorboard_process import WITHOUT_TENSORFLOW, wait_until
 
 
-
 @pytest.fixture(scope="module")
 def s3():
     server = S3()
