@@ -30,7 +30,7 @@ def as_shown(logdir, ignored=()):
     for name, run in tfdbg.open_logdir(logdir).items():
         diagnosis = run.diagnose()
         refs = [parse_ref(place.ref) for finding in diagnosis.findings for place in (finding, *finding.path)]
-        details = [event_detail(run._diagnoser.navigator, ref) for ref in refs if ref]
+        details = [event_detail(run._diagnoser.navigator, ref, 0) for ref in refs if ref]
         events = [(detail.event, detail.device, detail.inputs, detail.stack) for detail in details]
         shown[name] = without(
             msgspec.to_builtins([diagnosis, events]), {"ref", "index", "file_index", "files", *ignored}
