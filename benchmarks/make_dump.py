@@ -15,7 +15,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import google_crc32c
+import numpy as np
+
 from tensorboard_plugin_tfdbg.formats.checksums import masked_crc
+from tensorboard_plugin_tfdbg.formats.gather import unaligned
 
 KINDS = {
     "healthy": "healthy until its last step",
@@ -29,7 +33,6 @@ _DEAD_FROM = 5
 def _record(kind: str, root: str) -> list[float]:
     """Returns the time at which each step had ended."""
     import keras
-    import numpy as np
     import tensorflow as tf
 
     writer = tf.debugging.experimental.enable_dump_debug_info(root, "FULL_HEALTH", -1)
@@ -86,6 +89,25 @@ def _framed(payloads: list[bytes], delay: float) -> bytes:
     return b"".join(parts)
 
 
+def _delayed_copies(payloads: list[bytes], delays: list[float]) -> Iterator[np.ndarray]:
+    """As `_framed`, many times faster. A CRC is linear, so each byte of the time adds its own share to it."""
+    data = np.frombuffer(_framed(payloads, 0), np.uint8).copy()
+    lengths = np.array([len(payload) for payload in payloads], np.int64)
+    ends, (distinct, kinds) = np.cumsum(lengths + 16), np.unique(lengths, return_inverse=True)
+    shares = np.zeros((len(distinct), 8, 256), np.uint32)
+    for kind, place, byte in np.ndindex(shares.shape):
+        rest = bytes(distinct[kind] - place - 2)
+        shares[kind, place, byte] = google_crc32c.value(bytes([byte]) + rest) ^ google_crc32c.value(b"\0" + rest)
+    timeless = np.array([google_crc32c.value(payload[:1] + bytes(8) + payload[9:]) for payload in payloads], np.uint32)
+    times = np.array([_wall_time(payload) for payload in payloads], "<f8")
+    for delay in delays:
+        unaligned(data.data, "<f8")[ends - lengths - 3] = moved = times + delay
+        octets = moved.view(np.uint8).reshape(-1, 8)
+        crcs = timeless ^ np.bitwise_xor.reduce(shares[kinds[:, None], np.arange(8), octets], axis=1)
+        unaligned(data.data, "<u4")[ends - 4] = (crcs >> 15 | crcs << 17) + np.uint32(0xA282EAD8)
+        yield data
+
+
 def _with_new_tensors(payloads: list[bytes], per_round: int, round_number: int) -> Iterator[bytes]:
     """Each round makes tensors of its own, and shares only the older ones, such as variables."""
     from tensorflow.core.protobuf.debug_event_pb2 import DebugEvent
@@ -112,11 +134,14 @@ def make_dump(kind: str, out: Path, wanted: int) -> None:
         first, last = (bisect.bisect_right(payloads, moment, key=_wall_time) for moment in (start, end))
         with (unfinished / path.name).open("wb") as file:
             file.write(_framed(payloads[:first], 0))
-            for index in range(rounds):
-                repeated = payloads[first : last if index < rounds - 1 else None]
-                if kind == "eager" and repeated:
-                    repeated = list(_with_new_tensors(repeated, last - first, index))
-                file.write(_framed(repeated, index * (end - start)))
+            delays = [index * (end - start) for index in range(rounds)]
+            if kind == "eager" and payloads:
+                for index, delay in enumerate(delays):
+                    repeated = payloads[first : last if index < rounds - 1 else None]
+                    file.write(_framed(list(_with_new_tensors(repeated, last - first, index)), delay))
+            elif payloads:
+                file.writelines(_delayed_copies(payloads[first:last], delays))
+                file.write(_framed(payloads[last:], delays[-1]))
     unfinished.rename(out)
 
 
