@@ -10,7 +10,7 @@ import zipfile
 import numpy as np
 
 from ..diagnosis.navigator import Navigator
-from ..formats.messages import Message, Mode
+from ..formats.messages import Message
 from ..formats.tensors import dtype_name
 from ..store.archives import Archive
 from ..store.file_sets import FileSet
@@ -31,7 +31,7 @@ class Values:
     def choose(self, selection: Selection) -> None:
         """All, if they fit. Otherwise those of the findings, as far as they do."""
         recording = self._navigator.recording
-        if Mode.FULL_TENSOR not in recording.modes or not self._privacy.values:
+        if not self._privacy.values:
             return
         size = recording.executions.size[selection.executions].sum() + recording.traces.size[selection.traces].sum()
         if size <= self._room:

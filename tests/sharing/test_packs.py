@@ -29,7 +29,20 @@ def epoch(x):
 
 epoch(tf.constant(0.0))
 """
+TF1_FILES = """
+import sys
+import tensorflow.compat.v1 as tf
+from tensorflow.python.debug.wrappers.dumping_wrapper import DumpingDebugWrapperSession
+
+tf.disable_eager_execution()
+x = tf.placeholder(tf.float32, [2])
+loss = tf.reduce_sum(tf.log(x))
+session = DumpingDebugWrapperSession(tf.Session(), sys.argv[1])
+for step in range(30):
+    session.run(loss, {x: [1, abs(step - 20)]})
+"""
 DUMPS = {
+    "TF1 files": lambda record: record.program(TF1_FILES, None),
     "function": lambda record: record.case("mask_then_overflow"),
     "eager": lambda record: record.case("distance_gradient_eager"),
     "session": lambda record: record.case("v1_session"),
