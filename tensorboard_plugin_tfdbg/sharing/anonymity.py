@@ -12,10 +12,12 @@ from collections.abc import Iterable
 _SEPARATOR = r"[\\/]+"  # Source text doubles a backslash.
 _NAME = r"""[^\\/\s"'`<>|*?:;,(){}\[\]]+"""
 _HOMES = r"(?:home\d*|homes|Users|Documents and Settings)"
-_ROOT = r"(?<![\w.:/\\~-])(?:file://)?(?:[A-Za-z]:)?"
+_ROOT = r"(?<![\w./\\~-])(?!(?<=:)//)(?:file://)?(?:[A-Za-z]:)?"
 _ABOVE = rf"{_ROOT}(?:{_SEPARATOR}{_NAME}){{0,8}}?{_SEPARATOR}"
 # A user's name may hold spaces, which only a whole path shows.
 _HOME_OF_PATH = re.compile(rf"(.*?(?:^|[\\/]){_HOMES}[\\/]([^\\/]+))[\\/]", re.IGNORECASE | re.DOTALL)
+# Wherever a site keeps its homes, a user's own Python shows one.
+_HOME_OF_PYTHON = re.compile(r"(/.+/([^/]+))/\.(?:local|conda|pyenv|virtualenvs)/", re.DOTALL)
 _ANY_HOME = rf"{_ABOVE}{_HOMES}{_SEPARATOR}{_NAME}|{_ROOT}/root(?![\w.-])"
 _PATH = re.compile(rf"""(?:{_ROOT}[\\/]|~)[^\s"'<>]+""")
 # These tell nothing about a machine, and the paths of libraries are recognised by them.
@@ -34,7 +36,8 @@ class Anonymizer:
         names = [re.escape(name) for name in self._aliases if name not in _COMMON_NAMES]
         self._hosts = _whole_words(names)
 
-        found = [match.group(1, 2) for path in paths if (match := _HOME_OF_PATH.match(path))]
+        matches = (_HOME_OF_PATH.match(path) or _HOME_OF_PYTHON.match(path) for path in paths)
+        found = [match.group(1, 2) for match in matches if match]
         own = os.path.expanduser("~").rstrip("\\/")
         users = list(dict.fromkeys(user for _, user in found))
         # Two people's files must not get one name.

@@ -1,6 +1,7 @@
 """A pack says what its logdir says."""
 
 import json
+import math
 import shutil
 import zipfile
 
@@ -8,8 +9,10 @@ import pytest
 
 import tensorboard_plugin_tfdbg as tfdbg
 from tensorboard_plugin_tfdbg.cli.main import main
+from tensorboard_plugin_tfdbg.server.views.arrays import Arrays
 from tensorboard_plugin_tfdbg.sharing import excerpt
 from tensorboard_plugin_tfdbg.store.magnitudes import first_of_each_series
+from tensorboard_plugin_tfdbg.store.refs import TraceRef, parse_ref
 
 from ..support.cases import SOURCES
 from ..support.dumps import copy_of, diagnose, file_of, read
@@ -176,3 +179,14 @@ def test_an_anonymized_job_is_still_one_run_and_names_its_worker(record, tmp_pat
     pack = share("pack", dump, tmp_path / "run.zip", "--anonymize")
     assert diagnose(pack).findings[0].worker == "worker 1"
     assert read(dump).workers[0].membership.cluster.encode() not in all_bytes(pack.read_bytes())
+
+
+def test_with_little_room_the_tensors_of_the_finding_come_first(record, tmp_path, monkeypatch):
+    monkeypatch.setattr(excerpt, "MAX_VALUE_BYTES", 1000)
+    (run,) = tfdbg.open_logdir(share("pack", record.case("log_zero", "FULL_TENSOR"), tmp_path / "run.zip")).values()
+    diagnosis, navigator = run.diagnose(), run._diagnoser.navigator
+    arrays, origin = Arrays(navigator, diagnosis, run._location.file_sets[0]), parse_ref(diagnosis.findings[0].ref)
+    output, given = (arrays.load(kept.id).elements.tolist() for kept in arrays.kept_for(origin))
+    assert (given, output) == ([[0, 1]], [[-math.inf, 0]])
+    sites = navigator.recording.traces.site
+    assert arrays.kept_for(TraceRef(int((sites == sites[origin.index]).argmax()))) == []

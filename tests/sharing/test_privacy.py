@@ -104,6 +104,7 @@ def test_the_command_says_what_it_includes(record, tmp_path, capsys):
         ("see /nfs/x/home/eve/data and /Users/eve", "see ~/data and ~"),
         ("/root/a.py, /rooted/a.py, a/root/b", "~/a.py, /rooted/a.py, a/root/b"),
         ("/scratch/ann/data, ann = annual", "/scratch/user/data, ann = annual"),
+        ("scp box:/home/eve/x /u/7/cy/x", "scp box:~/x ~user4/x"),
         ("/data/mine/x", "~/x"),
         ("Node1.lab.org:22 run_node1 node12", "host-1:22 run_host-1 node12"),
         ('"done\\nnode1"', '"done\\nhost-1"'),
@@ -113,5 +114,5 @@ def test_the_command_says_what_it_includes(record, tmp_path, capsys):
 )
 def test_replacements(monkeypatch, text, expected):
     monkeypatch.setenv("HOME", "/data/mine")
-    paths = ["/home/ann/a.py", "/home/bob/a.py", "C:\\Users\\Jo Doe\\a.py"]
+    paths = ["/home/ann/a.py", "/home/bob/a.py", "C:\\Users\\Jo Doe\\a.py", "/u/7/cy/.local/lib/a.py"]
     assert Anonymizer(["node1.lab.org", "10.0.0.5", "localhost"], paths).text(text) == expected

@@ -76,8 +76,9 @@ class Arrays:
 
     def _is_whole(self, ref: Ref) -> bool:
         recording = self._navigator.recording
-        if isinstance(ref, TraceRef):
-            return recording.traces.site_of(ref.index).mode == Mode.FULL_TENSOR
+        if isinstance(ref, TraceRef):  # In a pack or a received run, a tensor may be whole in some steps only.
+            (event,) = recording.traces.read([ref.index])
+            return event is not None and event.graph_execution_trace.tensor_debug_mode == Mode.FULL_TENSOR
         return isinstance(ref, ExecutionRef) and recording.executions.type_of(ref.index).mode == Mode.FULL_TENSOR
 
     @functools.cached_property
