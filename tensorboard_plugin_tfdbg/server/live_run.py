@@ -14,6 +14,7 @@ from ..diagnosis.navigator import Navigator
 from ..diagnosis.results import Diagnosis
 from ..store.discovery import RunLocation
 from ..store.jobs.reader import Reader, open_reader
+from ..store.mapping import release_pages
 from ..store.recording import Recording
 from .views.explorer import Explorer
 
@@ -163,6 +164,7 @@ class LiveRun:
         began, recording = time.monotonic(), reader.snapshot()
         diagnosis = self._diagnoser.diagnose(self.location, recording)
         recording.prepare_queries()
+        release_pages()
         assert self._diagnoser.navigator is not None
         self.view = View(
             revision=next(_revisions),

@@ -72,6 +72,17 @@ class Traces(Events):
         return self.sites[int(self.site[index])]
 
 
+@dataclass(frozen=True, eq=False)
+class _IndexedTraces(Traces):
+    """Nearly all may be alerts, which are then too many to find again for each snapshot."""
+
+    bad: Array
+
+    @functools.cached_property
+    def alerts(self) -> Array:
+        return self.bad
+
+
 class ExecutionType(NamedTuple):
     op_type: str
     graph_id: str
@@ -139,7 +150,7 @@ def _sorted(ids: Array) -> tuple[Array, Array]:
 _DTYPES = {
     **{"time": "f8", "flags": "u1", "file": "u2", "offset": "i8", "size": "u4", "site": "i4", "type": "i4"},
     **{"stack": "i4", "device": "i4", "bad_entries": "i4", "entries": "i4", "output_flags": "u1"},
-    **{"input_end": "i8", "input_ids": "i8", "output_end": "i8", "output_ids": "i8"},
+    **{"input_end": "i8", "input_ids": "i8", "output_end": "i8", "output_ids": "i8", "bad": "i8"},
 }
 
 
@@ -169,7 +180,7 @@ class _Builder:
 
 class TracesBuilder(_Builder):
     def __init__(self, annotations: Annotations) -> None:
-        super().__init__(Traces)
+        super().__init__(_IndexedTraces)
         self._annotations = annotations
         self.decoder = TraceDecoder()
 
@@ -180,6 +191,7 @@ class TracesBuilder(_Builder):
         readable = site != UNREADABLE
         self._add_places(file, batch, readable, time[readable])
         self.columns["site"].extend(site[readable])
+        self.columns["bad"].extend(len(self.columns["flags"]) + np.flatnonzero(flags[readable] & BAD))
         self.columns["flags"].extend(flags[readable])
 
     def correct_flags(self, rows: Array) -> None:
@@ -192,9 +204,10 @@ class TracesBuilder(_Builder):
                 corrected = np.array(flags)
                 corrected[places[differs]] = rows["flags"][differs]
                 self.columns["flags"].replace(corrected)
+                self.columns["bad"].replace(np.flatnonzero(corrected & BAD).astype(np.int64))
 
     def snapshot(self) -> Traces:
-        return Traces(files=self.files, sites=tuple(self.decoder.sites), **self._views())
+        return _IndexedTraces(files=self.files, sites=tuple(self.decoder.sites), **self._views())
 
 
 class ExecutionsBuilder(_Builder):

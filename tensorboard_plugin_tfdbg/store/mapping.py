@@ -7,6 +7,7 @@ import functools
 import mmap
 import os
 import tempfile
+import threading
 import weakref
 from typing import IO, Any
 
@@ -15,6 +16,8 @@ import numpy.typing as npt
 
 Array = npt.NDArray[Any]
 _LEAST_SCRATCH_BYTES = 8 << 20
+_ALL_PAGES: weakref.WeakSet[_Pages] = weakref.WeakSet()
+_LOCK = threading.Lock()
 
 
 def mapped(file: IO[bytes], dtype: npt.DTypeLike, length: int, *, writable: bool = False) -> Array:
@@ -44,6 +47,14 @@ def scratch_array(length: int, dtype: npt.DTypeLike) -> Array:
     return np.zeros(length, dtype)
 
 
+def release_pages() -> None:
+    """Hands back the pages that have been touched. Old snapshots each have a map of their own of the same files."""
+    with _LOCK:
+        everything = list(_ALL_PAGES)
+    for pages in everything:
+        pages.release()
+
+
 class _Pages:
     """Python's `mmap` keeps a descriptor open for each map, and a few dozen runs would use them all up."""
 
@@ -55,6 +66,12 @@ class _Pages:
         self.__array_interface__ = {"version": 3, "shape": (size,), "typestr": "|u1", "data": (address, not writable)}
         # Not at exit, when a daemon thread may still be reading.
         weakref.finalize(self, _libc().munmap, address, size).atexit = False
+        self._span = address, size
+        with _LOCK:
+            _ALL_PAGES.add(self)
+
+    def release(self) -> None:
+        _libc().madvise(*self._span, mmap.MADV_DONTNEED)  # The map is shared, so nothing in it is lost.
 
 
 @functools.cache
@@ -63,4 +80,5 @@ def _libc() -> ctypes.CDLL:
     libc.mmap.restype = ctypes.c_void_p
     libc.mmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.c_long]
     libc.munmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t]
+    libc.madvise.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
     return libc

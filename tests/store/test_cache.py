@@ -248,5 +248,6 @@ def test_the_usual_folder_and_no_descriptor_held(dump, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     recording, scratch = read(dump), mapping.scratch_array(1 << 21, np.int64)
     scratch[-1] = len(recording.traces)
+    mapping.release_pages()
     assert indexes(tmp_path / ".cache" / "tensorboard_plugin_tfdbg") and scratch.sum() == len(recording.traces)
     assert not [link for link in os.scandir("/proc/self/fd") if str(tmp_path) in os.path.realpath(link)]

@@ -92,6 +92,7 @@ def contents(recording):
 
     return {
         "traces": rows(traces, "offset", "size", "time", "flags"),
+        "alerts": traces.alerts.tolist(),
         "sites": [traces.sites[site][:4] for site in traces.site.tolist()],
         "executions": rows(executions, "offset", "size", "time", "flags", "device", "input_end", "output_end"),
         "kinds": [
