@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import shutil
 import tempfile
 import types
@@ -9,9 +10,12 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
+
 from tensorboard_plugin_tfdbg.cli.main import main as tfdbg
 from tensorboard_plugin_tfdbg.formats.file_set import framed
 from tensorboard_plugin_tfdbg.formats.messages import DebugEvent
+from tests.live import wire
 from tests.support.programs import MIXED, MODES
 from tests.support.recorder import CASES, Recorder
 
@@ -38,6 +42,16 @@ def _shorten_sources(dump: Path) -> None:
     next(dump.glob("*.source_files")).write_bytes(b"".join(framed(event.SerializeToString()) for event in events))
 
 
+def _streams() -> list[list[bytes]]:
+    graph = wire.definition(x=("Placeholder",), y=("Log", "x"), z=("Mul", "x", "y"))
+    start = [wire.graph_chunk(graph[:20], 0, 2), wire.graph_chunk(graph[20:], 1, 2), wire.metadata(fetch="z:0")]
+    values = {"x": [0.0, 1.0], "y": [-math.inf, 0.0], "z": [math.nan, 0.0]}
+    whole = [wire.value(name, np.float32(numbers)) for name, numbers in values.items()]
+    chunked = [wire.value("x", np.float32([0, 1]), numChunks=2, chunkIndex=index) for index in (1, 0)]
+    summary = wire.value("y", np.float64([1, 2, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0, 1, 1, 2]), "DebugNumericSummary")
+    return [[*start, *whole], [*start, *chunked], [*start, summary, wire.metadata(2, 1, "z:0"), *whole], whole * 2]
+
+
 def make_seeds(record: Recorder, scratch: Path) -> None:
     by_mode = [record.program(MIXED, mode) for mode in MODES]
     dumps = {f"own {name}": record.own((CASES / f"{name}.py").read_text()) for name in _OWN_CASES}
@@ -56,6 +70,7 @@ def make_seeds(record: Recorder, scratch: Path) -> None:
     for target, is_side_file in ("events", False), ("side_file", True):
         _save(target, (seed_for(number, is_side_file) for number in range(len(real_records(is_side_file)))))
     _save("packs", [(scratch / "run.zip").read_bytes()])
+    _save("grpc", map(SEPARATOR.join, _streams()))
 
 
 if __name__ == "__main__":

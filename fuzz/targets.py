@@ -7,7 +7,9 @@ import functools
 import itertools
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
+from unittest import mock
 
 import msgspec
 import numpy as np
@@ -18,7 +20,15 @@ from tensorboard_plugin_tfdbg.formats.file_set import framed
 from tensorboard_plugin_tfdbg.formats.health import flags_of, health_of
 from tensorboard_plugin_tfdbg.formats.messages import Mode, parse_event
 from tensorboard_plugin_tfdbg.formats.records import HEADER_BYTES, RecordReader
+from tensorboard_plugin_tfdbg.formats.tf1.messages import Malformed
 from tensorboard_plugin_tfdbg.formats.traces import TraceDecoder
+from tensorboard_plugin_tfdbg.live import clerk
+from tensorboard_plugin_tfdbg.live.alerts import SavedAlerts
+from tensorboard_plugin_tfdbg.live.chunks import TooLarge
+from tensorboard_plugin_tfdbg.live.clerk import Clerk, Delivery
+from tensorboard_plugin_tfdbg.live.inbox import Inbox
+from tensorboard_plugin_tfdbg.live.programs import Peer, Programs
+from tensorboard_plugin_tfdbg.live.stream import Office, Stream, Unfinished
 from tensorboard_plugin_tfdbg.store.discovery import Root, RunFinder
 from tensorboard_plugin_tfdbg.store.jobs.reader import open_reader
 
@@ -99,14 +109,18 @@ def _with_one_record_replaced(is_side_file: bool, data: bytes) -> None:
                 Path(folder, other.name).symlink_to(other)
         changed = [*kept[:index], data[PLACE_BYTES:], *kept[index + 1 :]]
         Path(folder, path.name).write_bytes(b"".join(map(framed, changed)))
-        for location in RunFinder([Root(folder)]).search().runs:
-            reader = open_reader(location)
-            list(reader.read())
-            recording = reader.snapshot()
-            msgspec.json.encode(Diagnoser().diagnose(recording))
-            recording.prepare_queries()
-            recording.trace_healths(range(min(len(recording.traces), 20)))
-            recording.entry_healths(range(min(len(recording.executions), 20)))
+        _diagnose_all(folder)
+
+
+def _diagnose_all(folder: str) -> None:
+    for location in RunFinder([Root(folder)]).search().runs:
+        reader = open_reader(location)
+        list(reader.read())
+        recording = reader.snapshot()
+        msgspec.json.encode(Diagnoser().diagnose(recording))
+        recording.prepare_queries()
+        recording.trace_healths(range(min(len(recording.traces), 20)))
+        recording.entry_healths(range(min(len(recording.executions), 20)))
 
 
 def packs(data: bytes) -> None:
@@ -116,6 +130,37 @@ def packs(data: bytes) -> None:
             msgspec.json.encode(run.diagnose())
 
 
+class _PromptClerk(Clerk):
+    """It writes in the caller's thread, and lets no failure pass."""
+
+    def _work(self) -> None:
+        pass
+
+    def submit(self, delivery: Delivery) -> Future[int | None]:
+        done: Future[int | None] = Future()
+        with mock.patch.object(clerk._LOGGER, "exception", _raise_again):
+            done.set_result(self._file(delivery))
+        return done
+
+
+def _raise_again(message: str) -> None:
+    raise AssertionError(message)
+
+
+def grpc(data: bytes) -> None:
+    """The events of one stream, whole or in chunks, from the wire to the diagnosis."""
+    limit, complain = 1 << 20, list[str]().append
+    with tempfile.TemporaryDirectory() as folder:
+        writer = _PromptClerk(folder, "", limit, SavedAlerts(folder, 100, complain), complain)
+        office = Office(Programs(), Inbox(limit), writer, Unfinished(writer), None, limit)
+        stream = Stream(office, Peer("127.0.0.1", "1"), lambda: True)
+        with contextlib.suppress(Malformed, TooLarge):
+            for payload in data.split(SEPARATOR):
+                stream.receive(payload)
+        stream.close(failed=True)
+        _diagnose_all(folder)
+
+
 TARGETS: dict[str, Callable[[bytes], None]] = {
     "records": records,
     "traces": traces,
@@ -123,4 +168,5 @@ TARGETS: dict[str, Callable[[bytes], None]] = {
     "events": functools.partial(_with_one_record_replaced, False),
     "side_file": functools.partial(_with_one_record_replaced, True),
     "packs": packs,
+    "grpc": grpc,
 }
