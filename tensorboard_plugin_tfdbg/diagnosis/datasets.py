@@ -28,7 +28,7 @@ class Pipelines:
         self._recording, traces = navigator.recording, navigator.recording.traces
         is_plumbing = [op is not None and (op.graph.name or "").endswith(_PLUMBING) for op in self._recording.site_ops]
         is_stage = self._recording.site_in_dataset & ~np.array(is_plumbing, bool)
-        alerts = traces.alerts[is_stage[traces.site[traces.alerts]]]
+        alerts = traces.alerts[is_stage[traces.site[traces.alerts]]] if is_stage.any() else traces.alerts[:0]
         kinds = traces.site[alerts].astype(np.int64) << 8 | traces.flags[alerts]
         # The first time that each tensor held each mix of NaN and Inf.
         self.firsts: list[int] = np.sort(alerts[np.unique(kinds, return_index=True)[1]]).tolist()

@@ -76,6 +76,8 @@ class Diagnoser:
 
     def _earliest_news(self, recording: Recording) -> float:
         """Files are flushed separately, so a record can arrive after later ones have been judged."""
+        if self._state.until == -math.inf:  # Nothing has been, so there is no need to go through every time.
+            return math.inf
         executions, traces, context = self._seen
         return min(
             float(recording.executions.time[executions:].min(initial=math.inf)),

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..formats.health import BAD, NAN
 from ..store.calls import NO_EXECUTION
-from ..store.columns import Array
+from ..store.columns import Array, blocks
 from ..store.refs import ExecutionRef, Ref
 from . import op_kinds
 from .blame import Blame
@@ -196,9 +196,10 @@ class Walk:
         executions, traces, calls = recording.executions, recording.traces, recording.calls
         touched = self._touched_executions()
         eager = touched[~executions.is_call[touched]]
-        alerts = traces.alerts[~recording.site_in_dataset[traces.site[traces.alerts]]]
         is_touched = np.isin(calls.execution, touched)
-        is_touched[calls.of_traces(alerts)] = True
+        for block in blocks(len(traces.alerts)):
+            alerts = traces.alerts[block]
+            is_touched[calls.of_traces(alerts[~recording.site_in_dataset[traces.site[alerts]]])] = True
         visited_calls = np.flatnonzero(is_touched)
         times = np.concatenate([calls.time[visited_calls], executions.time[eager]])
         order = np.argsort(times, kind="stable")
