@@ -144,7 +144,7 @@ def _alike(reports: Sequence[_Report]) -> list[list[_Report]]:
     for report in reports:
         finding = report.finding
         # One value may arrive by several ops.
-        key = report.round if finding.cause == RECEIVED else (_place(finding), finding.phase)
+        key = report.round if finding.cause == RECEIVED else (_place(finding), finding.phase == "backward")
         groups[finding.harmful, key].append(report)
     return list(groups.values())
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 import enum
 import functools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -51,7 +52,8 @@ class _Tensor(NamedTuple):
 class Leaves:
     def __init__(self, recording: Recording, wiring: Wiring) -> None:
         self._wiring = wiring
-        self._traced = recording.sites_by_tensor
+        self._traced, self._sites = recording.sites_by_tensor, recording.traces.sites
+        self._collectives = recording.graphs.collectives
         self._traced_graphs = {outer for graph in {op.graph for op, _ in self._traced} for outer in graph.nesting()}
         self.of_inputs = functools.cache(self._of_inputs)
         self.of_tensor = functools.cache(self._of_tensor)
@@ -66,10 +68,18 @@ class Leaves:
         reach = Reach.LATEST if op.type == "Merge" else reach
         positions = _value_inputs(op, slot)
         found = [(position, self.of_tensor(op.graph, op.inputs[position], reach)) for position in positions]
-        if op.type.startswith("Collective"):  # It also receives what the other replicas give to their own.
-            peers = (peer for peer in op.graph.ops if peer.type == op.type and peer is not op and peer.inputs)
-            found += [(0, self.of_tensor(op.graph, peer.inputs[0], Reach.GUESS)) for peer in peers]
+        if op_kinds.is_collective(op.type):  # It also receives what this process's other replicas give to their own.
+            found += [(0, self.of_tensor(op.graph, peer.inputs[0], Reach.GUESS)) for peer in self._peers(op)]
         return found
+
+    def _peers(self, op: Op) -> list[Op]:
+        """Every device runs the same collective ops in the same order."""
+        by_device: dict[str, list[Op]] = defaultdict(list)
+        for other in self._collectives:
+            if other.graph is op.graph and other.type == op.type and other.inputs and (other, 0) in self._traced:
+                by_device[self._sites[self._traced[other, 0][0]].device].append(other)
+        ranks = [ops.index(op) for ops in by_device.values() if op in ops]
+        return [ops[rank] for rank in ranks for ops in by_device.values() if rank < len(ops) and ops[rank] is not op]
 
     def _of_tensor(self, graph: Graph, name: TensorName, reach: Reach = Reach.SAME) -> tuple[Leaf, ...]:
         return self._search([_Tensor(graph, name, reach)])

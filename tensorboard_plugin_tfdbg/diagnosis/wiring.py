@@ -124,7 +124,9 @@ class Wiring:
         """Arguments, then captures, in the order of a call's inputs. A small captured tensor becomes a Const."""
         if graph.id in self.links and not graph.is_session_graph:
             return list(filter(None, map(graph.by_name.get, self.links[graph.id].parameters)))
-        return [op for op in graph.ops if op.type in op_kinds.PLACEHOLDERS or self._is_captured_constant(op)]
+        found = [op for op in graph.ops if op.type in op_kinds.PLACEHOLDERS or self._is_captured_constant(op)]
+        # What is worked out anew for each call, such as the key of a collective op, comes last.
+        return sorted(found, key=lambda op: self._stacks[op.stack].passes_through("capture_call_time_value"))
 
     def _is_captured_constant(self, op: Op) -> bool:
         return op.type == "Const" and self._stacks[op.stack].passes_through("_capture_as_const")
