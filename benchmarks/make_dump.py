@@ -14,6 +14,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import google_crc32c
 import numpy as np
@@ -30,12 +31,10 @@ _REPEATED_STEPS = 12
 _DEAD_FROM = 5
 
 
-def _record(kind: str, root: str) -> list[float]:
-    """Returns the time at which each step had ended."""
+def small_transformer() -> tuple[Any, Any]:
+    """With its optimizer."""
     import keras
-    import tensorflow as tf
 
-    writer = tf.debugging.experimental.enable_dump_debug_info(root, "FULL_HEALTH", -1)
     keras.utils.set_random_seed(0)
     layers = keras.layers
     hidden = tokens = keras.Input((8, 16))
@@ -45,6 +44,15 @@ def _record(kind: str, root: str) -> list[float]:
     model = keras.Model(tokens, layers.Dense(10)(layers.GlobalAveragePooling1D()(hidden)))
     optimizer = keras.optimizers.Adam()
     optimizer.build(model.trainable_variables)
+    return model, optimizer
+
+
+def _record(kind: str, root: str) -> list[float]:
+    """Returns the time at which each step had ended."""
+    import tensorflow as tf
+
+    writer = tf.debugging.experimental.enable_dump_debug_info(root, "FULL_HEALTH", -1)
+    model, optimizer = small_transformer()
 
     def train_step(sharpness: tf.Tensor) -> tf.Tensor:
         with tf.GradientTape() as tape:
@@ -67,7 +75,7 @@ def _record(kind: str, root: str) -> list[float]:
     return ends
 
 
-def _payloads(path: Path) -> list[bytes]:
+def payloads_of(path: Path) -> list[bytes]:
     data, offset, found = path.read_bytes(), 0, []
     while offset < len(data):
         (length,) = struct.unpack_from("<Q", data, offset)
@@ -125,7 +133,7 @@ def make_dump(kind: str, out: Path, wanted: int) -> None:
     with tempfile.TemporaryDirectory() as root:
         ends = _record(kind, root)
         files = [next(Path(root).glob(f"*.{suffix}")) for suffix in ("execution", "graph_execution_traces")]
-        executions, traces = streams = [_payloads(path) for path in files]
+        executions, traces = streams = [payloads_of(path) for path in files]
         unfinished = shutil.copytree(root, out.with_name(f"{out.name}.unfinished"), dirs_exist_ok=True)
     start, end, counted = ends[-_REPEATED_STEPS - 2], ends[-2], executions if kind == "eager" else traces
     per_round = sum(start < _wall_time(event) <= end for event in counted)

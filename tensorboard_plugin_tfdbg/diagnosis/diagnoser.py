@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 from ..store.jobs.recording import JobRecording
 from ..store.recording import Recording
@@ -20,12 +21,20 @@ from .worker_names import with_workers_named
 _UNSETTLED_CALLS = 3  # Without their own records, the last calls' bounds can still move.
 
 
+class _Judged(NamedTuple):
+    """One worker of a job."""
+
+    recording: Recording
+    diagnosis: Diagnosis
+    diagnoser: Diagnoser | None
+
+
 class Diagnoser:
     def __init__(self) -> None:
         self._state = State()
         self._seen = (0, 0, 0)
         self._lossy = False
-        self._workers: dict[int, tuple[Diagnoser, Recording, Diagnosis]] = {}
+        self._workers: dict[int, _Judged] = {}
         self.navigator: Navigator | None = None
 
     def diagnose(self, recording: Recording) -> Diagnosis:
@@ -68,11 +77,15 @@ class Diagnoser:
         )
 
     def _diagnose_worker(self, number: int, recording: Recording) -> Diagnosis:
-        diagnoser, judged, diagnosis = self._workers.get(number) or (Diagnoser(), None, None)
-        if diagnosis is None or judged is not recording:
-            diagnosis = diagnoser.diagnose(recording)
-            self._workers[number] = diagnoser, recording, diagnosis
-        return diagnosis
+        """A walk's state is large, so it is kept only for a worker that has been seen to grow."""
+        known = self._workers.get(number)
+        if known is None or known.recording is not recording:
+            diagnoser = (known and known.diagnoser) or Diagnoser()
+            grows = known is not None and (known.recording.complete or known.diagnoser is not None)
+            known = _Judged(recording, diagnoser.diagnose(recording), diagnoser if grows else None)
+            self._workers[number] = known
+            recording.sources.lines.cache_clear()  # Libraries' text, which was searched for the names of variables.
+        return known.diagnosis
 
     def _earliest_news(self, recording: Recording) -> float:
         """Files are flushed separately, so a record can arrive after later ones have been judged."""

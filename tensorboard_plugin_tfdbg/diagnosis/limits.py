@@ -50,6 +50,7 @@ class Limits:
 
 def find_limits(recording: Recording) -> Limits:
     limits = Limits()
+    _check_shared_files(recording, limits)
     _check_files(recording, limits)
     if not recording.complete:
         limits.blind = True
@@ -94,7 +95,6 @@ def _check_files(recording: Recording, limits: Limits) -> None:
             limits.add(
                 f"{file.name} is missing, so {_LOST_WITH[file.kind]}.", lossy=matters, doubt=doubt if matters else None
             )
-    _check_shared_files(recording, limits)
     unrecorded = sum(op is None for op in recording.site_ops)
     if unrecorded and recording.complete:
         limits.add(f"{unrecorded:,} traced tensors belong to ops whose records are not in the dump, or not yet.")

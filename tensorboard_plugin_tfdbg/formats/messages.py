@@ -7,6 +7,7 @@ protobuf version, and the default pool would clash with a TensorFlow imported in
 from __future__ import annotations
 
 import enum
+import sys
 from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
@@ -151,4 +152,4 @@ def parse_code_location(encoded: bytes) -> tuple[str, tuple[str, ...]]:
         location = CodeLocation.FromString(encoded)
     except (DecodeError, UnicodeDecodeError):
         return "", ()
-    return location.host_name, tuple(location.stack_frame_ids)
+    return location.host_name, tuple(map(sys.intern, location.stack_frame_ids))  # Most stacks share most frames.

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from types import CodeType, FrameType
 
-from ..store.stacks import KERAS_METHODS, Owner, owner_of_path
+from ..store.stacks import KERAS_METHODS, is_optimizer_code
 from . import internals
 from .internals import Frame as Frame
 
@@ -76,7 +76,7 @@ def without_ours(frames: Iterable[Frame]) -> tuple[Frame, ...]:
 
 
 def in_optimizer(frames: Iterable[Frame]) -> bool:
-    return any("optimizer" in file and owner_of_path(file) == Owner.FRAMEWORK for file, _, _ in frames)
+    return any(is_optimizer_code(file) for file, _, _ in frames)
 
 
 def _site_of(frames: tuple[Frame, ...]) -> CallSite:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -54,7 +56,18 @@ class Graph:
     inner: list[Graph] = field(default_factory=list)
     ops: list[Op] = field(default_factory=list)
     by_name: dict[str, Op] = field(default_factory=dict)
-    consumers: dict[str, list[Edge]] = field(default_factory=lambda: defaultdict(list))
+    _edges: tuple[int, dict[str, list[Edge]]] = field(default_factory=lambda: (0, {}))  # Of so many ops.
+
+    @property
+    def consumers(self) -> dict[str, list[Edge]]:
+        """By their producer's name. They take more room than the ops, and most graphs are never asked."""
+        if self._edges[0] != len(self.ops):
+            ops, edges = self.ops[:], defaultdict(list)
+            for op in ops:
+                for position, (producer_name, slot) in enumerate(op.inputs):
+                    edges[producer_name].append(Edge(slot, op, position))
+            self._edges = len(ops), edges
+        return self._edges[1]
 
     def nesting(self) -> list[Graph]:
         """From the outermost graph to this one."""
@@ -121,19 +134,18 @@ class Graphs:
         inputs = tuple(map(_tensor_name, message.input_names))
         output_count = min(max(message.num_outputs, 0), _MAX_OUTPUTS)
         ids = tuple(message.output_tensor_ids)
-        op = Op(len(self.ops), graph, message.op_type, message.op_name, inputs, output_count, ids, stack, time)
-        self._insert(op)
+        op_type, name = sys.intern(message.op_type), sys.intern(message.op_name)  # Retraces and workers repeat them.
+        self._insert(Op(len(self.ops), graph, op_type, name, inputs, output_count, ids, stack, time))
 
     def _insert(self, op: Op) -> None:
         self.ops.append(op)
         op.graph.ops.append(op)
         op.graph.by_name[op.name] = op
-        for position, (producer_name, slot) in enumerate(op.inputs):
-            op.graph.consumers[producer_name].append(Edge(slot, op, position))
         if op.type.startswith(COLLECTIVES):
             self.collectives.append(op)
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def _tensor_name(text: str) -> TensorName:
     name, colon, slot = text.rpartition(":")
     return TensorName(name, int(slot)) if colon and slot.isdecimal() and len(slot) < 10 else TensorName(text, 0)

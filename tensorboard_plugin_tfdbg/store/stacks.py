@@ -31,11 +31,7 @@ _LAUNCHER = re.compile(r"(^|/)<string>$")
 KERAS_METHODS = ("fit", "evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch")
 _GRADIENT_ENTRIES = ("imperative_grad", "_gradient_function", "_GradientsHelper")
 _GRADIENT_CALLERS = ("_gradient_function", "_MaybeCompile", "<lambda>")
-_OPTIMIZER = re.compile(r"/(keras|tensorflow)/.*(/optimizers?(_v2)?/|/optimizer\.py$)")
-
-
-def _portable(frame: Frame) -> str:
-    return frame.source.path.replace("\\", "/") if frame.source else ""
+_OPTIMIZER = re.compile(r"/((tf_)?keras|tensorflow/python)/(?!.*-packages/).*optimizer")
 
 
 @functools.lru_cache(maxsize=4096)
@@ -46,6 +42,11 @@ def owner_of_path(path: str) -> Owner:
     if _LAUNCHER.search(path):
         return Owner.LAUNCHER
     return Owner.PACKAGE if _PACKAGE.search(path) else Owner.USER
+
+
+@functools.lru_cache(maxsize=4096)
+def is_optimizer_code(path: str) -> bool:
+    return owner_of_path(path) == Owner.FRAMEWORK and bool(_OPTIMIZER.search(path.replace("\\", "/")))
 
 
 def owner_of(frame: Frame | None) -> Owner:
@@ -86,8 +87,8 @@ class Stack:
     @functools.cached_property
     def in_optimizer(self) -> bool:
         """Whether an optimizer made the op itself, rather than through a loss that it was handed."""
-        below = self.user_depths[-1] if self.user_depths else -1
-        return any(depth > below and _OPTIMIZER.search(_portable(frame)) for depth, frame in self._framework_frames())
+        below = self.frames[self.user_depths[-1] + 1 :] if self.user_depths else self.frames
+        return any(frame and frame.source and is_optimizer_code(frame.source.path) for frame in below)
 
     @functools.cached_property
     def keras_method(self) -> str | None:

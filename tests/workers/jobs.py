@@ -57,7 +57,7 @@ def training(faults, steps=6):
 def run_job(record, source, recorder, *, tasks=TWO, folders=None, hosts=None, skews=None, statuses=None):
     """The logdir, with a folder for each worker unless `folders` says otherwise. It is shared between tests.
 
-    `recorder` is "stock", "drop-in", "record", "run" (`tfdbg run`) or None.
+    `recorder` is "stock", "drop-in", "record", "run" (`tfdbg run`), "guard" (with --guard) or None.
     """
     folders = folders or [f"{job}_{number}" for job, number in tasks]
     arguments = (

@@ -66,8 +66,8 @@ def _work(program, recorder, logdir, log, barrier):
         elif recorder in ("drop-in", "stock"):
             module = tfdbg if recorder == "drop-in" else tf.debugging.experimental
             module.enable_dump_debug_info(logdir, "FULL_HEALTH", -1)
-        if recorder == "run":
-            status = main(["run", "--logdir", logdir, program])
+        if recorder in ("run", "guard"):
+            status = main(["run", "--logdir", logdir, *["--guard"] * (recorder == "guard"), program])
         else:
             runpy.run_path(program, run_name="__main__")
     except BaseException:

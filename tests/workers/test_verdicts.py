@@ -119,6 +119,30 @@ for step in range(4):
 
 
 @BOTH_RECORDERS
+def test_a_worker_with_a_bad_loss_of_its_own_is_not_blamed_for_another_s_gradient(record, recorder):
+    source = f"""{STRATEGY}
+w, v = tf.Variable([1.0]), tf.Variable([2.0])
+
+@tf.function
+def train_step(x, y):
+    loss = strategy.reduce("SUM", strategy.run(lambda: tf.math.log(x)), None)
+    w.assign_sub(strategy.reduce("SUM", strategy.run(lambda: tf.sqrt(y)), None))
+    v.assign_sub(w)
+    return loss
+
+for step in range(3):
+    train_step(*(tf.constant([1.0 - 2 * (step == 1 and me == worker)]) * 1 for worker in range(2)))
+"""
+    found = {(one.worker, one.op_type, one.variables) for one in diagnose(run_job(record, source, recorder)).findings}
+    assert found == {("worker 0", "Log", ()), ("worker 1", "Sqrt", ("w", "v"))}
+
+
+def test_the_guard_refuses_a_worker_instead_of_replaying_its_all_reduce(record):
+    logdir = run_job(record, LOG_ON_1, "guard", statuses=[1, 1])
+    assert "The guard cannot replay this: this process is one of several workers" in output_of(logdir, 1)
+
+
+@BOTH_RECORDERS
 def test_a_total_that_overflows_is_no_worker_s_fault(record, recorder):
     source = f"""{STRATEGY}
 @tf.function

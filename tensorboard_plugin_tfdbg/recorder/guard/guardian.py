@@ -71,6 +71,7 @@ class Guardian:
         self._journal.clear()
 
     def run(self, step: Step) -> Any:
+        _refuse_among_workers()
         given, step.batch, self.has_skipped = step.batch, with_own_arrays(step.batch), False
         with hooks.heard_only_by():
             if self._journal.begin(step):
@@ -119,3 +120,10 @@ def refuse_unless_local(strategy: Any) -> None:
     """Other workers would wait for a replay that they know nothing of."""
     if not any(kind.__name__ in _STRATEGIES for kind in type(strategy).__mro__):
         raise refusal(f"{type(strategy).__name__} runs on more than this process's own devices")
+
+
+def _refuse_among_workers() -> None:
+    """A step is usually called outside its strategy's scope, so the strategy itself is not at hand."""
+    server = internals.collective_server()
+    if server is not None and sum(len(job.tasks) for job in server.cluster.job) > 1:
+        raise refusal("this process is one of several workers")

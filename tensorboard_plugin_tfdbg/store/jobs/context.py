@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import sys
 from collections.abc import Hashable, Sequence
 from typing import TypeVar, cast
 
@@ -26,7 +27,7 @@ def tagged(worker: int, ids: Ids) -> Ids:
 
 def named(worker: int, own_id: str) -> str:
     """For the ids of graphs and frames."""
-    return own_id and f"{worker}.{own_id}"
+    return own_id and sys.intern(f"{worker}.{own_id}")
 
 
 def interleaved(worker: int, workers: int, numbers: Ids) -> Ids:
@@ -92,7 +93,17 @@ class JobGraphs(Graphs):
             for op in part.ops[len(self.ops_by_worker[worker]) :]:
                 graph = self.by_id[named(worker, op.graph.id)]
                 stack = interleaved(worker, len(self._parts), op.stack)
-                copy = dataclasses.replace(op, number=len(self.ops), graph=graph, stack=stack)
+                copy = Op(
+                    len(self.ops),
+                    graph,
+                    op.type,
+                    op.name,
+                    op.inputs,
+                    op.output_count,
+                    op.output_tensor_ids,
+                    stack,
+                    op.time,
+                )
                 self.own_numbers.append(op.number)
                 self.ops_by_worker[worker].append(copy)
                 self._insert(copy)
