@@ -84,7 +84,6 @@ class Diagnoser:
             grows = known is not None and (known.recording.complete or known.diagnoser is not None)
             known = _Judged(recording, diagnoser.diagnose(recording), diagnoser if grows else None)
             self._workers[number] = known
-            recording.sources.lines.cache_clear()  # Libraries' text, which was searched for the names of variables.
         return known.diagnosis
 
     def _earliest_news(self, recording: Recording) -> float:

@@ -59,7 +59,6 @@ class Sources:
         self._hosts: dict[str, _HostFiles] = defaultdict(_HostFiles)
         self._next_offset: dict[str, int] = {}
         self._frames: dict[str, tuple[_HostFiles, int, int, str]] = {}
-        self._lines = functools.lru_cache(maxsize=64)(_read_lines)
 
     def add_file(self, event: Message, writer: str, file: DumpFile, offset: int, size: int) -> None:
         key = event.source_file.host_name, event.source_file.file_path
@@ -88,7 +87,7 @@ class Sources:
 
     def lines(self, source: SourceFile) -> list[str]:
         try:
-            return self._lines(source)
+            return _read_lines(source)
         except LookupError:  # Not remembered, as a bucket may answer the next time.
             return []
 
@@ -97,6 +96,7 @@ class Sources:
         return lines[frame.line - 1].strip() if frame and 0 < frame.line <= len(lines) else None
 
 
+@functools.lru_cache(maxsize=64)  # For all runs and workers together.
 def _read_lines(source: SourceFile) -> list[str]:
     (event,) = source.stored_in.events_at([source.offset], [source.size])
     if event is None:

@@ -77,9 +77,11 @@ for plain, guarded in zip(weights([]), weights([tfdbg.GuardCallback(sys.argv[1],
     np.testing.assert_array_equal(guarded, plain)
 error = failure_of(build_model({options}), {data}(faulty), snapshot_every=4)
 np.testing.assert_array_equal(np.load(error.folder + "/batch.npz")["x"], x[48:56])
+build_model({options}).load_weights(error.folder + "/model.weights.h5")
 """,
         None,
     )
+    assert not list(dump.rglob("*partial*"))
     diagnosis = diagnose(dump)
     finding = diagnosis.findings[0]
     assert (finding.op_type, finding.line, finding.step) == ("Sqrt", line_of(PRELUDE, "# origin"), 6)

@@ -137,6 +137,7 @@ assert np.isnan(w).all()
 """
     diagnosis = diagnose(run(record, source))
     assert (diagnosis.verdict, diagnosis.findings[0].step, diagnosis.findings[0].certain) == ("harmful", 8, False)
+    assert diagnosis.findings[0].phase is None
     assert "it did not come back" in diagnosis.notes[0]
     assert diagnosis.files == ("step-8/batch.npz", "step-8/weights.npz")
 

@@ -10,9 +10,9 @@ from ..support.recorder import printed
 
 TWO = (("worker", 0), ("worker", 1))
 
-# FAULTS maps (worker, step) to the input that it spoils. The chief is worker -1.
+# FAULTS maps (worker, step) to the input that it spoils, or to "killed" after that step. The chief is worker -1.
 TRAINING = """
-import os, signal, sys
+import os, signal, sys, time
 import numpy as np
 import tensorflow as tf
 
@@ -44,9 +44,12 @@ def own_data(_):
 
 batches = iter(strategy.distribute_datasets_from_function(own_data))
 for step in range(STEPS):
-    if FAULTS.get((me, step)) == "killed":
-        os.kill(os.getpid(), signal.SIGKILL)
     print("loss", train_step(next(batches)).numpy().tobytes().hex(), flush=True)
+    if FAULTS.get((me, step)) == "killed":
+        while not os.path.exists(f"{sys.argv[0]}.{step}"):  # The other may still be in the all-reduce.
+            time.sleep(0.01)
+        os.kill(os.getpid(), signal.SIGKILL)
+    open(f"{sys.argv[0]}.{step}", "w").close()
 """
 
 

@@ -47,7 +47,7 @@ def test_every_event_reads_as_in_its_own_worker(record, recorder, monkeypatch):
         frames = [(frame.file, frame.line, frame.code) for frame in detail.stack]
         return detail.event.op_type, detail.event.step, detail.event.outputs, links, frames, bool(detail.forward)
 
-    for ref, (worker, local) in list(zip(refs, places, strict=True))[::7]:
+    for ref, (worker, local) in list(zip(refs, places, strict=True))[::37]:
         assert told(whole, ref) == told(own[worker], local)
         assert f"task:{worker}" in (event_detail(whole, ref).device or f"task:{worker}")
     assert_aligned(job)

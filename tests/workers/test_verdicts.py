@@ -224,10 +224,11 @@ def test_a_job_is_clean_only_with_all_its_workers(record, recorder):
     assert [diagnose(logdir / f"worker_{number}").verdict for number in range(2)] == ["unknown"] * 2
 
 
-@BOTH_RECORDERS
-def test_a_killed_worker_is_a_note(record, recorder):
-    source = training({(0, 2): "forward", (1, 5): "killed"})
-    diagnosis = diagnose(run_job(record, source, recorder, statuses=[1, -9]))
+@pytest.mark.parametrize(("recorder", "last_step", "survivor"), [("record", 4, 1), ("stock", 5, 0)])
+def test_a_killed_worker_is_a_note(record, recorder, last_step, survivor):
+    """If a step is still to come, TensorFlow takes ten seconds to give the survivor an error."""
+    source = training({(0, 2): "forward", (1, last_step): "killed"})
+    diagnosis = diagnose(run_job(record, source, recorder, statuses=[survivor, -9]))
     assert (diagnosis.findings[0].worker, diagnosis.findings[0].op_type) == ("worker 0", "Log")
     assert any(note.startswith("The records of worker 1 stop before") for note in diagnosis.notes)
 
