@@ -161,11 +161,19 @@ class CallWalk:
             self._aftermath.sinks.add(sink)
         elif sink.fate == Fate.SKIPPED and sink.op:
             self._walk.skip(taints.values(), OpRef(sink.op.number, TraceRef(near)))
-        elif sink.fate == Fate.UNUSED and self._is_unfinished():
+        elif sink.fate == Fate.UNUSED and (self._is_unfinished() or self._lacks_last_traces()):
             self._ledger.end(taints.values(), Fate.CUT_OFF, None)
         else:
             absorber = None if sink.absorber is None else TraceRef(self._traces[sink.absorber])
             self._ledger.end(taints.values(), sink.fate, absorber)
+
+    def _lacks_last_traces(self) -> bool:
+        """The traces end within this call, and the same function is known to have been called again."""
+        calls, executions = self._navigator.recording.calls, self._navigator.recording.executions
+        if self._call is None or calls.end[self._call] < calls.end[-1] or calls.execution[self._call] == NO_EXECUTION:
+            return False
+        index = int(calls.execution[self._call])
+        return not self._navigator.recording.annotations and executions.type[index] in executions.type[index + 1 :]
 
     def _is_unfinished(self) -> bool:
         calls = self._navigator.recording.calls

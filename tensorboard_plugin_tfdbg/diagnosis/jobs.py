@@ -39,6 +39,7 @@ class _Report:
     worker: int
     task: Task
     round: int  # The meeting of the workers before which its value was made.
+    latest_round: float  # Later, if the records of its last calls are not there.
     finding: Finding
     reached: set[Task] = field(default_factory=set)
 
@@ -81,7 +82,8 @@ def _reports(job: JobRecording, worker: int, findings: Sequence[Finding]) -> Ite
             if not (isinstance(ref, TraceRef) and recording.site_in_dataset[traces.site[ref.index]])
         )
         round_number = job.clock.round_at(worker, next(times, math.inf))
-        yield _Report(worker, membership.task, round_number, made_on(membership.task, finding))
+        latest = round_number if round_number <= job.clock.last_round(worker) else math.inf
+        yield _Report(worker, membership.task, round_number, latest, made_on(membership.task, finding))
 
 
 def _existing(recording: Recording, text: str) -> Ref | None:
@@ -105,10 +107,11 @@ def _without_echoes(harmful: list[_Report], harmless: list[_Report]) -> list[_Re
             kept.append(report)
             continue
         # A worker that gave the collective op a finite value is cleared, whatever else it has done.
-        cleared = receivers[report.round, _place(report.finding)] | {report.worker}
-        earlier = [one for one in origins if one.round <= report.round and one.worker not in cleared]
+        is_arrival = report.finding.cause == RECEIVED
+        cleared = receivers[report.round, _place(report.finding)] if is_arrival else set()
+        earlier = [one for one in origins if one.round <= report.latest_round and one.worker not in cleared]
         sender = max(earlier, key=lambda one: (_is_shared(one.finding), one.round), default=None)
-        if report.finding.cause != RECEIVED:
+        if not is_arrival:
             kept += [report] * (sender is None)
         elif sender := sender or _harmless_sender(report, harmless, cleared):
             if not sender.finding.harmful and (suggestion := suggestion_for(sender.finding.cause)):
@@ -125,7 +128,7 @@ def _without_echoes(harmful: list[_Report], harmless: list[_Report]) -> list[_Re
 
 def _harmless_sender(arrival: _Report, harmless: Sequence[_Report], cleared: set[int]) -> _Report | None:
     """As when only the chief uses a total."""
-    fitting = (one for one in harmless if one.round <= arrival.round and one.worker not in cleared)
+    fitting = (one for one in harmless if one.round <= arrival.latest_round and one.worker not in cleared)
     recent = (one for one in fitting if (one.finding.last_step or 0) >= (arrival.finding.step or 0))
     return next((one for one in recent if is_origin(one.finding) and _is_shared(one.finding)), None)
 

@@ -43,7 +43,8 @@ def seen_on(place: str, sentence: str) -> str:
 
 def is_origin(finding: Finding) -> bool:
     """As opposed to the first sign of one that lies elsewhere."""
-    return finding.cause not in (RECEIVED, "origin_not_recorded")
+    is_bare_result = finding.cause == "unexplained" and finding.op_name is None and not finding.certain
+    return finding.cause not in (RECEIVED, "origin_not_recorded") and not is_bare_result
 
 
 def made_on(task: Task, finding: Finding) -> Finding:

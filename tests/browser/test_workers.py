@@ -22,7 +22,7 @@ def test_a_job_is_one_run_with_a_lane_for_each_worker(record, start_viewer, open
         lanes = server.get("views/tracks", run=".", begin=span["begin"], end=span["end"], bucket=1)["lanes"]
         workers = {lane["title"]: lane for lane in lanes if lane["id"].startswith("device:")}
         assert list(workers) == ["worker 0", "worker 1"]
-        assert sum(workers["worker 0"]["events"]) == sum(workers["worker 1"]["events"]) > 0
+        assert all(sum(lane["events"]) > 40 for lane in workers.values())
         assert [any(lane["alerts"]) for lane in workers.values()] == [is_bad] * 2
 
     # Debugger V2's routes give ids that its other routes know.

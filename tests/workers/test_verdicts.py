@@ -1,7 +1,7 @@
 """The verdict on a real job names the worker that made the value."""
 
 import json
-import shutil
+import random
 
 import pytest
 
@@ -121,7 +121,8 @@ for step in range(4):
 @BOTH_RECORDERS
 def test_a_worker_with_a_bad_loss_of_its_own_is_not_blamed_for_another_s_gradient(record, recorder):
     source = f"""{STRATEGY}
-w, v = tf.Variable([1.0]), tf.Variable([2.0])
+w = tf.Variable([1.0])
+v = tf.Variable([2.0])
 
 @tf.function
 def train_step(x, y):
@@ -251,15 +252,18 @@ def test_workers_that_wrote_over_each_other_are_told_so(record, tmp_path):
     assert any(note.startswith("Workers 0 and 1 wrote over each other") for note in diagnose(tmp_path).notes)
 
 
-def test_a_job_that_grows_is_judged_as_a_whole_one_is(record, tmp_path):
+def test_a_job_that_grows_never_blames_the_receiver_and_ends_as_a_whole_one(record, tmp_path):
     logdir = run_job(record, LOG_ON_1, "stock")
-    files = [path.relative_to(logdir) for path in logdir.glob("*/*") if path.suffix.startswith((".exec", ".graph_"))]
-    shutil.copytree(logdir, tmp_path, dirs_exist_ok=True)
+    kinds = ".execution", ".graph_execution_traces"
+    whole = {path.relative_to(logdir): payloads(path) for path in sorted(logdir.glob("*/*")) if path.suffix in kinds}
+    copy_of(logdir, tmp_path)
+    for file in whole:
+        rewrite(tmp_path / file, [])
     (run,) = tfdbg.open_logdir(tmp_path).values()
-    for share in (0, 0.3, 0.55, 0.8, 1):
-        for file in files:  # One at a time, so that either worker is ahead for a while.
-            records = payloads(logdir / file)
+    order = random.Random(0)
+    for share in (0.3, 0.52, 0.55, 0.58, 0.62, 0.8, 1):
+        for file, records in order.sample(list(whole.items()), len(whole)):  # So that any file is ahead for a while.
             rewrite(tmp_path / file, records[: int(share * len(records))])
             diagnosis = run.diagnose()
-            assert not share or not any(found.worker == "worker 0" for found in diagnosis.findings)
+            assert "worker 0" not in [finding.worker for finding in diagnosis.findings]
     assert diagnosis == diagnose(logdir)
