@@ -54,14 +54,15 @@ class Stepper:
             self._strides.clear()
             self._changed.notify_all()
 
-    def step(self, stride: Stride, stop_number: int | None) -> None:
-        """Lets one program go on: that of the stop, or else the one that has waited longest."""
+    def step(self, stride: Stride, stop_number: int | None, wait_seconds: float) -> None:
+        """Lets one program go on: that of the stop, or else the one that has waited longest. Then waits for it."""
         with self._changed:
             stop = next((stop for stop in self.stops if stop_number in (None, stop.number)), None)
             if stop is None:
                 raise CommandError("No program is paused there, so there is nothing to step.")
             self._strides[stop.program] = stride
             self._release(stop)
+            self._changed.wait_for(lambda: stop.program not in self._strides, wait_seconds)
 
     def add_breakpoint(self, breakpoint: Breakpoint) -> None:
         with self._changed:
@@ -120,6 +121,7 @@ class Stepper:
             stop = Stop(next(self._numbers), program, run, reason, reading, trace)
             self._strides.pop(program, None)
             self.stops = (*self.stops, stop)
+            self._changed.notify_all()
             while stop in self.stops and is_connected():
                 self._changed.wait(_LIVENESS_SECONDS)
             self._release(stop)

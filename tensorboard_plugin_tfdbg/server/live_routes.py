@@ -20,9 +20,11 @@ from ..live.stepper import Stepper, Stop
 from ..store.refs import TraceRef
 from ..store.stacks import owner_of_path
 from . import live_replies as replies
+from .library import Library
 from .query import Refusal
 
 _RUNNING_SECONDS = 5.0
+_PROMPT_SECONDS = 0.5  # Most steps end within it, and their reply then has the next stop.
 _LISTED = 8
 _LONGEST_COMMAND_BYTES = 16_384
 _SNIPPET = """\
@@ -46,7 +48,7 @@ def status(data: DebuggerData) -> replies.LiveStatus:
     )
 
 
-def command(request: Request, data: DebuggerData) -> replies.LiveStatus:
+def command(request: Request, data: DebuggerData, library: Library) -> replies.LiveStatus:
     _require_same_origin_post(request)
     stepper = data.receiver.stepper if data.receiver else None
     if stepper is None:
@@ -59,6 +61,9 @@ def command(request: Request, data: DebuggerData) -> replies.LiveStatus:
         raise Refusal(f"The command is not valid: {error}.") from None
     except CommandError as error:
         raise Refusal(str(error), 409) from None
+    for stop in stepper.stops[-1:]:  # So that the page can show its value at once.
+        if run := library.runs.get(stop.program.run_name or ""):
+            library.catch_up(run, _PROMPT_SECONDS)
     return status(data)
 
 
@@ -89,7 +94,7 @@ def _follow(given: replies.Command, stepper: Stepper) -> None:
         case replies.Continue():
             stepper.resume(given.until)
         case replies.Step():
-            stepper.step(given.to, given.stop)
+            stepper.step(given.to, given.stop, wait_seconds=_PROMPT_SECONDS)
         case replies.AddBreakpoint():
             stepper.add_breakpoint(given.breakpoint)
         case replies.RemoveBreakpoint():

@@ -42,7 +42,7 @@ class Plugin(base_plugin.TBPlugin):  # type: ignore[misc]
         return {
             "/static/*": _serve_static,
             "/live/status": _json_app(lambda _: live_routes.status(self._data)),
-            "/live/command": _json_app(lambda request: live_routes.command(request, self._data)),
+            "/live/command": _json_app(lambda request: live_routes.command(request, self._data, self._library)),
             **{path: _json_app(functools.partial(self._answer, route)) for path, route in routes.items()},
         }
 

@@ -184,4 +184,4 @@ def test_a_program_that_dies_while_paused_leaves_its_run_and_holds_up_nobody(lis
         wait_until(lambda: not listener.stepping()["stops"])
     dead, other = map(diagnose, runs)
     assert (dead.findings[0].op_name, other.findings[0].op_name) == ("doomed", "Log")
-    assert "cut off" in dead.notes[0]
+    assert "cut off" in " ".join(dead.notes)

@@ -40,9 +40,10 @@ export function urlOf(route: string, params: object): string {
   return `${route}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString()}`;
 }
 
-async function get<Answer>(route: string, params: object, signal?: AbortSignal): Promise<Answer> {
+async function get<Answer>(route: string, params: object, signal?: AbortSignal, init?: RequestInit): Promise<Answer> {
   const timeout = AbortSignal.timeout(TIMEOUT_MS);
   const response = await fetch(urlOf(route, params), {
+    ...init,
     signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
   }).catch((cause: unknown) => {
     throw new Error('TensorBoard does not answer.', { cause });
@@ -70,6 +71,13 @@ export const api = {
   event: route<{ run: string; ref: string }, Reply.EventDetail>('event'),
   alert: route<{ run: string; position: number }, Reply.AlertAt>('alert'),
   sourceFile: route<{ run: string; index: number }, SourceFile>('source_files/file'),
+  liveStatus: route<object, Reply.LiveStatus>('live/status'),
+  liveCommand: (command: object) =>
+    get<Reply.LiveStatus>('live/command', {}, undefined, {
+      method: 'POST',
+      headers: { 'Content-Type': 'application/json' },
+      body: JSON.stringify(command),
+    }),
 
   tracks: view<Range & { bucket: number }, Reply.Tracks>('tracks'),
   pick: view<Range & { near?: number; lane?: string }, Reply.Located>('pick'),

@@ -24,7 +24,8 @@ export type Reply =
   | Cells
   | BadElement
   | SourceFiles
-  | LineMarks;
+  | LineMarks
+  | LiveStatus;
 
 /**
  * GET overview[?refresh=1]. `refresh` looks for new runs and new bytes at once.
@@ -457,4 +458,74 @@ export interface LineMark {
   line: number;
   ran: number;
   worst: number;
+}
+export interface LiveStatus {
+  receiver: ReceiverStatus | null;
+  registry: RegistryStatus | null;
+  problems: string[];
+}
+export interface ReceiverStatus {
+  address: string;
+  loopback: boolean;
+  snippet: string;
+  programs: ReceivedProgram[];
+  stepping: Stepping | null;
+}
+export interface ReceivedProgram {
+  run: string | null;
+  host: string;
+  state: 'cut_off' | 'idle' | 'paused' | 'running';
+  step: number | null;
+  fetches: string[];
+}
+export interface Stepping {
+  pausing: boolean;
+  until: Until | null;
+  stops: ProgramStop[];
+  breakpoints: BreakpointRow[];
+}
+/**
+ * Met by NaN or Inf and, with a threshold, by a float of a larger absolute value.
+ */
+export interface Until {
+  threshold: number | null;
+  pattern: string | null;
+}
+export interface ProgramStop {
+  id: number;
+  run: string | null;
+  reason: 'breakpoint' | 'condition' | 'pause' | 'step';
+  step: number;
+  fetches: string[];
+  value: PausedValue | null;
+}
+export interface PausedValue {
+  tensor: string;
+  op_type: string | null;
+  file: string | null;
+  line: number | null;
+  health: Health;
+  ref: string | null;
+}
+export interface BreakpointRow {
+  breakpoint: NodeBreakpoint | RegexBreakpoint | LineBreakpoint;
+  tensors: number | null;
+}
+export interface NodeBreakpoint {
+  kind: 'node';
+  name: string;
+}
+export interface RegexBreakpoint {
+  kind: 'regex';
+  pattern: string;
+}
+export interface LineBreakpoint {
+  kind: 'line';
+  file: string;
+  line: number;
+}
+export interface RegistryStatus {
+  tensors: number;
+  dropped: number;
+  dropped_examples: string[];
 }

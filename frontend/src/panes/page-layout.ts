@@ -8,6 +8,7 @@ import { baseStyles } from '../styles/shared';
 import { icon } from '../widgets/icon';
 import '../widgets/splitter';
 import { hasFindingsOrNotes } from './findings-list';
+import './live/live-bar';
 import './op-detail';
 import './page-message';
 import './run-toolbar';
@@ -22,15 +23,22 @@ import './view-tabs';
 export class PageLayout extends StoreElement {
   override render() {
     const { run } = this.store;
-    if (!run) return html`<main>${this.renderNotice()}<tfdbg-page-message></tfdbg-page-message></main>`;
-    // The key gives each run fresh panes, without the scroll and zoom of the one before.
+    // One template, so that the live bar keeps its focus and its state when the first run arrives.
     return html`
       <main>
         ${this.renderNotice()}
-        <tfdbg-run-toolbar></tfdbg-run-toolbar>
-        ${run.state === 'failed' ? html`<tfdbg-page-message></tfdbg-page-message>` : keyed(run.name, this.renderRun(run))}
-        <p class="hint" aria-live="polite">${this.store.hint}</p>
+        <tfdbg-live-bar></tfdbg-live-bar>
+        ${run ? this.renderOpenRun(run) : html`<tfdbg-page-message></tfdbg-page-message>`}
       </main>
+    `;
+  }
+
+  private renderOpenRun(run: RunSummary) {
+    // The key gives each run fresh panes, without the scroll and zoom of the one before.
+    return html`
+      <tfdbg-run-toolbar></tfdbg-run-toolbar>
+      ${run.state === 'failed' ? html`<tfdbg-page-message></tfdbg-page-message>` : keyed(run.name, this.renderRun(run))}
+      <p class="hint" aria-live="polite">${this.store.hint}</p>
     `;
   }
 
@@ -107,6 +115,9 @@ export class PageLayout extends StoreElement {
         min-width: 720px;
         min-height: 100vh;
         padding: 8px 12px 12px;
+      }
+      tfdbg-live-bar[waiting] + tfdbg-page-message {
+        display: none;
       }
       .notice {
         display: flex;

@@ -12,10 +12,12 @@ const COPIED_MS = 2000;
 export class RecordingSnippet extends LitElement {
   @property() logdir = '';
   @property() way: Way = 'command';
+  /** Other code to show instead. */
+  @property() text?: string;
   @state() private copied = false;
 
   private get code(): string {
-    return recordingCode(this.way, this.logdir);
+    return this.text ?? recordingCode(this.way, this.logdir);
   }
 
   private async copy(): Promise<void> {

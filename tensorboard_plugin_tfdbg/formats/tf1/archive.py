@@ -36,6 +36,7 @@ _NO_GRAPH = Note(
     "first Session.run of their fetches: to get it again, make a new Session.",
     blind=True,
 )
+_CUT_OFF = Note("A Session.run failed or was cut off, so some of its values are missing.")
 _REWRITTEN = Note(
     "TensorFlow's graph optimizer fused, replaced or computed ahead an op in which NaN or Inf first appears. To see it "
     "as written, give the Session a config whose graph_options have rewrite_options.disable_meta_optimizer = True and "
@@ -90,16 +91,18 @@ class Archive:
 
     def end(self, run: SessionRun, *, in_good_order: bool = True) -> None:
         writer, seen = self.writer, self._seen.get(run.graph)
-        writer.end()
+        if in_good_order:
+            writer.end()
         if seen is not None:
             near_limit = seen.history.end_step(run.step) and writer.size < self._limit
             if near_limit or run in self._eventful:
                 record = seen.history.record(writer.graph_of(run).id, writer.time)
                 if record is not None:
                     writer.annotate(record)
-        if not in_good_order:
-            writer.note(Note(f"A Session.run in step {run.step:,} was cut off, so it may lack some of its values."))
-        writer.rest()
+        if in_good_order:
+            writer.rest()
+        else:
+            writer.note(_CUT_OFF)
 
     def _note_new_faults(self, run: SessionRun, names: set[str]) -> None:
         nodes = filter(None, map(run.graph.nodes.get, names))
