@@ -23,9 +23,9 @@ from tests.support.tensorboard_process import WITHOUT_TENSORFLOW, TensorBoard
 
 from .dumps import QUIET
 
-_MODELS = {"small": (12, 16, 8), "large": (3, 1024, 256)}  # Layers, width and batch.
+_MODELS = {"small": (12, 16, 8), "large": (3, 512, 128)}  # Layers, width and batch.
 _WATCHES = {"gated": "DebugIdentity(gated_grpc=true)", "whole": "DebugIdentity", "summary": "DebugNumericSummary"}
-_TURN_SECONDS = 0.8
+_TURN_SECONDS = 1.5
 
 
 def _serve_theirs(connection: Connection) -> None:
@@ -84,7 +84,7 @@ def _step(model: str, debug_op: str, address: str) -> Callable[[], object]:
         session.run(tf.global_variables_initializer())
     # Ours does not ask for variables' handles. The filter gives both servers the same values.
     watches = framework.WatchOptions([debug_op], tensor_dtype_regex_allowlist="float32|int32")
-    wrapped = grpc_wrapper.GrpcDebugWrapperSession(session, f"{address}/{model}", lambda *_: watches)
+    wrapped = grpc_wrapper.GrpcDebugWrapperSession(session, address, lambda *_: watches)
     feed = {x: np.random.default_rng(0).normal(size=(batch, width))}
 
     def step() -> None:
@@ -122,7 +122,9 @@ def main() -> int:
                 ours, theirs = (_step(model, debug_op, address) for address in (our_address, their_address))
                 wait_for_disk()
                 steps = max(8, round(_TURN_SECONDS / _turn(theirs, 2, list)))
-                rounds = [(_turn(ours, steps, wait_for_disk), _turn(theirs, steps, list)) for _ in range(options.rounds)]
+                rounds = [
+                    (_turn(ours, steps, wait_for_disk), _turn(theirs, steps, list)) for _ in range(options.rounds)
+                ]
                 ratio = statistics.median(own / other for own, other in rounds)
                 own, other = (1000 * statistics.median(times) for times in zip(*rounds, strict=True))
                 print(f"| {model} | {name} | {own:.1f} | {other:.1f} | {ratio:.2f} |", flush=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..formats.health import BAD
-from ..store.calls import NO_EXECUTION
+from ..store.calls import NO_EXECUTION, NO_STEP
 from ..store.graphs import Op
 from ..store.refs import OpRef, TraceRef
 from ..store.window import Window
@@ -161,7 +161,9 @@ class CallWalk:
             self._aftermath.sinks.add(sink)
         elif sink.fate == Fate.SKIPPED and sink.op:
             self._walk.skip(taints.values(), OpRef(sink.op.number, TraceRef(near)))
-        elif sink.fate == Fate.UNUSED and (self._is_unfinished() or self._lacks_last_traces()):
+        elif (sink.fate in (Fate.UNUSED, Fate.RESULT) and self._is_unfinished()) or (
+            sink.fate == Fate.UNUSED and self._lacks_last_traces()
+        ):
             self._ledger.end(taints.values(), Fate.CUT_OFF, None)
         else:
             absorber = None if sink.absorber is None else TraceRef(self._traces[sink.absorber])
@@ -178,7 +180,8 @@ class CallWalk:
     def _is_unfinished(self) -> bool:
         calls = self._navigator.recording.calls
         is_last = self._call == len(calls) - 1 and calls.execution[self._call] == NO_EXECUTION
-        return is_last and not any(graph.is_session_graph for graph in self._window.graphs)
+        is_midway = is_last and bool(self._navigator.recording.annotations) and calls.step[-1] == NO_STEP
+        return is_midway or (is_last and not any(graph.is_session_graph for graph in self._window.graphs))
 
 
 def _all_stored(taints: Taints) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import os
 import struct
@@ -17,8 +18,13 @@ _LENGTH, _CHECKSUM = struct.Struct("<Q"), struct.Struct("<I")
 
 
 def framed(payload: bytes) -> bytes:
-    length = _LENGTH.pack(len(payload))
-    return b"".join((length, _CHECKSUM.pack(masked_crc(length)), payload, _CHECKSUM.pack(masked_crc(payload))))
+    return b"".join((_header(len(payload)), payload, _CHECKSUM.pack(masked_crc(payload))))
+
+
+@functools.lru_cache(maxsize=1024)
+def _header(length: int) -> bytes:
+    packed = _LENGTH.pack(length)
+    return packed + _CHECKSUM.pack(masked_crc(packed))
 
 
 class RecordSink(Protocol):

@@ -57,12 +57,19 @@ def shape_of(tensor: Message) -> tuple[int, ...]:
     return tuple(dim.size for dim in tensor.tensor_shape.dim)
 
 
-def bytes_of(tensor: Message) -> int:
-    """The size of its elements, found without copying them."""
-    dtype = _DTYPES.get(tensor.dtype)
-    if dtype is None or dtype.name == "string":
-        return int(tensor.ByteSize())
-    return math.prod(shape_of(tensor)) * np.dtype(dtype.stored_as).itemsize
+def item_bytes(code: int) -> int:
+    """0 for strings, and for a dtype that is not known."""
+    dtype = _DTYPES.get(code)
+    return 0 if dtype is None or dtype.name == "string" else np.dtype(dtype.stored_as).itemsize
+
+
+def elements_in(code: int, content: bytes | memoryview) -> npt.NDArray[Any] | None:
+    """Those of a `tensor_content` of a dtype that has `item_bytes`."""
+    dtype = _DTYPES[code]
+    try:
+        return _as_numbers(np.frombuffer(content, dtype.stored_as), dtype)
+    except ValueError:
+        return None
 
 
 def stored_elements(tensor: Message) -> npt.NDArray[Any] | None:
@@ -91,6 +98,10 @@ def stored_elements(tensor: Message) -> npt.NDArray[Any] | None:
             elements = listed.astype(stored_as)
         if len(elements) > size:
             return None
+    return _as_numbers(elements, dtype)
+
+
+def _as_numbers(elements: npt.NDArray[Any], dtype: _Dtype) -> npt.NDArray[Any]:
     if dtype.name == "bfloat16":
         return (elements.astype(np.uint32) << 16).view(np.float32)
     return elements.view(np.float16) if dtype.name == "float16" else elements

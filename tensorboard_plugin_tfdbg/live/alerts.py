@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 
 import msgspec
 
+from ..formats.health import BAD
 from ..formats.tf1 import pills
 from ..formats.tf1.session_runs import Reading
 from ..numerics_alert import NumericsAlert, NumericsAlertRegistry
@@ -84,8 +85,8 @@ class SavedAlerts:
         self.is_unsaved = self.has_new_tensors = False
 
     def register(self, readings: Iterable[Reading]) -> None:
-        for watch, device, time, pill in readings:
-            if alert := alert_of(device, watch.tensor, time, pill):
+        for watch, device, time, pill, flags in readings:
+            if flags & BAD and (alert := alert_of(device, watch.tensor, time, pill)):
                 self.registry.register(alert)
                 self.is_unsaved = True
                 if len(self._seen) <= self._capacity and alert[:2] not in self._seen:

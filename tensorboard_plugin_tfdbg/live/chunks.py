@@ -7,8 +7,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..formats.messages import Message
-from ..formats.tf1.messages import Envelope, Malformed
+from ..formats.tf1.messages import Malformed
+from ..formats.tf1.values import RawTensor, SentValue
 
 _GRAPH_CHUNK = re.compile(rb"([^|]{0,1000})\|(\d{1,18})\|(\d{1,18})\|")
 _MOST_CHUNKS = 10_000  # Of all unfinished things together.
@@ -50,17 +50,17 @@ class Reassembler:
         chunks = self._add(prefix[1], "A graph", int(prefix[2]), int(prefix[3]), content, len(chunk))
         return None if chunks is None else b"".join(chunks)
 
-    def tensor(self, value: Message, envelope: Envelope, time: float, size: int) -> Message | None:
+    def tensor(self, sent: SentValue, size: int) -> RawTensor | None:
         """The whole tensor, once this chunk completes it."""
-        key, name = (value.node_name, envelope.device, time), f"The tensor {value.node_name[:200]}"
-        chunks = self._add(key, name, envelope.chunk_index, envelope.num_chunks, value.tensor, size)
+        envelope, name = sent.envelope, f"The tensor {sent.key[:200]}"
+        key = sent.key, envelope.device, sent.time
+        chunks = self._add(key, name, envelope.chunk_index, envelope.num_chunks, sent.tensor, size)
         if chunks is None:
             return None
-        whole = chunks[0]
-        if whole.string_val:
-            whole.string_val.extend(text for chunk in chunks[1:] for text in chunk.string_val)
-        else:
-            whole.tensor_content = b"".join(chunk.tensor_content for chunk in chunks)
+        whole: RawTensor = chunks[0]
+        if whole.listed is None:
+            return whole._replace(content=b"".join(chunk.content for chunk in chunks))
+        whole.listed.string_val.extend(text for chunk in chunks[1:] if chunk.listed for text in chunk.listed.string_val)
         return whole
 
     def _add(self, key: Hashable, what: str, index: int, count: int, chunk: Any, size: int) -> list[Any] | None:

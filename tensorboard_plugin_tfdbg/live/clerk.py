@@ -100,6 +100,8 @@ class Clerk:
         try:
             readings = readings_of(delivery.values)
             self._alerts.register(readings)
+            if program.path.startswith("/") and not readings and delivery.ends and delivery.run.graph.is_gated:
+                self._complain("TensorFlow sends no gated values to an address that has a path. Leave the path out.")
             self._write_pills(delivery.run, readings)
             if program not in self._archives:
                 self._archives[program] = self._open_archive(program)

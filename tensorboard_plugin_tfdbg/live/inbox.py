@@ -68,7 +68,6 @@ class Inbox:
         fetches = frozenset(map(_op_name, metadata.fetches))
         # A fetched variable is announced under another name than the op that reads it. But TensorFlow's wrappers send
         # tracebacks only along with gated watches, so any other graph must be announced exactly.
-        is_gated = any(watch.gated for watch in graph.watches.values())
 
         def fit(letter: _Letter) -> tuple[bool, int]:
             return letter.fetches == fetches, len(letter.tracebacks.names.intersection(graph.nodes))
@@ -79,7 +78,7 @@ class Inbox:
                 letter
                 for letter in reversed(self._letters)
                 if letter.peer.host == peer.host and fetches <= letter.tracebacks.names
-                if is_gated or letter.fetches == fetches
+                if graph.is_gated or letter.fetches == fetches
             ]
             best = max(candidates, key=fit, default=None)
             if best is None:

@@ -30,6 +30,7 @@ from ..formats.tf1.graphs import SUMMARY
 from ..formats.tf1.messages import CLASSES, Envelope
 from ..formats.tf1.session_runs import Reading
 from ..formats.tf1.stored_pills import StoredPill, stored_pill
+from ..formats.tf1.values import TIME, TIME_TAG
 from ..numerics_alert import NumericsAlertRegistry
 from ..store.files import DumpFile
 from ..store.volumes import Volume
@@ -40,7 +41,6 @@ _OURS = re.compile(rf"{re.escape(_PREFIX)}\.\d+\.\d+\.pills1")  # The digit is t
 _FILE_BYTES, _FILES_KEPT = 32 << 20, 4
 _PILLS_PER_NODE, _PILLS_PER_REPLY = 1000, 20_000
 _STRING = dtype_code("string")
-_TIME, _TIME_TAG = struct.Struct("<Bd"), 0x09
 
 
 class PillWriter:
@@ -50,10 +50,10 @@ class PillWriter:
 
     def write(self, step: int, readings: Sequence[Reading]) -> None:
         records, step_field = [], CLASSES["Event"](step=step).SerializeToString()
-        for watch, device, wall_time, pill in readings:
+        for watch, device, wall_time, pill, _ in readings:
             if pill[pills.DTYPE] != _STRING:
                 head, tail, vector = _layout(watch.node, watch.slot, device, len(pill))
-                fields = _TIME.pack(_TIME_TAG, wall_time), step_field, head, vector.pack(*pill), tail
+                fields = TIME.pack(TIME_TAG, wall_time), step_field, head, vector.pack(*pill), tail
                 records.append(framed(b"".join(fields)))
         if not records:
             return

@@ -12,10 +12,10 @@ import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from ..formats.messages import Message
 from ..formats.tf1.graphs import RunGraph, Watch
-from ..formats.tf1.messages import CLASSES, Gate, RunMetadata, envelope_of, parse, parse_metadata
+from ..formats.tf1.messages import CLASSES, Gate, RunMetadata, parse, parse_metadata
 from ..formats.tf1.session_runs import SessionRun, Value, readings_of, value_of
+from ..formats.tf1.values import SentValue, parsed_value, recognized_value
 from .chunks import Reassembler, TooLarge
 from .clerk import Clerk, Delivery
 from .inbox import Inbox
@@ -50,7 +50,7 @@ class _OpenRun:
         return self.run.graph.has_finished(self.seen)
 
     def take(self, **how: bool) -> Delivery:
-        delivery = Delivery(self.program, self.run, self.values, self.size, **how)
+        delivery = Delivery(self.program, self.run, self.values, self.size + _VALUE_OVERHEAD_BYTES, **how)
         self.values, self.size = [], 0
         return delivery
 
@@ -106,6 +106,7 @@ class Stream:
         self._program: Program | None = None
         self._runs: list[_OpenRun] = []
         self._waiting: dict[str, Watch] = {}  # The gates that were told to wait.
+        self._may_stop = False
         self._overlapped = False
         self._doubtful: set[Watch] = set()  # Those that may have been, by an earlier TensorBoard.
         self._spare_replies = 0
@@ -114,9 +115,11 @@ class Stream:
         """The reply, if the client waits for one."""
         if len(payload) > self._office.limit_bytes:
             raise TooLarge(f"An event of {len(payload):,} bytes", self._office.limit_bytes)
+        if sent := recognized_value(payload):
+            return self._on_value(sent, len(payload))
         event = parse("Event", payload)
-        if values := event.summary.value:
-            return self._on_value(values[0], event.wall_time, len(payload))
+        if event.summary.value:
+            return self._on_value(parsed_value(event, payload), len(payload))
         if chunk := event.graph_def:
             definition = self._chunks.graph(chunk)
             return None if definition is None else self._on_graph(definition)
@@ -160,6 +163,9 @@ class Stream:
             self._hold(opened, reason, None)
         if self._overlapped or self._spare_replies or not stepper.may_stop(opened.program):
             return b""
+        self._may_stop = True
+        if metadata.grpc_path:  # TensorFlow then ignores gates. It runs ahead, and waits at the end of the stream.
+            return b""
         self._waiting |= wanted
         return _gates(wanted.values(), Gate.SEND_AND_WAIT)
 
@@ -181,20 +187,19 @@ class Stream:
         self._runs.remove(opened)
         self._office.clerk.submit(opened.take(ends=True))
 
-    def _on_value(self, sent: Message, time: float, size: int) -> bytes | None:
-        key, envelope, content = sent.node_name, envelope_of(sent), sent.tensor
+    def _on_value(self, sent: SentValue, size: int) -> bytes | None:
+        key, envelope, time, content = sent
         if envelope.num_chunks > 1:
-            content = self._chunks.tensor(sent, envelope, time, size)
-            if content is None:
+            if (whole := self._chunks.tensor(sent, size)) is None:
                 return None
-            size = envelope.num_chunks * max(size, 4 << 20)
+            content, size = whole, whole.byte_count
         opened = self._run_expecting(key)
         watch = opened.run.graph.watch(key)
         opened.seen.add(watch)
         if watch.wanted:
             opened.values.append(value_of(watch, envelope.device, time, content))
             opened.size += size + _VALUE_OVERHEAD_BYTES
-            if key in self._waiting:
+            if self._may_stop:
                 self._consider_stopping(opened)
             if not opened.is_announced and opened.is_complete:  # Its stream may never end.
                 self._end(opened)

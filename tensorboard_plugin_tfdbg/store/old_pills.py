@@ -68,7 +68,7 @@ class _OldPills(ConvertedVolume):
                     archive.end(self._run)
                 self._run, readings = SessionRun(self._graph, max(stored.step, 0), stored.step), []
             watch = self._graph.watch(f"{stored.node}:{stored.slot}:{SUMMARY}")
-            readings.append(Reading(watch, stored.device, stored.time, stored.pill))
+            readings.append(Reading.of(watch, stored.device, stored.time, stored.pill))
         if self._run is not None:
             archive.add(self._run, readings, [None] * len(readings))
 

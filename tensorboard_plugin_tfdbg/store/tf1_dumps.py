@@ -14,6 +14,7 @@ from ..formats.tf1.archive import Archive
 from ..formats.tf1.graphs import RunGraph, Watch
 from ..formats.tf1.messages import Malformed, RunMetadata, envelope_of, parse, parse_metadata
 from ..formats.tf1.session_runs import SessionRun, Value, readings_of, value_of
+from ..formats.tf1.values import RawTensor
 from .converted import ConvertedVolume
 from .file_sets import FileSet, Folder
 from .volumes import Volume
@@ -134,7 +135,9 @@ class _FileDump(ConvertedVolume):
             watch = self._run.graph.watch(sent.node_name)
             self._seen.add(watch)
             if watch.wanted:
-                self._values.append(value_of(watch, envelope_of(sent).device, event.wall_time, sent.tensor))
+                self._values.append(
+                    value_of(watch, envelope_of(sent).device, event.wall_time, RawTensor.of(sent.tensor))
+                )
                 self._values_bytes, self._has_ended = self._values_bytes + size + 1000, False
             if self._values_bytes > _BATCH_BYTES:
                 self._deliver(archive)

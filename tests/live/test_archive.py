@@ -11,8 +11,10 @@ from hypothesis.extra import numpy as arrays
 from tensorboard_plugin_tfdbg.formats.file_set import FileSetWriter
 from tensorboard_plugin_tfdbg.formats.tf1.archive import Archive
 from tensorboard_plugin_tfdbg.formats.tf1.graphs import RunGraph
+from tensorboard_plugin_tfdbg.formats.tf1.messages import parse
 from tensorboard_plugin_tfdbg.formats.tf1.pills import measured_pills
 from tensorboard_plugin_tfdbg.formats.tf1.session_runs import SessionRun, readings_of, value_of
+from tensorboard_plugin_tfdbg.formats.tf1.values import RawTensor, parsed_value, recognized_value
 from tensorboard_plugin_tfdbg.formats.tf1.writer import RunWriter
 from tensorboard_plugin_tfdbg.live import pill_files, settings
 from tensorboard_plugin_tfdbg.store.volumes import LOCAL
@@ -23,11 +25,15 @@ from . import wire
 GRAPH = RunGraph([wire.definition(x=("Placeholder",), y=("Log", "x"))])
 
 
+def raw(array):
+    return RawTensor.of(wire.tensor(array))
+
+
 def values_in(step, x):
     with np.errstate(divide="ignore"):
         results = {"x": x, "y": np.log(x)}
     watches = {name: GRAPH.watch(f"{name}:0:DebugIdentity") for name in results}
-    return [value_of(watches[name], "cpu", 1e15 + 100 * step, wire.tensor(one)) for name, one in results.items()]
+    return [value_of(watches[name], "cpu", 1e15 + 100 * step, raw(one)) for name, one in results.items()]
 
 
 @given(
@@ -36,7 +42,7 @@ def values_in(step, x):
 )
 def test_a_pill_is_what_numpy_says_whether_the_tensor_is_small_or_large(array, repeats):
     array = np.repeat(array.reshape(-1)[:3], repeats) if repeats > 1 else array
-    pill = measured_pills([wire.tensor(np.float32([7, np.nan])), wire.tensor(array), wire.tensor(np.int64(3))])[1]
+    pill = measured_pills([raw(np.float32([7, np.nan])), raw(array), raw(np.int64(3))])[1]
     with np.errstate(invalid="ignore"):
         numbers = array.astype(np.float64).reshape(-1)
     finite = numbers[np.isfinite(numbers)]
@@ -48,6 +54,17 @@ def test_a_pill_is_what_numpy_says_whether_the_tensor_is_small_or_large(array, r
     peak = np.abs(finite).max() or 1
     expected = [finite.min(), finite.max(), finite.mean(), finite.var() / peak]
     np.testing.assert_allclose([*pill[8:11], pill[11] / peak], expected, atol=1e-9 * peak)
+
+
+@given(st.data())
+def test_a_value_is_recognised_only_as_what_protobuf_would_make_of_it(data):
+    first, second = (wire.value("a", np.float32([time, 0, 0]), time=time) for time in (1.0, 2.0))
+    parsed_value(parse("Event", first), first)
+    assert recognized_value(second) == parsed_value(parse("Event", second), second)
+    place = data.draw(st.integers(0, len(second) - 1))
+    changed = second[:place] + bytes([second[place] ^ data.draw(st.sampled_from([1, 2, 8]))]) + second[place + 1 :]
+    if recognized := recognized_value(changed):
+        assert recognized == parsed_value(parse("Event", changed), changed)
 
 
 def test_a_run_stays_within_its_limit_and_keeps_a_late_first_fault(tmp_path):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from ..support.dumps import line_of, read
+from ..support.dumps import diagnose, line_of, read
 from ..support.tensorboard_process import wait_until
 from .test_clients import values_of
 
@@ -35,7 +35,9 @@ def test_pausing_and_stepping_by_session_run_and_by_tensor(listener, record):
     assert "step 5" in program.result()
 
 
-@pytest.mark.parametrize("body", [GATED, GATED.replace("Gated", "Grpc")], ids=["gated", "always sent"])
+@pytest.mark.parametrize(
+    "body", [GATED, GATED.replace("Gated(sess, ADDRESS", "Grpc(sess, ADDRESS + '/x'")], ids=["gated", "at a path"]
+)
 def test_continuing_until_a_threshold_and_until_infinity_shows_the_value(listener, record, body):
     listener.command("continue", until={"threshold": 3.5, "pattern": "^scaled$"})
     with listener.running(record, body):
@@ -48,6 +50,7 @@ def test_continuing_until_a_threshold_and_until_infinity_shows_the_value(listene
         recording = read(listener.logdir / stop["run"])
         assert stop["value"]["ref"] == f"t{len(recording.traces) - 1}"
         assert values_of(recording, "Log")[-1][1][1] == float("-inf")
+        assert not diagnose(listener.logdir / stop["run"]).findings[0].certain  # Where it goes is yet to be seen.
         ask = {"run": stop["run"], "ref": stop["value"]["ref"]}
         wait_until(lambda: listener.fetch("data/plugin/tfdbg/event", **ask)[0] == 200)
 

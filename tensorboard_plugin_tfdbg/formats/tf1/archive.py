@@ -17,13 +17,12 @@ from typing import NamedTuple
 
 from ..annotations import Note, Resumed, Skipping
 from ..health import BAD
-from ..messages import Message
-from ..tensors import bytes_of
 from . import pills
 from .graphs import Node, RunGraph, Watch
 from .history import History
 from .session_runs import Reading, SessionRun
 from .tracebacks import Tracebacks
+from .values import RawTensor
 from .writer import RunWriter
 
 DEFAULT_LIMIT_BYTES = 1 << 30
@@ -69,7 +68,7 @@ class Archive:
         self._first_values_bytes = min(_FIRST_VALUES_BYTES, limit_bytes // 8)
 
     def add(
-        self, run: SessionRun, readings: Sequence[Reading], tensors: Sequence[Message | None], *, paused: bool = False
+        self, run: SessionRun, readings: Sequence[Reading], tensors: Sequence[RawTensor | None], *, paused: bool = False
     ) -> None:
         """Some more values of a run. `paused`: the program waits at the last of them, which is then written whole."""
         if not readings:
@@ -77,9 +76,8 @@ class Archive:
         if not run.graph.is_known:
             self.writer.note(_NO_GRAPH)
         seen = self._seen.get(run.graph) or self._seen.setdefault(run.graph, _Seen())
-        flags = [pills.flags_of_pill(reading.pill) for reading in readings]
-        seen.history.add(readings, flags)
-        faults = {(reading.watch, kinds) for reading, kinds in zip(readings, flags, strict=True) if kinds & BAD}
+        seen.history.add(readings)
+        faults = {(reading.watch, reading.flags) for reading in readings if reading.flags & BAD}
         if faults := faults - seen.faults:
             seen.faults |= faults
             self._note_new_faults(run, {watch.node for watch, _ in faults})
@@ -117,15 +115,15 @@ class Archive:
         self._eventful.add(run)
 
     def _kept(
-        self, run: SessionRun, readings: Sequence[Reading], tensors: Sequence[Message | None], paused: bool
-    ) -> list[Message | None]:
+        self, run: SessionRun, readings: Sequence[Reading], tensors: Sequence[RawTensor | None], paused: bool
+    ) -> list[RawTensor | None]:
         """Whole tensors are kept for a program's first steps, and where someone is likely to look."""
-        kept: list[Message | None] = [None] * len(tensors)
+        kept: list[RawTensor | None] = [None] * len(tensors)
         is_wanted = run.keeps_values or run in self._eventful
         room = self._limit * 3 // 4 - self.writer.size if is_wanted else self._first_values_bytes
         for place, tensor in enumerate(tensors if room >= _LEAST_VALUE_BYTES else ()):
             if tensor is not None and _has_elements(readings[place], tensor):
-                cost = max(bytes_of(tensor), 0 if is_wanted else _LEAST_VALUE_BYTES)
+                cost = max(tensor.byte_count, 0 if is_wanted else _LEAST_VALUE_BYTES)
                 if cost <= room:
                     kept[place], room = tensor, room - cost
         if not is_wanted:
@@ -165,6 +163,6 @@ def _was_rewritten(node: Node, tracebacks: Tracebacks | None) -> bool:
     return is_folded or node.type.startswith("_") or "ArithmeticOptimizer/" in node.name
 
 
-def _has_elements(reading: Reading, tensor: Message) -> bool:
+def _has_elements(reading: Reading, tensor: RawTensor) -> bool:
     """A variable that is not initialised has a shape and no content, which would be read back as zeros."""
-    return bool(reading.pill[pills.INITIALIZED] or tensor.string_val)
+    return bool(reading.pill[pills.INITIALIZED] or (tensor.listed and tensor.listed.string_val))

@@ -64,6 +64,7 @@ class RunGraph:
         self.nodes = _in_order(_program_nodes(listed))
         self._add_watches([node for node in listed if _is_debug_op(node)])
         self._restore_names()
+        self.is_gated = any(watch.gated for watch in self.watches.values())
         self._certain = frozenset(watch for watch in self.watches.values() if watch.once and watch.wanted)
         structure = tuple((node.name, node.type, *node.inputs) for node in self.nodes.values())
         self.fingerprint = hash((frozenset(structure), frozenset(self.watches)))

@@ -26,9 +26,9 @@ class History:
         self._peaks: list[float] = []  # Of the step that has not ended.
         self._bad: set[int] = set()
 
-    def add(self, readings: Sequence[Reading], flags: Sequence[int]) -> None:
+    def add(self, readings: Sequence[Reading]) -> None:
         columns, peaks = self._columns, self._peaks
-        for (watch, _, _, pill), kinds in zip(readings, flags, strict=True):
+        for watch, _, _, pill, kinds in readings:
             if kinds and watch not in columns and len(columns) < _MOST_TENSORS:
                 columns[watch] = len(peaks)
                 peaks.append(math.nan)

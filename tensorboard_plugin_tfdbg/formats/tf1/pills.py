@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -10,9 +11,9 @@ import numpy as np
 import numpy.typing as npt
 
 from ..health import BAD, CHECKED, NAN, NEG_INF, POS_INF, Health
-from ..messages import Message
-from ..tensors import LARGEST, dtype_code, dtype_name, shape_of, stored_elements
+from ..tensors import LARGEST, dtype_code, dtype_name
 from .messages import Malformed
+from .values import RawTensor
 
 Pill = list[float]
 # The extremes, the mean and the variance are those of the finite elements. The dimensions follow the rank.
@@ -28,8 +29,9 @@ _MAX_RANK = 254
 
 
 def flags_of_pill(pill: Pill) -> int:
-    kinds = NAN * (pill[NANS] > 0) | NEG_INF * (pill[NEG_INFS] > 0) | POS_INF * (pill[POS_INFS] > 0)
-    return kinds | CHECKED if kinds or (pill[INITIALIZED] and pill[DTYPE] in FLOATS) else 0
+    if pill[NANS] > 0 or pill[NEG_INFS] > 0 or pill[POS_INFS] > 0:
+        return CHECKED | NAN * (pill[NANS] > 0) | NEG_INF * (pill[NEG_INFS] > 0) | POS_INF * (pill[POS_INFS] > 0)
+    return CHECKED if pill[INITIALIZED] and pill[DTYPE] in FLOATS else 0
 
 
 def peak_of(pill: Pill) -> float:
@@ -54,28 +56,25 @@ def health_of_pill(pill: Pill) -> Health:
     )
 
 
-def stated_pill(summary: Message) -> Pill:
-    elements = stored_elements(summary)
+def stated_pill(summary: RawTensor) -> Pill:
+    elements = summary.elements()
     if elements is None or elements.dtype.kind != "f" or not DTYPE <= len(elements) <= DIMENSIONS + _MAX_RANK:
         raise Malformed("a DebugNumericSummary value is not a vector of at least 12 floats")
     pill: Pill = elements.tolist() + [0.0] * (DIMENSIONS - len(elements))
-    if not all(-1 <= number < 2**62 for number in (*pill[:MIN], *pill[DTYPE:])):
+    counts = pill[:MIN] + pill[DTYPE:]
+    if not (min(counts) >= -1 and sum(counts) < 2**62):
         raise Malformed("a DebugNumericSummary value has counts that are not numbers")
     return pill
 
 
-def measured_pills(tensors: Sequence[Message]) -> list[Pill]:
+def measured_pills(tensors: Sequence[RawTensor]) -> list[Pill]:
     """A tensor that is not initialised, or holds no numbers, gets a pill with only its form."""
     pills: list[Pill] = []
     small: list[tuple[Pill, npt.NDArray[Any]]] = []
     with np.errstate(all="ignore"):
         for tensor in tensors:
-            shape = shape_of(tensor)
-            size = math.prod(shape)
-            if len(shape) > _MAX_RANK or size >= 2**62 or (shape and not 0 <= min(shape) <= max(shape) < 2**62):
-                shape, size, numbers = (), 0, None
-            else:
-                numbers = _numbers(tensor, size)
+            shape, size = _form(tensor.shape)
+            numbers = _numbers(tensor, size) if len(shape) == len(tensor.shape) else None
             pill = [numbers is not None, size, 0, 0, 0, 0, 0, 0, *_NO_FINITE_VALUE, tensor.dtype, len(shape), *shape]
             pills.append(pill)
             if numbers is not None and size > _SMALL:
@@ -88,13 +87,20 @@ def measured_pills(tensors: Sequence[Message]) -> list[Pill]:
     return pills
 
 
-def _numbers(tensor: Message, size: int) -> npt.NDArray[Any] | None:
+@functools.lru_cache(maxsize=4096)
+def _form(shape: tuple[int, ...]) -> tuple[tuple[int, ...], int]:
+    """The shape and the size. One that no tensor can have is left out."""
+    is_sound = len(shape) <= _MAX_RANK and all(0 <= size < 2**62 for size in shape) and math.prod(shape) < 2**62
+    return (shape, math.prod(shape)) if is_sound else ((), 0)
+
+
+def _numbers(tensor: RawTensor, size: int) -> npt.NDArray[Any] | None:
     """Complex numbers are judged by their magnitudes."""
-    elements = stored_elements(tensor)
+    elements = tensor.elements()
     if elements is None or elements.dtype.kind == "O":
         return None
-    if len(elements) < size:
-        if not len(elements) or size > _MOST_REPEATS:
+    if len(elements) != size:
+        if tensor.listed is None or not 0 < len(elements) < size <= _MOST_REPEATS:
             return None
         elements = np.pad(elements, (0, size - len(elements)), "edge")
     if elements.dtype.kind == "c":

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..messages import Message
 from .graphs import SUMMARY, RunGraph, Watch
-from .pills import Pill, measured_pills, stated_pill
+from .pills import Pill, flags_of_pill, measured_pills, stated_pill
 from .tracebacks import Tracebacks
+from .values import RawTensor
 
 
 @dataclass(eq=False)
@@ -26,7 +26,7 @@ class Value(NamedTuple):
     watch: Watch
     device: str
     time: float  # In microseconds.
-    tensor: Message | None  # The whole of it.
+    tensor: RawTensor | None  # The whole of it.
     pill: Pill | None = None
 
 
@@ -37,9 +37,14 @@ class Reading(NamedTuple):
     device: str
     time: float
     pill: Pill
+    flags: int
+
+    @classmethod
+    def of(cls, watch: Watch, device: str, time: float, pill: Pill) -> Reading:
+        return cls(watch, device, time, pill, flags_of_pill(pill))
 
 
-def value_of(watch: Watch, device: str, time: float, content: Message) -> Value:
+def value_of(watch: Watch, device: str, time: float, content: RawTensor) -> Value:
     time = time if 0 <= time < 2**62 else 0
     if watch.debug_op == SUMMARY:
         return Value(watch, device, time, None, stated_pill(content))
@@ -47,5 +52,5 @@ def value_of(watch: Watch, device: str, time: float, content: Message) -> Value:
 
 
 def readings_of(values: Sequence[Value]) -> list[Reading]:
-    measured = iter(measured_pills([value.tensor for value in values if value.pill is None]))
-    return [Reading(watch, device, time, pill or next(measured)) for watch, device, time, _, pill in values]
+    measured = iter(measured_pills([value.tensor for value in values if value.tensor]))
+    return [Reading.of(watch, device, time, pill or next(measured)) for watch, device, time, _, pill in values]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from .graphs import SUMMARY
 from .messages import Malformed, envelope_of, parse
 from .pills import Pill, stated_pill
+from .values import RawTensor
 
 
 class StoredPill(NamedTuple):
@@ -29,7 +30,9 @@ def stored_pill(payload: bytes) -> StoredPill | None:
             if debug_op == SUMMARY and slot.isdecimal() and len(slot) < 7 and math.isfinite(event.wall_time):
                 # The earliest files name the device in the tag.
                 device = envelope_of(value).device or value.tag.partition("__health_pill__/")[2]
-                return StoredPill(node, int(slot), device, event.wall_time, event.step, stated_pill(value.tensor))
+                return StoredPill(
+                    node, int(slot), device, event.wall_time, event.step, stated_pill(RawTensor.of(value.tensor))
+                )
     except Malformed:
         pass
     return None

@@ -15,17 +15,18 @@ import numpy as np
 from .. import annotations as side_file
 from ..annotations import NO_ITERATION, TENSOR_ROW, Annotation, Form, Note
 from ..file_set import RecordSink
-from ..messages import DebugEvent, Message, Mode, Tensor
+from ..messages import DebugEvent, Mode, Tensor
 from ..tensors import FLOAT64, dtype_name
 from . import pills
 from .context import ContextWriter, WrittenGraph
 from .graphs import RunGraph, Watch
 from .session_runs import Reading, SessionRun
+from .values import TIME, TIME_TAG, RawTensor
 
 _TRACES = "graph_execution_traces"
 _TICK_SECONDS = 1e-6  # A few times the resolution of a float64 time.
-_TIME, _SUMMARY = struct.Struct("<Bd"), struct.Struct("<11d")
-_TIME_TAG, _NO_DEVICE = 0x09, -1
+_SUMMARY = struct.Struct("<11d")
+_NO_DEVICE = -1
 _Layout = tuple[bytes, int, bytes]  # The bytes before a trace's summary, its tensor's id, and the bytes after.
 
 
@@ -53,24 +54,23 @@ class RunWriter:
     def graph_of(self, run: SessionRun, time: float = 0.0) -> WrittenGraph:
         return self._context.written(run.graph, run.tracebacks, max(time, self.time + _TICK_SECONDS))
 
-    def write(self, run: SessionRun, readings: Sequence[Reading], tensors: Sequence[Message | None]) -> None:
+    def write(self, run: SessionRun, readings: Sequence[Reading], tensors: Sequence[RawTensor | None]) -> None:
         """Each reading becomes a trace, with its whole tensor if `tensors` has that."""
         if self._open is not run:  # Runs that overlap are written in turns, and each turn is read as a call.
             self.end()
         graph, layouts = self.graph_of(run, readings[0].time / 1e6), self._layouts.setdefault(run.graph, {})
         self._open, forms, rows = run, dict[tuple[float, ...], int](), []
-        for (watch, device, time, pill), tensor in zip(readings, tensors, strict=True):
+        for (watch, device, time, pill, flags), tensor in zip(readings, tensors, strict=True):
             self.time = max(time / 1e6, self.time + _TICK_SECONDS)
             if tensor is not None:
-                payload = _trace(graph, watch, device, Mode.FULL_TENSOR, tensor.SerializeToString())
+                payload = _trace(graph, watch, device, Mode.FULL_TENSOR, tensor.message().SerializeToString())
             else:
                 layout = layouts.get((watch, device)) or layouts.setdefault(
                     (watch, device), _layout(graph, watch, device)
                 )
                 payload = layout[0] + _summary(layout[1], pill) + layout[2]
-            offset = self._files.append(_TRACES, _TIME.pack(_TIME_TAG, self.time) + payload)
+            offset = self._files.append(_TRACES, TIME.pack(TIME_TAG, self.time) + payload)
             form = forms.setdefault((pill[pills.SIZE], *pill[pills.DTYPE :]), len(forms))
-            flags = pills.flags_of_pill(pill)
             rows.append((offset, watch.slot, run.step, NO_ITERATION, form, flags, pill[pills.MIN], pill[pills.MAX]))
         self.traces += len(rows)
         table = np.array(rows, TENSOR_ROW)
