@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import itertools
 import json
 import os
@@ -70,6 +71,8 @@ class SavedAlerts:
     def __init__(self, logdir: str, capacity: int, complain: Callable[[str], None]) -> None:
         self.folder, self._complain = os.path.join(logdir, DATA_FOLDER), complain
         os.makedirs(self.folder, exist_ok=True)
+        if not os.access(self.folder, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         self.registry = self._restore(capacity)
         self._dropped_before: list[tuple[str, str]] = []
         self._saves_dropped = True

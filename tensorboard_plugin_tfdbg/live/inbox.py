@@ -66,14 +66,14 @@ class Inbox:
 
     def claim(self, peer: Peer, metadata: RunMetadata, graph: RunGraph) -> Tracebacks | None:
         fetches = frozenset(map(_op_name, metadata.fetches))
-        # A fetched variable is announced under another name than the op that reads it. But TensorFlow's wrappers send
-        # tracebacks only along with gated watches, so any other graph must be announced exactly.
 
         def fit(letter: _Letter) -> tuple[bool, int]:
             return letter.fetches == fetches, len(letter.tracebacks.names.intersection(graph.nodes))
 
         with self._changed:
             self._make_room()
+            # A fetched variable is announced under another name than the op that reads it. But TensorFlow's wrappers
+            # send tracebacks only along with gated watches, so any other graph must be announced exactly.
             candidates = [
                 letter
                 for letter in reversed(self._letters)

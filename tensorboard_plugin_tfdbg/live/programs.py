@@ -34,7 +34,6 @@ class _Executor:
 
     signature: tuple[tuple[str, ...], tuple[str, ...]]
     graph: RunGraph
-    tracebacks: Tracebacks | None
     next_index: int = 0
 
 
@@ -76,7 +75,7 @@ class Programs:
     def latest_graphs(self) -> tuple[tuple[RunGraph, Tracebacks | None], ...]:
         """Those of the last few programs to begin, in an order that is the same from one step to the next."""
         with self._changed:
-            graphs = {one.graph: one.tracebacks for program in self.all()[-4:] for one in program.executors}
+            graphs = {one.graph: program.tracebacks for program in self.all()[-4:] for one in program.executors}
         return tuple(sorted(graphs.items(), key=lambda pair: id(pair[0])))
 
     def begin_run(
@@ -105,7 +104,7 @@ class Programs:
             step = max(program.steps[metadata.fetches], metadata.executor_step_index)
             program.steps[metadata.fetches] = step + 1
             index = metadata.session_run_index if metadata.session_run_index >= 0 else step
-            program.latest = SessionRun(executor.graph, step, index, metadata.fetches, executor.tracebacks)
+            program.latest = SessionRun(executor.graph, step, index, metadata.fetches, program.tracebacks)
             return program, program.latest
 
     def begin_unannounced(
@@ -196,7 +195,7 @@ class Programs:
 def _add_executor(program: Program, metadata: RunMetadata, graph: RunGraph) -> _Executor:
     """A graph is sent again whenever the watches change, as they do with each op that the program adds."""
     known = (one.graph for one in program.executors if graph.is_known and one.graph.fingerprint == graph.fingerprint)
-    program.executors.append(_Executor(metadata.signature, next(known, graph), program.tracebacks))
+    program.executors.append(_Executor(metadata.signature, next(known, graph)))
     del program.executors[:-_MOST_EXECUTORS]
     return program.executors[-1]
 

@@ -12,6 +12,7 @@ from .messages import Malformed, parse
 
 # What TensorFlow's graph optimizer puts before the name of the op that a new one stands for.
 _OPTIMIZER_PREFIX = re.compile(r"^(ConstantFolding(Ctrl)?|Func)/|ArithmeticOptimizer/[A-Za-z]+_((Leaf|Internal)_\d+_)?")
+_LONGEST_PATH_BYTES = 4096  # The strings also have lines of code, which are not used.
 _GENERATED_WRAPPER = re.compile(r"[/\\]gen_\w+_ops\.py$")
 
 
@@ -25,7 +26,8 @@ class Tracebacks:
     def __init__(self, message: Message) -> None:
         """From a CallTraceback."""
         self._stacks: dict[str, bytes] = {op.name: op.stack for op in message.graph_traceback.ops}
-        self._strings = {entry.id: entry.text.decode(errors="replace") for entry in message.graph_traceback.strings}
+        texts = ((entry.id, entry.text) for entry in message.graph_traceback.strings)
+        self._strings = {number: text[:_LONGEST_PATH_BYTES].decode(errors="replace") for number, text in texts}
         self._frames = functools.lru_cache(maxsize=1024)(self._parse_frames)
         self.sources: dict[str, Message] = {}  # By path. Whoever writes one takes it out.
         self.host = ""
