@@ -56,9 +56,8 @@ def excerpts_of(run: SharedRun, share: float, contents: Contents) -> Iterator[Ex
     kept_steps = spell_steps(step for part in parts for step in part.selection.steps)
     events = "every event of the run" if is_whole else f"the events of {kept_steps}"
     contents.add_run(run.diagnosis, privacy, events)
-    source = "the source of libraries" if privacy.source else "all source text"
-    values = "tensors that did not fit" if privacy.values else "all tensor values"
-    summary = f"This pack holds {events}, without {source} or {values}. The findings are those of the whole run."
+    lacking = " or ".join(["source text"] * (not privacy.source) + ["tensor values"] * (not privacy.values))
+    summary = f"This pack holds {events}{lacking and f', without {lacking}'}. The findings are those of the whole run."
 
     stated = records.Excerpt(b"", 0, 0, summary)
     if isinstance(recording, JobRecording):

@@ -5,6 +5,7 @@ import math
 import shutil
 import zipfile
 
+import fsspec
 import pytest
 
 import tensorboard_plugin_tfdbg as tfdbg
@@ -190,3 +191,14 @@ def test_with_little_room_the_tensors_of_the_finding_come_first(record, tmp_path
     assert (given, output) == ([[0, 1]], [[-math.inf, 0]])
     sites = navigator.recording.traces.site
     assert arrays.kept_for(TraceRef(int((sites == sites[origin.index]).argmax()))) == []
+
+
+def test_a_logdir_and_a_pack_may_be_at_a_url(record, tmp_path):
+    bucket, dump = fsspec.filesystem("memory"), DUMPS["guarded"](record)
+    bucket.put(str(dump), f"/{tmp_path.name}", recursive=True)
+    pack = share("pack", f"memory://{tmp_path.name}", tmp_path / "run.zip")
+    bucket.put(str(pack), f"/{tmp_path.name}/run.zip")
+    assert as_shown(f"memory://{tmp_path.name}/run.zip") == as_shown(dump)
+    assert diagnose(pack).files == ("step-3/values.npz",)
+    report = share("report", f"memory://{tmp_path.name}/run.zip", tmp_path / "report.html")
+    assert "Step 3: Log made -Inf" in report.read_text(encoding="utf-8")
