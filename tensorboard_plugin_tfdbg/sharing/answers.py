@@ -10,12 +10,13 @@ import msgspec
 from msgspec.structs import replace
 
 from ..diagnosis.results import Finding
-from ..server.live_run import LiveRun
+from ..server.live_run import Facts, LiveRun, View
 from ..server.page_routes import ROUTES
 from ..server.query import Query, Refusal
 from ..server.replies import EventDetail, Link, RunDiagnosis
+from ..server.views.explorer import Explorer
 from .privacy import rewritten
-from .runs import CannotShare, Contents, SharedRun
+from .runs import Contents, SharedRun
 from .table import Table
 
 _MAX_EVENTS = 600  # Each takes a pass over the run.
@@ -34,18 +35,16 @@ class _Question(Query):
 class Answers:
     def __init__(self, shared: SharedRun, table: Table, contents: Contents) -> None:
         self._privacy, self._table, self._contents = shared.privacy, table, contents
-        self._run = LiveRun(shared.location)
-        while not self._run.update():
-            pass
-        if self._run.view.error:
-            raise CannotShare(f"The run {shared.diagnosis.name} could not be read: {self._run.view.error}.")
+        navigator, diagnosis = shared.navigator, shared.diagnosis
+        self._sources, self._run = navigator.recording.sources, LiveRun(shared.location)
+        explorer, facts = Explorer(navigator, diagnosis), Facts.of(navigator.recording)
+        self._run.view = View(0, navigator, diagnosis, explorer, facts, reading=False, progress=1.0)
         self._events: dict[str, EventDetail] = {}
         self._others: dict[str, dict[str, Any]] = {"histories": {}, "layers": {}, "sources": {}}
 
     def within(self, room: int) -> dict[str, Any]:
         """The diagnosis, and about `room` bytes of what lies behind it, for the first findings first."""
         summary: RunDiagnosis = self._ask("/diagnosis")
-        summary = replace(summary, run=replace(summary.run, growing=False))
         assert summary.diagnosis is not None
         end, findings = self._table.size + room, summary.diagnosis.findings
         answer = {"summary": self._taken(summary)}
@@ -97,9 +96,7 @@ class Answers:
             self._others["layers"][ref] = self._taken(self._ask("/views/layers", ref=ref))
 
     def _add_sources(self, event: EventDetail, end: int) -> None:
-        navigator, texts = self._run.view.navigator, self._others["sources"]
-        assert navigator is not None
-        sources = navigator.recording.sources
+        sources, texts = self._sources, self._others["sources"]
         for index in (frame.file_index for frame in event.stack if frame.user and self._privacy.source):
             if index is None or str(index) in texts or not (lines := sources.lines(sources.files[index])):
                 continue

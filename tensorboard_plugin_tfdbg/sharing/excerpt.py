@@ -22,7 +22,7 @@ from .context import ContextCopier, Files, metadata_of
 from .events import EventCopier
 from .privacy import Privacy
 from .runs import Contents, SharedRun, spell_steps, users_sources
-from .selection import MAX_EVENTS, Selection, refs_of, select, steps_by_interest
+from .selection import MAX_EVENTS, Selection, choose_workers, refs_of, select, steps_by_interest
 from .side_file import histories, lasting_records
 from .values import MAX_VALUE_BYTES, Values
 
@@ -36,6 +36,7 @@ class Excerpt(NamedTuple):
 class _Part(NamedTuple):
     """A run, or one worker of a job."""
 
+    worker: int
     file_set: FileSet
     navigator: Navigator
     diagnosis: Diagnosis
@@ -43,18 +44,20 @@ class _Part(NamedTuple):
 
 
 def excerpts_of(run: SharedRun, share: float, contents: Contents) -> Iterator[Excerpt]:
-    """One for each worker. `share` is how much of a pack's room they may take together."""
+    """One for each worker that is kept. `share` is how much of a pack's room they may take together."""
     recording, privacy = run.navigator.recording, run.privacy
     steps, members = steps_by_interest(recording, run.diagnosis.findings), list(_members(run))
     share /= len(members)
     parts = [
-        _Part(file_set, navigator, own, select(navigator, own.findings, steps, int(MAX_EVENTS * share)))
-        for file_set, navigator, own in members
+        _Part(worker, file_set, navigator, own, select(navigator, own.findings, steps, int(MAX_EVENTS * share)))
+        for worker, file_set, navigator, own in members
     ]
     kept = sum(len(part.selection.executions) + len(part.selection.traces) for part in parts)
     is_whole = kept == len(recording.executions) + len(recording.traces) and not recording.annotations.excerpt
     kept_steps = spell_steps(step for part in parts for step in part.selection.steps)
     events = "every event of the run" if is_whole else f"the events of {kept_steps}"
+    if isinstance(recording, JobRecording) and len(parts) < len(recording.workers):
+        events += f" on {len(parts):,} of its {len(recording.workers):,} workers"
     contents.add_run(run.diagnosis, privacy, events)
     lacking = " or ".join(["source text"] * (not privacy.source) + ["tensor values"] * (not privacy.values))
     summary = f"This pack holds {events}{lacking and f', without {lacking}'}. The findings are those of the whole run."
@@ -68,21 +71,24 @@ def excerpts_of(run: SharedRun, share: float, contents: Contents) -> Iterator[Ex
         stated = replace(stated, job_diagnosis=b"")
 
 
-def _members(run: SharedRun) -> Iterator[tuple[FileSet, Navigator, Diagnosis]]:
+def _members(run: SharedRun) -> Iterator[tuple[int, FileSet, Navigator, Diagnosis]]:
     recording = run.navigator.recording
     if not isinstance(recording, JobRecording):
-        yield run.location.file_sets[0], run.navigator, run.diagnosis
+        yield 0, run.location.file_sets[0], run.navigator, run.diagnosis
         return
-    for process, worker in zip(run.location.workers, recording.workers, strict=True):
-        yield process.file_sets[0], Navigator(worker.recording), Diagnoser().diagnose(worker.recording)
+    for number in choose_workers(recording, run.diagnosis.findings):
+        own = recording.workers[number].recording
+        yield number, run.location.workers[number].file_sets[0], Navigator(own), Diagnoser().diagnose(own)
 
 
 def _with_workers_refs(job: JobRecording, diagnosis: Diagnosis, parts: list[_Part]) -> Diagnosis:
+    places = {part.worker: place for place, part in enumerate(parts)}
+
     def local(text: str) -> str:
         if (ref := parse_ref(text)) is None:
             return ""
         worker, own = job.local(ref)
-        return f"{worker}:{parts[worker].selection.renumbered(str(own))}"
+        return f"{places[worker]}:{parts[places[worker]].selection.renumbered(str(own))}"
 
     return with_refs(replace(diagnosis, files=()), local)
 

@@ -12,10 +12,12 @@ from ..diagnosis.navigator import Navigator
 from ..diagnosis.results import Finding
 from ..store.calls import NO_EXECUTION, NO_STEP
 from ..store.columns import Array
+from ..store.jobs.recording import JobRecording
 from ..store.recording import Recording
 from ..store.refs import ExecutionRef, OpRef, Ref, TraceRef, parse_ref
 
 MAX_EVENTS = 25_000
+MAX_WORKERS = 8  # Each brings its own copy of the graphs.
 _STEPS_AROUND = 16
 _ITERATIONS_AROUND = 2
 _EAGER_OPS_AROUND = 20
@@ -58,6 +60,16 @@ def steps_by_interest(recording: Recording, findings: Sequence[Finding]) -> list
     around = [centre + side * distance for distance in range(1, _STEPS_AROUND + 1) for side in (-1, 1)]
     steps = [*firsts[:1], *began, *around[:2], *firsts, last_step, 0, *(one.last_step for one in findings), *around]
     return [step for step in dict.fromkeys(steps) if step is not None]
+
+
+def choose_workers(job: JobRecording, findings: Sequence[Finding]) -> list[int]:
+    """All that a path lies on, and others from across the job."""
+    chosen = {job.local(ref)[0] for finding in findings for ref in refs_of(finding)}
+    spread = np.linspace(0, len(job.workers) - 1, MAX_WORKERS).round().astype(int).tolist()
+    for number in (spread[-1], *spread):
+        if len(chosen) < MAX_WORKERS:
+            chosen.add(number)
+    return sorted(chosen)
 
 
 def select(navigator: Navigator, findings: Sequence[Finding], steps: Sequence[int], room: int) -> Selection:

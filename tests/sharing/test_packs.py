@@ -202,3 +202,12 @@ def test_a_logdir_and_a_pack_may_be_at_a_url(record, tmp_path):
     assert diagnose(pack).files == ("step-3/values.npz",)
     report = share("report", f"memory://{tmp_path.name}/run.zip", tmp_path / "report.html")
     assert "Step 3: Log made -Inf" in report.read_text(encoding="utf-8")
+
+
+def test_a_large_job_keeps_the_worker_that_made_the_nan(record, tmp_path, monkeypatch):
+    monkeypatch.setattr("tensorboard_plugin_tfdbg.sharing.selection.MAX_WORKERS", 1)
+    dump = DUMPS["job"](record)
+    pack = share("pack", dump, tmp_path / "run.zip")
+    assert [worker.name for worker in read(pack).workers] == ["worker 1"]
+    (ours,), (theirs,) = (as_shown(logdir, ["name", "wall_time"]).values() for logdir in (pack, dump))
+    assert ours == theirs
