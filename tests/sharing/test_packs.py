@@ -83,11 +83,11 @@ def test_the_same_diagnosis_and_the_same_events_behind_it(record, tmp_path, requ
     assert as_shown(share("pack", dump, tmp_path / "run.zip")) == as_shown(dump)
 
 
-def test_a_long_run_keeps_the_steps_around_its_fault_and_its_last(record, tmp_path, little_room, capsys):
+def test_a_long_run_keeps_the_steps_around_its_fault(record, tmp_path, little_room, capsys):
     pack = share("pack", record.program(STAYS_NAN), tmp_path / "run.zip")
     steps = set(read(pack).calls.step.tolist())
     assert {4, 5} <= steps and len(steps) < 10
-    assert "with events of steps" in capsys.readouterr().out
+    assert "with the events of steps" in capsys.readouterr().out
     assert (diagnose(pack).findings[0].step, diagnose(pack).findings[0].count) == (5, 1)
 
 
