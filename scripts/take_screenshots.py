@@ -1,80 +1,135 @@
-"""Retakes docs/images/overview.png, the README's picture, from the run that `tfdbg demo` records.
+"""Retakes the pictures in docs/images, from runs that it records.
 
 Needs TensorFlow, Playwright and Chromium. Set TFDBG_CHROMIUM if Chromium is not on the PATH.
+With `--all FOLDER` it writes every view there instead, whole, in both themes and at three widths.
 """
 
 from __future__ import annotations
 
+import argparse
 import contextlib
-import os
-import re
+import itertools
 import shutil
 import subprocess
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Browser, expect, sync_playwright
 
-PICTURE = Path(__file__).resolve().parents[1] / "docs" / "images" / "overview.png"
-TIMEOUT_MS = 60_000
+sys.path.insert(0, str(ROOT := Path(__file__).resolve().parents[1]))
+
+from tests.browser.conftest import find_chromium  # noqa: E402
+from tests.browser.debugger_tab import DebuggerTab  # noqa: E402
+from tests.support.tensorboard_process import WITHOUT_TENSORFLOW, TensorBoard  # noqa: E402
+
+TFDBG = Path(sysconfig.get_path("scripts"), "tfdbg")
+DIVERGING = """\
+import keras
+import numpy as np
+
+keras.utils.set_random_seed(0)
+x = np.random.default_rng(0).normal(size=(256, 8)).astype("float32")
+y = x.sum(axis=1, keepdims=True)
+
+model = keras.Sequential([keras.Input((8,))], name="net")
+model.add(keras.layers.Dense(16, "tanh", name="encoder", trainable=False))
+model.add(keras.layers.Dense(1, name="head"))
+warm_up = keras.optimizers.schedules.PolynomialDecay(0.01, 120, 2.0)
+model.compile(keras.optimizers.SGD(warm_up), "mse")
+model.fit(x, y, batch_size=256, epochs=110, verbose=0)
+"""
 
 
-def find_chromium() -> str | None:
-    """None leaves the choice to Playwright."""
-    on_path = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
-    return os.environ.get("TFDBG_CHROMIUM") or next(filter(None, on_path), None)
+class Picture(NamedTuple):
+    run: str
+    view: str
+    part: str | None = "tfdbg-view-tabs"  # None for the whole window.
+    prepare: Callable[[DebuggerTab], object] = lambda tab: None
 
 
-def record_demo(logdir: Path) -> None:
-    tfdbg = Path(sysconfig.get_path("scripts"), "tfdbg")
-    subprocess.run([tfdbg, "demo", "--logdir", logdir, "--no-serve"], check=True)
+def zoom_to_ops(tab: DebuggerTab) -> None:
+    tab.frame.get_by_role("button", name="Show the selected step").click()
+    tab.zoom()
+    for _ in range(3):
+        tab.frame.get_by_role("button", name="Zoom in", exact=True).click()
+
+
+def pick_line(tab: DebuggerTab) -> None:
+    tab.source.get_by_text("reduce_mean").click()
+    expect(tab.stack.get_by_role("list", name="Ops of the line")).to_be_visible()
+
+
+PICTURES = {
+    "overview": Picture("train", "path", None),
+    "timeline": Picture("train", "path", "tfdbg-timeline-pane", zoom_to_ops),
+    "events": Picture("train", "events&p.tfdbg.bad=1"),
+    "graph": Picture("train", "graph"),
+    "history": Picture("diverging", "history"),
+    "tensor": Picture("guarded", "tensor"),
+    "alerts": Picture("train", "alerts"),
+    "source": Picture("train", "path", ".code", pick_line),
+}
+
+
+def record_runs(logdir: Path) -> None:
+    subprocess.run([TFDBG, "demo", "--logdir", logdir, "--no-serve"], check=True)
+    demo = (logdir / "train.py").read_text().replace("tfdbg.record(sys.argv[1])\n", "")
+    for name, source, options in (("diverging", DIVERGING, []), ("guarded", demo, ["--guard"])):
+        (logdir / f"{name}.py").write_text(source)
+        # Its status tells of the fault, which is meant.
+        subprocess.run([TFDBG, "run", *options, "--logdir", logdir / name, logdir / f"{name}.py"], check=False)
 
 
 @contextlib.contextmanager
-def tensorboard(logdir: Path) -> Iterator[str]:
-    """Serves the logdir, and yields its URL."""
-    command = [sys.executable, "-m", "tensorboard.main", "--logdir", str(logdir), "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            for line in process.stderr or ():
-                if announced := re.match(r"TensorBoard \S+ at (\S+)", line):
-                    yield announced[1]
-                    return
-            raise SystemExit("TensorBoard did not start.")
-        finally:
-            process.terminate()
+def opened(browser: Browser, url: str, picture: Picture, size: tuple[int, int], theme: str) -> Iterator[DebuggerTab]:
+    page = browser.new_page(viewport={"width": size[0], "height": size[1]}, color_scheme=theme)
+    page.goto(f"{url}#tfdbg&p.tfdbg.run={picture.run}&p.tfdbg.view={picture.view}")
+    tab = DebuggerTab(page)
+    expect(tab.source_line).to_be_visible()
+    expect(tab.frame.get_by_text("Recording", exact=True)).to_be_hidden()
+    picture.prepare(tab)
+    page.mouse.move(0, 0)
+    page.wait_for_timeout(500)  # For the parts that are loaded on demand.
+    expect(tab.frame.locator("[aria-busy=true]")).to_have_count(0)
+    yield tab
+    page.close()
 
 
-def take_overview(url: str) -> None:
+def take_pictures(url: str, everything_to: Path | None) -> None:
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium())
-        page = browser.new_page(viewport={"width": 1360, "height": 860}, color_scheme="light")
-        page.goto(url)
-        frame = page.frame_locator("iframe[src*='name=tfdbg']")
-        expect(frame.locator("tfdbg-run-picker")).to_contain_text("Harmful", timeout=TIMEOUT_MS)
-        expect(frame.get_by_text("Recording", exact=True)).to_be_hidden(timeout=TIMEOUT_MS)
-        expect(frame.locator("[aria-current=location]")).to_be_visible(timeout=TIMEOUT_MS)
-        expect(frame.get_by_role("slider")).to_have_attribute("aria-busy", "false", timeout=TIMEOUT_MS)
-        PICTURE.parent.mkdir(parents=True, exist_ok=True)
-        page.screenshot(path=PICTURE)
-        browser.close()
+        if everything_to:
+            sizes = (1024, 768), (1440, 900), (2560, 1440)
+            for (name, picture), size, theme in itertools.product(PICTURES.items(), sizes, ("light", "dark")):
+                with opened(browser, url, picture, size, theme) as tab:
+                    tab.page.screenshot(path=everything_to / f"{name}-{size[0]}-{theme}.png")
+            return
+        for name, picture in PICTURES.items():
+            with opened(browser, url, picture, (1360, 900), "light") as tab:
+                subject = tab.frame.locator(picture.part) if picture.part else tab.page
+                subject.screenshot(path=ROOT / "docs" / "images" / f"{name}.png")
 
 
 def main() -> None:
-    # The picture shows this path, so it has no random part.
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--all", type=Path, metavar="FOLDER")
+    everything_to = parser.parse_args().all
+    # The pictures show this path, so it has no random part.
     logdir = Path(tempfile.gettempdir(), "tfdbg-demo")
     if logdir.exists():
         raise SystemExit(f"{logdir} is in the way. Move it, or set TMPDIR.")
-    try:
-        record_demo(logdir)
-        with tensorboard(logdir) as url:
-            take_overview(url)
-    finally:
-        shutil.rmtree(logdir, ignore_errors=True)
-    print(f"Wrote {PICTURE}")
+    with contextlib.ExitStack() as cleanup:
+        cleanup.callback(shutil.rmtree, logdir, ignore_errors=True)
+        record_runs(logdir)
+        server = TensorBoard("--logdir", logdir, command=WITHOUT_TENSORFLOW)
+        cleanup.callback(server.stop)
+        server.wait_until_read()
+        take_pictures(server.url, everything_to)
 
 
 if __name__ == "__main__":

@@ -1,24 +1,18 @@
 import os
 import shutil
-import sys
 from functools import partial
-from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from ..support.tensorboard_process import TensorBoard
+from ..support.dumps import file_of, payloads, rewrite
+from ..support.tensorboard_process import WITHOUT_TENSORFLOW, TensorBoard
+from ..support.view_programs import MASK_THEN_LOG
 from .debugger_tab import DebuggerTab
 
 # Only a failing test waits this long.
-PATIENCE_MS = 60_000
-# Viewing needs no TensorFlow, and TensorBoard starts several times faster when it cannot import it.
-WITHOUT_TENSORFLOW = (
-    sys.executable,
-    "-c",
-    "import sys; sys.modules['tensorflow'] = None; from tensorboard.main import run_main; run_main()",
-)
+PATIENCE_MS = 15_000
 
 
 def find_chromium():
@@ -38,8 +32,7 @@ def browser():
 
 @pytest.fixture(scope="package")
 def record_program(record):
-    source = Path(__file__).with_name("program.py").read_text(encoding="utf-8")
-    return lambda mode="FULL_HEALTH": record.program(source, mode, file_name="program.py")
+    return lambda mode="FULL_HEALTH": record.program(MASK_THEN_LOG, mode, file_name="program.py")
 
 
 @pytest.fixture(scope="package")
@@ -55,6 +48,8 @@ def server(record, record_program, odd_name, tmp_path_factory):
     dumps[odd_name] = record_program()
     dumps["tf1"] = record.case("v1_nan_feed")
     dumps["harmless"] = record.case("padding_mask")
+    dumps["gradient"] = record.case("norm_gradient")
+    dumps["loops"] = record.case("cond_in_nested_while")
     dumps["clean"] = record.program("import tensorflow as tf\ntf.math.log(tf.constant(2.0))\n")
     dumps["no_source"] = record.program(
         """
@@ -64,6 +59,10 @@ def server(record, record_program, odd_name, tmp_path_factory):
     )
     for name, dump in dumps.items():
         shutil.copytree(dump, logdir / name)
+    # TensorFlow allows no markup in a name, but a dump may come from anyone.
+    for kind in ("graphs", "graph_execution_traces"):
+        file = file_of(logdir / odd_name, kind)
+        rewrite(file, [payload.replace(b"Softmax_1", b"<img src>") for payload in payloads(file)])
     server = TensorBoard("--logdir", logdir, "--path_prefix", "/some/prefix", command=WITHOUT_TENSORFLOW)
     server.wait_until_read()
     yield server
@@ -97,8 +96,9 @@ def open_tab(page):
     """Opens TensorBoard, and fails the test if the page logs an error or breaks the content policy."""
     tab = DebuggerTab(page)
 
-    def open_at(server, run=None):
-        page.goto(server.url if run is None else f"{server.url}#tfdbg&p.tfdbg.run={quote(run, safe='')}")
+    def open_at(server, run=None, **place):
+        keys = "".join(f"&p.tfdbg.{key}={quote(value, safe='')}" for key, value in {"run": run or "", **place}.items())
+        page.goto(server.url if run is None else f"{server.url}#tfdbg{keys}")
         return tab
 
     yield open_at

@@ -1,26 +1,47 @@
 """The NaN Debugger tab as a user sees it. Tests name its parts through this, by role wherever they have one."""
 
 import re
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from playwright.sync_api import ConsoleMessage, Locator, Page, expect
 
+AXE = Path(__file__).parents[2] / "frontend" / "node_modules" / "axe-core" / "axe.min.js"
+GUTTER_PX = 84
+ZOOM = re.compile(r"p\.tfdbg\.zoom=([\d.]+)-([\d.]+)")
+PAINTED = """(canvas, [color, gutter]) => {
+    const wanted = parseInt(getComputedStyle(canvas).getPropertyValue('--' + color).slice(1), 16);
+    const width = canvas.width - gutter;
+    const lanes = canvas.getContext('2d').getImageData(gutter, 34, width, canvas.height - 34);
+    const pixels = new DataView(lanes.data.buffer);
+    const shares = new Set();
+    for (let i = 0; i < pixels.byteLength / 4; i++) {
+        if (pixels.getUint32(4 * i) >>> 8 === wanted) shares.add((i % width) / width);
+    }
+    return [...shares].sort((a, b) => a - b);
+}"""
+SERIOUS_VIOLATIONS = """async () => (await axe.run(document, {resultTypes: ['violations']})).violations
+    .filter(({impact}) => impact === 'serious' || impact === 'critical')
+    .flatMap(({id, nodes}) => nodes.map(({target, failureSummary}) => [id, target.flat().at(-1), failureSummary]))"""
+
 
 class DebuggerTab:
-    def __init__(self, page: Page):
+    def __init__(self, page: Page, around: str | None = None):
+        """`around` selects the frame that TensorBoard itself is in."""
         self.page = page
         self.errors: list[str] = []
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", self._note_error)
-        self.frame = frame = page.frame_locator("iframe[src*='name=tfdbg']")
+        self.frame = frame = (page.frame_locator(around) if around else page).frame_locator("iframe[src*='name=tfdbg']")
         self.run_picker = frame.locator("tfdbg-run-picker").get_by_role("button")
         self.alerts = frame.get_by_role("navigation", name="Alerts")
         self.verdict = frame.get_by_role("region", name="Verdict")
         self.findings = frame.locator("tfdbg-findings-list")
-        self.timeline = frame.get_by_role("slider")
+        self.timeline = frame.get_by_role("slider", name="Timeline")
         self.path = frame.get_by_role("list", name="Path of the finding")
         self.events = frame.get_by_role("listbox")
         self.selected_row = self.events.get_by_role("option", selected=True)
+        self.view = frame.locator("tfdbg-view-tabs").get_by_role("tabpanel")
         self.op = frame.locator("tfdbg-op-detail")
         self.op_title = self.op.get_by_role("heading", level=2)
         self.stack = frame.locator("tfdbg-stack-pane")
@@ -42,7 +63,7 @@ class DebuggerTab:
         return self.op.get_by_role("region", name=name)
 
     def show(self, view: str) -> None:
-        self.frame.get_by_role("tab", name=view).click()
+        self.frame.get_by_role("tab", name=view, exact=True).click()
 
     def pick_run(self, name: str) -> None:
         self.run_picker.click()
@@ -50,6 +71,25 @@ class DebuggerTab:
         expect(self.run_picker).to_contain_text(name)
 
     def click_timeline(self, share: float) -> None:
-        """Clicks at a share of the timeline's width, once it is drawn."""
+        """Clicks on the axis, at a share of the timeline's width, once it is drawn."""
         expect(self.timeline).to_have_attribute("aria-busy", "false")
-        self.timeline.click(position={"x": self.timeline.bounding_box()["width"] * share, "y": 30})
+        self.timeline.click(
+            position={"x": GUTTER_PX + (self.timeline.bounding_box()["width"] - GUTTER_PX) * share, "y": 6}
+        )
+
+    def painted(self, color: str) -> list[float]:
+        """Where the timeline's lanes have a colour of the theme, as shares of its width."""
+        expect(self.timeline).to_have_attribute("aria-busy", "false")
+        return self.timeline.evaluate(PAINTED, [color, GUTTER_PX])
+
+    def zoom(self) -> tuple[float, float]:
+        """The range that the address holds."""
+        expect(self.page).to_have_url(ZOOM)
+        return tuple(map(float, ZOOM.search(self.page.url).groups()))
+
+    def check_accessibility(self) -> None:
+        expect(self.frame.locator("[aria-busy=true]")).to_have_count(0)
+        body = self.frame.locator("body")
+        if not body.evaluate("() => 'axe' in window"):
+            body.evaluate("(_, source) => void (0, eval)(source)", AXE.read_text(encoding="utf-8"))
+        assert body.evaluate(SERIOUS_VIOLATIONS) == []

@@ -18,21 +18,6 @@ def test_opens_on_the_op_step_and_line_of_the_fault(open_tab, start_tensorboard,
     expect(tab.frame.get_by_role("region", name="Spoiled variables")).to_contain_text("Log spoiled 1 variable")
 
 
-def test_the_timeline_marks_nan_from_the_faulty_step_on(tab):
-    expect(tab.timeline).to_have_attribute("aria-busy", "false")
-    first_nan = tab.timeline.evaluate(
-        """canvas => {
-            const nan = parseInt(getComputedStyle(canvas).getPropertyValue('--nan').slice(1), 16);
-            const image = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-            const pixels = new DataView(image.data.buffer);
-            for (let i = 0; i < pixels.byteLength / 4; i++) {
-                if (pixels.getUint32(4 * i) >>> 8 === nan) return (i % canvas.width) / canvas.width;
-            }
-        }"""
-    )
-    assert first_nan == pytest.approx(30 / 40, abs=0.05)
-
-
 def test_source_is_highlighted(tab):
     keyword = tab.source.get_by_text("return", exact=True).first
     assert keyword.evaluate("word => getComputedStyle(word).color != getComputedStyle(word.parentNode).color")
@@ -51,13 +36,17 @@ def test_the_pill_says_what_the_mode_knows(open_tab, server, mode, pill):
     expect(tab.op_section("Outputs").get_by_role("img")).to_have_accessible_name(pill)
 
 
-def test_a_run_without_values_says_how_to_record_again(open_tab, server):
+def test_a_run_without_values_says_in_every_view_how_to_record_again(open_tab, server):
     tab = open_tab(server, run="NO_TENSOR")
     expect(tab.run_picker).to_contain_text("Unknown")
     expect(tab.verdict).to_contain_text("cannot tell")
     expect(tab.verdict).to_contain_text("NO_TENSOR")
     expect(tab.verdict).to_contain_text("tfdbg run --logdir")
     expect(tab.selected_row).to_contain_text("no values")
+    expect(tab.frame.locator("tfdbg-timeline-pane")).to_contain_text("FULL_HEALTH")
+    for view, setting in {"History": "FULL_HEALTH", "Tensor": "FULL_TENSOR", "Alerts": "FULL_HEALTH"}.items():
+        tab.show(view)
+        expect(tab.view).to_contain_text(f'tensor_debug_mode="{setting}"')
 
 
 def test_markup_in_names_and_source_stays_text(open_tab, server, odd_name):
@@ -65,7 +54,11 @@ def test_markup_in_names_and_source_stays_text(open_tab, server, odd_name):
     expect(tab.run_picker).to_contain_text(odd_name)
     expect(tab.source_line).to_contain_text("# <img src=x onerror=alert(1)>")
     expect(tab.stack).to_contain_text("<img src=x")
-    expect(tab.frame.locator("img, b")).to_have_count(0)
+    tab.op_section("Inputs").get_by_role("button", name="<img src>").click()
+    for view in ("Events", "Graph", "History", "Alerts"):
+        tab.show(view)
+        expect(tab.view).to_contain_text("<img src>")
+        expect(tab.frame.locator("img, b")).to_have_count(0)
 
 
 @pytest.mark.parametrize(("run", "headline"), [("clean", "No NaN or Inf"), ("harmless", "did no harm")])
@@ -78,7 +71,6 @@ def test_a_run_without_a_fault_says_so_and_still_selects_an_event(open_tab, serv
 
 def test_a_tf1_run_has_a_timeline_of_traces(open_tab, server):
     tab = open_tab(server, run="tf1")
-    expect(tab.timeline).to_have_accessible_name("Timeline of graph traces")
     tab.click_timeline(0.1)
     expect(tab.selected_row).to_contain_text("step 0")
 

@@ -2,10 +2,27 @@
 
 import re
 import shutil
+import subprocess
+import sys
 
 from playwright.sync_api import expect
 
 from ..support.tensorboard_process import wait_until
+from .debugger_tab import DebuggerTab
+
+LIVE = """
+import sys
+import tensorflow as tf
+
+writer = tf.debugging.experimental.enable_dump_debug_info(sys.argv[1], "FULL_HEALTH", -1)
+step = tf.function(lambda x: tf.math.log(x * 2) + 1)
+for line in sys.stdin:
+    for word in line.split():
+        step(tf.constant(float(word)))
+    writer.FlushNonExecutionFiles()
+    writer.FlushExecutionFiles()
+    print("done", flush=True)
+"""
 
 
 def test_follows_dark_mode(tab):
@@ -81,3 +98,45 @@ def test_a_growing_run_leaves_the_selection_and_the_scroll_alone(open_tab, start
     expect(tab.verdict).to_contain_text("Step 30")
     expect(top_row).to_have_attribute("aria-posinset", position)
     expect(tab.op_title).to_have_text(selected_op)
+
+
+def test_the_timeline_follows_a_live_run_until_the_user_moves(open_tab, start_viewer, tmp_path):
+    """The program is real, and takes its steps when it is told to."""
+    with subprocess.Popen(
+        [sys.executable, "-c", LIVE, tmp_path], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as program:
+
+        def take_steps(line):
+            print(line, file=program.stdin, flush=True)
+            assert program.stdout.readline() == "done\n"
+
+        server = start_viewer("--logdir", tmp_path)
+        take_steps("1 " * 20)
+        tab = open_tab(server, run=".")
+        expect(tab.verdict).to_contain_text("No NaN or Inf")
+        take_steps("1 " * 19 + "-1")
+        expect(tab.verdict).to_contain_text("Step 39: Log made NaN")
+        wait_until(lambda: min(tab.painted("nan"), default=0) > 0.9)
+
+        tab.timeline.press("w")
+        zoom, total = tab.zoom(), tab.timeline.get_attribute("aria-valuemax")
+        take_steps("1 " * 40)
+        expect(tab.timeline).not_to_have_attribute("aria-valuemax", total)
+        assert min(tab.painted("nan")) > 0.9 and tab.zoom() == zoom
+
+        tab.timeline.press("0")
+        wait_until(lambda: min(tab.painted("nan"), default=1) < 0.55)
+
+
+def test_fits_a_notebooks_frame_and_offers_the_link_where_it_cannot_copy_it(page, server):
+    tab = DebuggerTab(page, around="#notebook")
+    page.goto(f"{server.url}data/logdir")
+    page.set_content(
+        f"""<iframe id="notebook" width="1024" height="800" allow="clipboard-write 'none'"
+            src="{server.url}#tfdbg&p.tfdbg.run=FULL_HEALTH"></iframe>"""
+    )
+    expect(tab.source_line).to_be_in_viewport()
+    overflow = "root => [root.scrollWidth - root.clientWidth, root.scrollHeight - root.clientHeight]"
+    assert tab.frame.locator("html").evaluate(overflow) == [0, 0]
+    tab.frame.get_by_role("button", name="Copy link").click()
+    expect(tab.frame.get_by_role("textbox", name="Link")).to_have_value(re.compile(r"run=FULL_HEALTH.*ref=t\d+"))

@@ -3,10 +3,13 @@
 import re
 import shutil
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from ..support.recorder import CASES
+from ..support.tensorboard_process import WITHOUT_TENSORFLOW
+from ..support.view_programs import SLOW_DIVERGENCE
 
 NEARING_THE_LIMIT = """
 import tensorflow as tf
@@ -26,10 +29,10 @@ for _ in range(1000):
 def own_server(record, start_tensorboard, tmp_path_factory):
     logdir = tmp_path_factory.mktemp("own")
     sources = {case: (CASES / f"{case}.py").read_text() for case in ("divergence", "loop_overflow")}
-    for name, source in {**sources, "nearing": NEARING_THE_LIMIT}.items():
+    for name, source in {**sources, "nearing": NEARING_THE_LIMIT, "slow": SLOW_DIVERGENCE}.items():
         shutil.copytree(record.own(source), logdir / name)
     shutil.copytree(record.program((CASES / "keras_loss.py").read_text(), None, recorder="guard"), logdir / "guarded")
-    server = start_tensorboard("--logdir", logdir)
+    server = start_tensorboard("--logdir", logdir, command=WITHOUT_TENSORFLOW)
     server.wait_until_read()
     return server
 
@@ -44,10 +47,46 @@ def test_a_divergence_says_where_it_began_and_invents_no_counts(open_tab, own_se
     expect(tab.alerts).to_contain_text("in the kept steps")
 
 
-def test_a_replay_shows_the_first_bad_element_and_the_saved_files(open_tab, own_server):
+def test_a_divergence_is_traced_back_in_the_history(open_tab, own_server):
+    tab = open_tab(own_server, run="slow", view="history")
+    chart = tab.view.get_by_role("slider")
+    expect(chart).to_contain_text("Limit of float32")
+    expect(chart).to_have_attribute("aria-valuetext", re.compile(r"^Step 4\d\d .*\+Inf"))
+    chart.press("ArrowLeft")
+    expect(chart).to_have_attribute("aria-valuetext", re.compile(r"^Step 4\d\d · largest [\d.]+e3[78]$"))
+
+    layers = tab.view.get_by_role("list", name="Layers")
+    expect(layers.get_by_role("button", name="encoder")).to_have_text("encoder")
+    expect(layers.get_by_role("button", name="gain")).to_contain_text(re.compile(r"rose at (19|20)\d"))
+    layers.get_by_role("button", name="gain").click()
+    expect(tab.view.get_by_role("heading").first).to_contain_text("ReadVariableOp")
+    expect(tab.frame.get_by_text("The nearest step with an event of this tensor")).to_be_visible()
+    tab.check_accessibility()
+
+
+def test_a_guarded_run_leads_to_the_element_and_its_input(open_tab, own_server):
     tab = open_tab(own_server, run="guarded")
-    expect(tab.verdict).to_contain_text(re.compile(r"first bad element of the result is -Inf, at \[\d+, \d\]"))
+    said = re.compile(r"first bad element of the result is -Inf, at \[(\d+), (\d)\]")
+    expect(tab.verdict).to_contain_text(said)
+    row, column = said.search(tab.verdict.inner_text()).groups()
     expect(tab.findings.get_by_role("region", name="Saved by the guard")).to_contain_text("/batch.npz")
+
+    tab.show("Tensor")
+    cell = tab.view.get_by_role("gridcell", selected=True)
+    expect(cell).to_have_text("-Inf")
+    expect(tab.view.get_by_label("Index on axis 0")).to_have_value(row)
+    tab.check_accessibility()
+    tab.view.get_by_role("grid").press("Home")
+    expect(cell).not_to_have_text("-Inf")
+    tab.view.get_by_role("button", name="Next bad element").click()
+    expect(cell).to_have_text("-Inf")
+
+    tab.view.get_by_role("combobox", name="Tensor").select_option(label="input 0")
+    expect(cell).to_have_text("0.0")
+    with tab.page.expect_download() as download:
+        tab.view.get_by_role("link", name="Download as .npy").click()
+    assert download.value.suggested_filename == "Log_input_0.npy"
+    assert np.load(download.value.path())[int(row), int(column)] == 0
 
 
 def test_a_clean_run_shows_its_warning_and_says_why_steps_jump(open_tab, own_server):
@@ -68,5 +107,5 @@ def test_a_clean_run_shows_its_warning_and_says_why_steps_jump(open_tab, own_ser
 def test_a_trace_in_a_loop_shows_its_iteration(open_tab, own_server):
     tab = open_tab(own_server, run="loop_overflow")
     expect(tab.op).to_contain_text("iteration 7")
-    tab.show("Graph traces")
+    tab.show("Events")
     expect(tab.selected_row).to_contain_text("iter 7")

@@ -64,31 +64,8 @@ def test_harmless_findings_are_folded_away_with_their_reason(tab, server):
     expect(tab.source_line).to_contain_text('float("-inf")')
 
 
-def test_a_click_on_the_timeline_selects_an_execution(tab):
-    tab.click_timeline(0.3)
-    expect(tab.frame.get_by_role("tab", name="Executions")).to_have_attribute("aria-selected", "true")
-    expect(tab.op_title).to_contain_text("train_step")
-    index = int(tab.timeline.get_attribute("aria-valuenow"))
-    assert 0.2 < index / int(tab.timeline.get_attribute("aria-valuemax")) < 0.35
-    expect(tab.selected_row).to_have_attribute("aria-posinset", str(index + 1))
-
-    tab.timeline.press("ArrowRight")
-    expect(tab.selected_row).to_have_attribute("aria-posinset", str(index + 2))
-
-
-def test_the_timeline_zooms_in_on_the_selection(tab):
-    expect(tab.timeline).not_to_have_attribute("aria-valuenow", "0")
-    fault = int(tab.timeline.get_attribute("aria-valuenow"))
-    for _ in range(4):
-        tab.frame.get_by_role("button", name="Zoom in").click()
-
-    tab.click_timeline(0.1)
-    expect(tab.timeline).not_to_have_attribute("aria-valuenow", str(fault))
-    assert fault - 4 <= int(tab.timeline.get_attribute("aria-valuenow")) < fault
-
-
 def test_the_list_follows_the_selection_and_reaches_every_row(tab):
-    tab.show("Graph traces")
+    tab.show("Events")
     expect(tab.selected_row).to_contain_text("Log")
     expect(tab.selected_row).to_be_in_viewport()
     total = tab.selected_row.get_attribute("aria-setsize")
@@ -103,9 +80,10 @@ def test_the_list_follows_the_selection_and_reaches_every_row(tab):
     expect(tab.selected_row).to_have_attribute("aria-posinset", total)
     expect(tab.op).to_contain_text("step 39")
 
-    tab.frame.get_by_role("textbox", name="Go to graph trace number").fill("123")
+    tab.frame.get_by_role("textbox", name="Go to row").fill("123")
     tab.page.keyboard.press("Enter")
-    expect(tab.selected_row).to_have_attribute("aria-posinset", "124")
+    expect(tab.selected_row).to_have_attribute("aria-posinset", "123")
+    expect(tab.timeline).to_have_attribute("aria-valuenow", "122")
 
 
 def test_a_late_reply_does_not_replace_a_newer_selection(tab):
@@ -123,18 +101,47 @@ def test_a_late_reply_does_not_replace_a_newer_selection(tab):
 def test_the_run_picker_shows_verdicts_and_opens_a_run(tab):
     tab.run_picker.click()
     expect(tab.frame.get_by_role("menuitem", name="CURT_HEALTH")).to_contain_text("Harmful")
-    expect(tab.frame.get_by_role("menuitem", name="NO_TENSOR")).to_contain_text(re.compile(r"Unknown.*\d:\d\d", re.S))
+    expect(tab.frame.get_by_role("menuitem", name="NO_TENSOR")).to_contain_text(
+        re.compile(r"Unknown\s+(read|recording).*\d:\d\d", re.S)
+    )
     tab.page.keyboard.press("Escape")
 
     tab.pick_run("NO_TENSOR")
     expect(tab.verdict).to_contain_text("cannot tell")
 
 
-def test_the_address_keeps_the_run_and_the_selection(tab, odd_name):
+def test_the_address_keeps_the_place_through_reload_back_and_a_copied_link(tab, odd_name):
+    page = tab.page
     tab.pick_run(odd_name)
     tab.path.get_by_role("button", name=re.compile(r"^Sum")).click()
-    expect(tab.page).to_have_url(re.compile(r"p\.tfdbg\.ref="))
-
-    tab.page.reload()
-    expect(tab.run_picker).to_contain_text(odd_name)
+    expect(page).to_have_url(re.compile(r"p\.tfdbg\.ref="))
     expect(tab.op_title).to_have_text("Sum")
+    page.keyboard.press("f")
+    zoom = tab.zoom()
+    tab.show("Graph")
+    expect(page).to_have_url(re.compile(r"p\.tfdbg\.view=graph"))
+
+    page.reload()
+    expect(tab.run_picker).to_contain_text(odd_name)
+    expect(tab.view.locator("[aria-current=true]")).to_contain_text("Sum")
+    assert min(tab.painted("nan")) < 0.6  # In the whole run it begins further right.
+
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    tab.frame.get_by_role("button", name="Copy link").click()
+    expect(tab.frame.get_by_text("Link copied")).to_be_visible()
+    link = page.evaluate("navigator.clipboard.readText()")
+
+    page.go_back()
+    expect(tab.path.locator("[aria-current=true]")).to_contain_text("Sum")
+    page.go_back()
+    expect(tab.op_title).to_have_text("Log")
+
+    page.goto("about:blank")
+    page.goto(link)
+    expect(tab.view.locator("[aria-current=true]")).to_contain_text("Sum")
+    assert tab.zoom() == zoom
+
+
+def test_a_link_that_names_a_list_of_one_kind_still_opens_it(open_tab, server):
+    tab = open_tab(server, run="FULL_HEALTH", view="execution", ref="e5")
+    expect(tab.selected_row).to_have_attribute("aria-posinset", "6")

@@ -132,7 +132,7 @@ export class PageLayout extends StoreElement {
       /* Size containment makes the panes share the window's height, however long their content is. */
       .workspace {
         display: flex;
-        flex: 1 0 500px;
+        flex: 1 0 520px;
         contain: size;
       }
       .row,
@@ -162,10 +162,10 @@ export class PageLayout extends StoreElement {
         flex: 1 1 0;
       }
       tfdbg-op-detail {
-        flex: 0 0 var(--op-size, min(36%, 360px));
+        flex: 0 0 var(--op-size, min(50% - 90px, 36%, 360px));
       }
       tfdbg-stack-pane {
-        flex: 0 0 var(--stack-size, min(36%, 360px));
+        flex: 0 0 var(--stack-size, min(50% - 90px, 36%, 360px));
       }
       @media (height < 1150px) {
         .picture > :not(tfdbg-view-tabs) {

@@ -48,7 +48,8 @@ export const baseStyles = css`
   }
   p code,
   li > code {
-    padding: 1px 4px;
+    display: inline-block;
+    padding: 0 4px;
     border-radius: 4px;
     background: color-mix(in srgb, var(--muted) 12%, transparent);
   }

@@ -39,9 +39,8 @@ def jumps(navigator: Navigator, ref: Ref) -> Jumps:
 
 def _graph_title(navigator: Navigator, graph: Graph) -> str:
     owner = navigator.wiring.owner(graph)
-    bodies = navigator.wiring.bodies(owner) if owner else []
-    if owner and owner.type in op_kinds.LOOPS and len(bodies) == 2:
-        return f"{'condition' if graph is bodies[0] else 'body'} of {owner.name}"
+    if owner and owner.type in op_kinds.LOOPS:
+        return f"{'body' if graph is navigator.wiring.bodies(owner)[-1] else 'condition'} of {owner.name}"
     return graph.name or "the session's graph"
 
 

@@ -31,6 +31,7 @@ _FINEST_FIRST = (
     (1, False),
 )  # How many scopes deep, and whether variables stand apart.
 _USUAL_ROWS = 3
+_NOISE = 0.05  # In powers of ten.
 _MAX_READ_EVENTS, _MAX_READ_BYTES = 20_000, 64 << 20
 _PHASES: tuple[Phase | None, ...] = ("input", "forward", None, "backward", "update")
 
@@ -105,6 +106,7 @@ class LayerMap:
             name=name,
             phase=phase,
             growth=[None if math.isnan(decades) else round(decades, 2) for decades in own.tolist()],
+            growth_began=_beginning(np.nan_to_num(own)),
             states=states.max(axis=1).tolist(),
             makers=self._sheet.makers[columns[scores.argmax(axis=1)]].tolist(),
         )
@@ -157,6 +159,16 @@ def _growth(log2_peaks: Array) -> Array:
         usual = np.nanmin(np.where(known.cumsum(axis=0) <= _USUAL_ROWS, sizes, np.nan), axis=0)
     growth: Array = (sizes - usual).clip(0)
     return growth
+
+
+def _beginning(growth: Array) -> int | None:
+    """A square passes any threshold before its argument does, so the rise is followed back to its foot."""
+    if not (growth >= 1).any():
+        return None
+    row = int((growth >= 1).argmax())
+    while row and _NOISE < growth[row - 1] < growth[row]:
+        row -= 1
+    return row
 
 
 def _calmness(states: Array, growth: Array) -> tuple[int, float]:

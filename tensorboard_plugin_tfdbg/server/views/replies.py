@@ -179,6 +179,7 @@ class Layer(msgspec.Struct, frozen=True, kw_only=True):
     growth: list[float | None]  # Of the tensor that grew most, in powers of ten.
     states: list[int]
     makers: list[int]  # That tensor, or one that was bad.
+    growth_began: int | None  # The range in which it began a rise that made it ten times as large.
 
 
 class Layers(msgspec.Struct, frozen=True, kw_only=True):

@@ -12,7 +12,7 @@ import { baseStyles, controlStyles } from '../../styles/shared';
 import { Columns, NAMES_PX } from './columns';
 import { formatPower, LogAxis } from './log-axis';
 
-const TOP_PX = 10;
+const TOP_PX = 16;
 const AXIS_PX = 20;
 const COUNTS_PX = 34;
 
@@ -113,7 +113,7 @@ export class HistoryChart extends LitElement {
         limit === null
           ? nothing
           : svg`<line class="limit" x2=${columns.plotPx} y1=${limitY} y2=${limitY}></line>
-            <text class="limit" x="4" y=${limitY + 10}>Limit of ${dtype}: ${formatValue(limit, 3)}</text>`
+            <text class="limit" x="4" y=${limitY - 8}>Limit of ${dtype}: ${formatValue(limit, 3)}</text>`
       }
       <path class="sizes" d=${line.join('')}></path>
       ${columns.plotPx / points.length >= 7 ? known.map(({ x, y }) => svg`<circle cx=${x} cy=${y} r="2.5"></circle>`) : nothing}

@@ -12,7 +12,6 @@ import { tail } from '../../widgets/text';
 import { Columns, NAMES_PX, SUMMARY_PX } from './columns';
 
 const ROW_PX = 18;
-const NOTABLE_GROWTH = 1; // In powers of ten.
 
 function mostGrowth({ growth }: Layer): number {
   return Math.max(0, ...growth.map((decades) => decades ?? 0));
@@ -102,7 +101,7 @@ export class LayerHeatmap extends LitElement {
   /** Where it began to grow or, if it did not, went bad. */
   private onset(layer: Layer): { column: number; grew: boolean } {
     const bad = layer.states.findIndex((state) => state > HARMLESS);
-    const grown = layer.growth.findIndex((decades) => (decades ?? 0) >= NOTABLE_GROWTH);
+    const grown = layer.growth_began ?? -1;
     return grown >= 0 && (bad < 0 || grown < bad) ? { column: grown, grew: true } : { column: bad, grew: false };
   }
 
@@ -114,7 +113,7 @@ export class LayerHeatmap extends LitElement {
   private summary(layer: Layer): string {
     const { column, grew } = this.onset(layer);
     if (column < 0) return layer.states.includes(HARMLESS) ? 'harmless' : '';
-    return `${grew ? '×10' : 'bad'} at ${formatCount(this.layers.first_steps[column] ?? 0)}`;
+    return `${grew ? 'rose' : 'bad'} at ${formatCount(this.layers.first_steps[column] ?? 0)}`;
   }
 
   private pick(layer: Layer | undefined, column: number | undefined): void {
