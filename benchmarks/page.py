@@ -107,10 +107,14 @@ def measure_run(browser: Browser, logdir: Path, figures: Figures) -> None:
                 tab.page.close()
         devtools, heaps = tab.page.context.new_cdp_session(tab.page), []
         for view in _VIEWS:
-            figures.note(f"Click to all panes drawn, {view}, p95", percentile_95(time_clicks(tab, frame, view)), "ms", 100)
+            figures.note(
+                f"Click to all panes drawn, {view}, p95", percentile_95(time_clicks(tab, frame, view)), "ms", 100
+            )
             heaps.append(devtools.send("Runtime.getHeapUsage")["usedSize"])
         zoom, pan = [(0.7, 0, -40)] * 110, [(0.5, 60, 0)] * 60
-        frames = frame.evaluate("wheels => probe.timeFrames(wheels)", [*zoom[:30], *pan, *zoom, *pan, *[(0.3, 0, 40)] * 110])
+        frames = frame.evaluate(
+            "wheels => probe.timeFrames(wheels)", [*zoom[:30], *pan, *zoom, *pan, *[(0.3, 0, 40)] * 110]
+        )
         figures.note("Script in a frame of panning or zooming, p95", percentile_95(frames), "ms", 16)
         heaps.append(devtools.send("Runtime.getHeapUsage")["usedSize"])
         figures.note("Largest heap, with TensorBoard's own", max(heaps) / 1e6, "MB", 150)
@@ -128,7 +132,11 @@ def measure_graph(browser: Browser, ops: int, figures: Figures) -> None:
     try:
         server.wait_until_read()
         tab, frame, _ = open_page(browser, server)
-        figures.note(f"Click to all panes drawn, Graph of {ops:,} ops, p95", percentile_95(time_clicks(tab, frame, "Graph")), "ms")
+        figures.note(
+            f"Click to all panes drawn, Graph of {ops:,} ops, p95",
+            percentile_95(time_clicks(tab, frame, "Graph")),
+            "ms",
+        )
     finally:
         server.stop()
 

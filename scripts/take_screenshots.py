@@ -22,9 +22,9 @@ from playwright.sync_api import Browser, expect, sync_playwright
 
 sys.path.insert(0, str(ROOT := Path(__file__).resolve().parents[1]))
 
-from tests.browser.conftest import find_chromium  # noqa: E402
-from tests.browser.debugger_tab import DebuggerTab  # noqa: E402
-from tests.support.tensorboard_process import WITHOUT_TENSORFLOW, TensorBoard  # noqa: E402
+from tests.browser.conftest import find_chromium
+from tests.browser.debugger_tab import DebuggerTab
+from tests.support.tensorboard_process import WITHOUT_TENSORFLOW, TensorBoard
 
 TFDBG = Path(sysconfig.get_path("scripts"), "tfdbg")
 DIVERGING = """\

@@ -720,7 +720,15 @@ var e={6096(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         border-radius: 6px;
         background: var(--surface);
       }
-    `]}};p([(0,i.wk)()],u.prototype,`layOut`,void 0),p([(0,i.wk)()],u.prototype,`around`,void 0),p([(0,i.P)(`tfdbg-graph-drawing`)],u.prototype,`drawing`,void 0),u=p([i.EM(`tfdbg-graph-view`)],u)},7664(e,t,s){s.d(t,{W:()=>i,e:()=>o});var n=/*#__PURE__*/s(4516),r=s(9769);function i(e){return new Set(e.map(({first_step:t},s)=>(e[s+1]?.first_step??NaN)-t).slice(0,-1)).size>1}class o{constructor(e,t,s){this.steps=e,this.toScale=s,this.plotPx=Math.max(1,t-148-76);let n=this.plotPx/e.length;this.lefts=e.map(({first_step:e},t)=>s?this.xOfStep(e):t*n),this.rights=e.map(({last_step:e},t)=>s?this.xOfStep(e+1):(t+1)*n)}middleOf(e){return((this.lefts[e]??0)+(this.rights[e]??0))/2}boxOf(e,t){let s=Math.max(t,(this.rights[e]??0)-(this.lefts[e]??0));return{left:this.middleOf(e)-s/2,width:s}}at(e){return e<0||e>this.plotPx||!this.steps.length?void 0:(0,n.Jj)(this.lefts,e)-1}holding(e){let t=e??-1,s=this.steps.findIndex(({first_step:e,last_step:s})=>e<=t&&t<=s);return s<0?void 0:s}get labels(){let e=Math.max(1,this.plotPx/64/1.4);return(this.toScale?(0,n.Zc)(this.first,this.last,e):(0,n.Zc)(0,this.steps.length-1,e)).filter(Number.isInteger).map(e=>this.toScale?{step:e,x:this.xOfStep(e+.5)}:{step:this.steps[e]?.first_step??0,x:this.middleOf(e)})}describe(e){let{first_step:t=0,last_step=0}=this.steps[e]??{};return r.rN({step:t,last_step})?.replace(`s`,`S`)??``}get first(){return this.steps[0]?.first_step??0}get last(){return this.steps.at(-1)?.last_step??0}xOfStep(e){return this.plotPx*(e-this.first)/(this.last+1-this.first)}}},6922(e,t,s){s.d(t,{P:()=>v});var n=s(6161),r=s(5707),i=/*#__PURE__*/s(4210),o=/*#__PURE__*/s(4959),a=s(9769),l=s(6272),c=/*#__PURE__*/s(6853),d=/*#__PURE__*/s(7452),h=/*#__PURE__*/s(768),p=s(3210),u=s(7664),f=/*#__PURE__*/s(7971),g=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};function m({health:e}){let t=e?l.AR(e).filter(l.e2):[];return t.length&&t.every(({count:e})=>e!==null)?t.reduce((e,{count:t})=>e+(t??0),0):null}function v({points:e}){return e.some(({peak:e})=>e!==null)}let y=class extends n.WF{constructor(){super(...arguments),this.toScale=!0,this.size=new d.M(this)}get columns(){return new u.e(this.history.points,this.size.width,this.toScale)}render(){let{columns:e,history:t,size:s}=this,r=s.height-20,o=v(t)?r-34:10,l=e.holding(this.step),c=this.hoverX===void 0?this.cursor:e.at(this.hoverX-148),d=(t,s)=>{if(t===void 0)return n.s6;let{left:i,width:o}=e.boxOf(t,2);return(0,n.JW)`<rect class=${s} x=${i} y="2" width=${o} height=${Math.max(0,r-2)}></rect>`};return(0,n.qy)`
+    `]}};p([(0,i.wk)()],u.prototype,`layOut`,void 0),p([(0,i.wk)()],u.prototype,`around`,void 0),p([(0,i.P)(`tfdbg-graph-drawing`)],u.prototype,`drawing`,void 0),u=p([i.EM(`tfdbg-graph-view`)],u)},7664(e,t,s){s.d(t,{Hp:()=>d,WJ:()=>a,ag:()=>c,e:()=>l});var n=/*#__PURE__*/s(4516),r=s(6161),i=s(9769);let o=148;function a(e){return new Set(e.map(({first_step:t},s)=>(e[s+1]?.first_step??NaN)-t).slice(0,-1)).size>1}class l{constructor(e,t,s){this.steps=e,this.toScale=s,this.plotPx=Math.max(1,t-o-76);let n=this.plotPx/e.length;this.lefts=e.map(({first_step:e},t)=>s?this.xOfStep(e):t*n),this.rights=e.map(({last_step:e},t)=>s?this.xOfStep(e+1):(t+1)*n)}middleOf(e){return((this.lefts[e]??0)+(this.rights[e]??0))/2}boxOf(e,t){let s=Math.max(t,(this.rights[e]??0)-(this.lefts[e]??0));return{left:this.middleOf(e)-s/2,width:s}}at(e){return e<0||e>this.plotPx||!this.steps.length?void 0:(0,n.Jj)(this.lefts,e)-1}holding(e){let t=e??-1,s=this.steps.findIndex(({first_step:e,last_step:s})=>e<=t&&t<=s);return s<0?void 0:s}get gaps(){return this.steps.flatMap(({last_step:e},t)=>{let[s=0,n=0]=[this.rights[t],this.lefts[t+1]],r=Math.max(n-s,2);return(this.steps[t+1]?.first_step??0)>e+1?{left:(s+n-r)/2,width:r}:[]})}get labels(){let e=Math.max(1,this.plotPx/64/1.4);return(this.toScale?(0,n.Zc)(this.first,this.last,e):(0,n.Zc)(0,this.steps.length-1,e)).filter(Number.isInteger).map(e=>this.toScale?{step:e,x:this.xOfStep(e+.5)}:{step:this.steps[e]?.first_step??0,x:this.middleOf(e)})}describe(e){let{first_step:t=0,last_step=0}=this.steps[e]??{};return i.rN({step:t,last_step})?.replace(`s`,`S`)??``}get first(){return this.steps[0]?.first_step??0}get last(){return this.steps.at(-1)?.last_step??0}xOfStep(e){return this.plotPx*(e-this.first)/(this.last+1-this.first)}}function c(e){return e.gaps.map(({left:e,width:t})=>(0,r.qy)`<div class="gap" style="left: ${o+e}px; width: ${t}px"></div>`)}let d=r.AH`
+  .gap {
+    position: absolute;
+    inset-block: 0 var(--gap-bottom, 0);
+    background: repeating-linear-gradient(135deg, var(--border) 0 1px, var(--surface) 1px 6px);
+    pointer-events: none;
+  }
+`},6922(e,t,s){s.d(t,{P:()=>v});var n=s(6161),r=s(5707),i=/*#__PURE__*/s(4210),o=/*#__PURE__*/s(4959),a=s(9769),l=s(6272),c=/*#__PURE__*/s(6853),d=/*#__PURE__*/s(7452),h=/*#__PURE__*/s(768),p=s(3210),u=s(7664),f=/*#__PURE__*/s(7971),g=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};function m({health:e}){let t=e?l.AR(e).filter(l.e2):[];return t.length&&t.every(({count:e})=>e!==null)?t.reduce((e,{count:t})=>e+(t??0),0):null}function v({points:e}){return e.some(({peak:e})=>e!==null)}let y=class extends n.WF{constructor(){super(...arguments),this.toScale=!0,this.size=new d.M(this)}get columns(){return new u.e(this.history.points,this.size.width,this.toScale)}render(){let{columns:e,history:t,size:s}=this,r=s.height-20,o=v(t)?r-34:16,l=e.holding(this.step),c=this.hoverX===void 0?this.cursor:e.at(this.hoverX-148),d=(t,s)=>{if(t===void 0)return n.s6;let{left:i,width:o}=e.boxOf(t,2);return(0,n.JW)`<rect class=${s} x=${i} y="2" width=${o} height=${Math.max(0,r-2)}></rect>`};return(0,n.qy)`
+      ${u.ag(e)}
       <svg
         role="slider"
         tabindex="0"
@@ -749,22 +757,23 @@ var e={6096(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
             >
               ${this.describe(c)}
             </div>`}
-    `}renderSizes(e){let{columns:t}=this,{points:s,limit:r,dtype:i}=this.history,o=new f.e([...s.map(({peak:e})=>e??0),r??0],10,e),a=s.flatMap(({peak:e},s)=>e===null?[]:{column:s,x:t.middleOf(s),y:o.yOf(e)}),l=a.map(({column:e,x,y},t)=>`${a[t-1]?.column===e-1?`L`:`M`}${x} ${y}h0`),d=s[a.at(-1)?.column??-1]?.peak??0,h=r===null?-1/0:o.yOf(r);return(0,n.JW)`
-      <text class="title" x=${-136} y=${(10+e)/2-7}>Largest</text>
-      <text class="title" x=${-136} y=${(10+e)/2+7}>|value|</text>
+    `}renderSizes(e){let{columns:t}=this,{points:s,limit:r,dtype:i}=this.history,o=new f.e([...s.map(({peak:e})=>e??0),r??0],16,e),a=s.flatMap(({peak:e},s)=>e===null?[]:{column:s,x:t.middleOf(s),y:o.yOf(e)}),l=a.map(({column:e,x,y},t)=>`${a[t-1]?.column===e-1?`L`:`M`}${x} ${y}h0`),d=s[a.at(-1)?.column??-1]?.peak??0,h=r===null?-1/0:o.yOf(r);return(0,n.JW)`
+      <text class="title" x=${-136} y=${(16+e)/2-7}>Largest</text>
+      <text class="title" x=${-136} y=${(16+e)/2+7}>|value|</text>
       ${o.exponents.map(e=>{let s=Math.round(o.yOfExponent(e))+.5;return(0,n.JW)`<line class="rule faint" x2=${t.plotPx} y1=${s} y2=${s}></line>
           <text class="end" x="-8" y=${s}>${f.d(e)}</text>`})}
       ${r===null?n.s6:(0,n.JW)`<line class="limit" x2=${t.plotPx} y1=${h} y2=${h}></line>
-            <text class="limit" x="4" y=${h+10}>Limit of ${i}: ${c.Fl(r,3)}</text>`}
+            <text class="limit" x="4" y=${h-8}>Limit of ${i}: ${c.Fl(r,3)}</text>`}
       <path class="sizes" d=${l.join(``)}></path>
       ${t.plotPx/s.length>=7?a.map(({x,y})=>(0,n.JW)`<circle cx=${x} cy=${y} r="2.5"></circle>`):n.s6}
       <text class="value" x=${t.plotPx+8} y=${o.yOf(d)}>${c.Fl(d,3)}</text>
     `}renderCounts(e,t){let{columns:s}=this,{points:r}=this.history,i=Math.max(0,...r.map(e=>m(e)??0)),o=r.map((r,o)=>{if(!r.state)return n.s6;let a=m(r),l=(t-e)*(a===null?.5:.25+.75*Math.log1p(a)/Math.log1p(i)),c=s.boxOf(o,2),d=c.width>5?c.width-1.5:c.width;return(0,n.JW)`<rect class="count" style="color: var(--${h.L(r.state).color})"
         x=${s.middleOf(o)-d/2} width=${d} y=${t-l} height=${Math.max(0,l)}></rect>`}),l=i?`up to ${a.B4(i)}`:r.some(({state:e})=>e)?`not counted`:`none`;return(0,n.JW)`<text class="title" x=${-136} y=${(e+t)/2}>NaN or Inf elements</text>
-      ${o}<text x=${s.plotPx+8} y=${(e+t)/2}>${l}</text>`}describe(e){let t=this.history.points[e??-1];if(e===void 0||!t)return``;let{peak:s,state:n,health:r,ref:i}=t,o=r?l.AR(r).filter(l.e2).map(e=>l.rm(e)):n?[`NaN or Inf`]:[];return[this.columns.describe(e),s===null?``:`largest ${c.Fl(s)}`,...o,n===1?`harmless`:``,i?``:`events not kept`].filter(Boolean).join(` · `)}pick(e){let t=this.history.points[e??-1];if(t)this.onPick(t)}onKeyDown(e){let t={ArrowLeft:-1,ArrowRight:1,Home:-1/0,End:1/0}[e.key];if(t===void 0||e.altKey)return;e.preventDefault(),this.cursor=o.q((this.cursor??this.columns.holding(this.step)??0)+t,0,this.history.points.length-1);if(this.history.points[this.cursor]?.ref)this.pick(this.cursor)}static{this.styles=[p.ir,p.EB,n.AH`
+      ${o}<text x=${s.plotPx+8} y=${(e+t)/2}>${l}</text>`}describe(e){let t=this.history.points[e??-1];if(e===void 0||!t)return``;let{peak:s,state:n,health:r,ref:i}=t,o=r?l.AR(r).filter(l.e2).map(e=>l.rm(e)):n?[`NaN or Inf`]:[];return[this.columns.describe(e),s===null?``:`largest ${c.Fl(s)}`,...o,n===1?`harmless`:``,i?``:`events not kept`].filter(Boolean).join(` · `)}pick(e){let t=this.history.points[e??-1];if(t)this.onPick(t)}onKeyDown(e){let t={ArrowLeft:-1,ArrowRight:1,Home:-1/0,End:1/0}[e.key];if(t===void 0||e.altKey)return;e.preventDefault(),this.cursor=o.q((this.cursor??this.columns.holding(this.step)??0)+t,0,this.history.points.length-1);if(this.history.points[this.cursor]?.ref)this.pick(this.cursor)}static{this.styles=[p.ir,p.EB,u.Hp,n.AH`
       :host {
         position: relative;
         display: block;
+        --gap-bottom: ${20}px;
       }
       svg {
         position: absolute;
@@ -825,13 +834,13 @@ var e={6096(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         fill: var(--selected);
         stroke: var(--accent);
       }
-    `]}};g([(0,r.MZ)({attribute:!1})],y.prototype,`history`,void 0),g([(0,r.MZ)({attribute:!1})],y.prototype,`step`,void 0),g([(0,r.MZ)({attribute:!1})],y.prototype,`onPick`,void 0),g([(0,r.MZ)({attribute:!1})],y.prototype,`toScale`,void 0),g([(0,r.wk)()],y.prototype,`hoverX`,void 0),g([(0,r.wk)()],y.prototype,`cursor`,void 0),y=g([r.EM(`tfdbg-history-chart`)],y)},5201(e,t,s){var n=s(6161),r=s(5707),i=s(6096),o=s(9769),a=s(4190),l=s(3210),c=s(4800),d=s(3679),h=s(7664),p=s(6922),u=s(7775),f=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let g=class extends a.Y{constructor(){super(...arguments),this.history=this.resource(i.FH.history),this.layers=this.resource(i.FH.layers)}get toScale(){let e=this.history.latest?.points??[];return!h.W(e)||(this.chosenScale??(e.at(-1)?.last_step??0)<=2e3)}willUpdate(){let e=this.store.selectedRef;for(let t of[this.history,this.layers])this.ask(t,e===void 0?void 0:{ref:e})}render(){let{latest:e,error:t}=this.history,s=this.layers.latest;return t?(0,n.qy)`<p class="message">${t.message}</p>`:e&&!e.checked&&s?.layers.length===0?(0,n.qy)`<p class="message"><strong>No values were recorded.</strong><span>${c.ZR}</span></p>`:(0,n.qy)`<div class="body" aria-busy=${!this.history.current||!this.layers.current}>
+    `]}};g([(0,r.MZ)({attribute:!1})],y.prototype,`history`,void 0),g([(0,r.MZ)({attribute:!1})],y.prototype,`step`,void 0),g([(0,r.MZ)({attribute:!1})],y.prototype,`onPick`,void 0),g([(0,r.MZ)({attribute:!1})],y.prototype,`toScale`,void 0),g([(0,r.wk)()],y.prototype,`hoverX`,void 0),g([(0,r.wk)()],y.prototype,`cursor`,void 0),y=g([r.EM(`tfdbg-history-chart`)],y)},5201(e,t,s){var n=s(6161),r=s(5707),i=s(6096),o=s(9769),a=s(4190),l=s(3210),c=s(4800),d=s(3679),h=s(7664),p=s(6922),u=s(7775),f=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let g=class extends a.Y{constructor(){super(...arguments),this.history=this.resource(i.FH.history),this.layers=this.resource(i.FH.layers)}get toScale(){let e=this.history.latest?.points??[];return!h.WJ(e)||(this.chosenScale??(e.at(-1)?.last_step??0)<=2e3)}willUpdate(){let e=this.store.selectedRef;for(let t of[this.history,this.layers])this.ask(t,e===void 0?void 0:{ref:e})}render(){let{latest:e,error:t}=this.history,s=this.layers.latest;return t?(0,n.qy)`<p class="message">${t.message}</p>`:e&&!e.checked&&s?.layers.length===0?(0,n.qy)`<p class="message"><strong>No values were recorded.</strong><span>${c.ZR}</span></p>`:(0,n.qy)`<div class="body" aria-busy=${!this.history.current||!this.layers.current}>
       ${e&&this.renderHistory(e)} ${s?.layers.length?this.renderLayers(s):n.s6}
-    </div>`}renderHistory(e){let t=e.complete?``:`sizes are of some steps only`;return(0,n.qy)`<section class="tensor" aria-label="This tensor">
+    </div>`}renderHistory(e){let t=new h.e(e.points,0,!0).gaps.length>0,s=[e.dtype,!e.complete&&`sizes are of some steps only`,t&&`hatched steps have no record`];return(0,n.qy)`<section class="tensor" aria-label="This tensor">
       <div class="heading">
         <h3>${d.R(e.name)}</h3>
-        <span class="muted">${[e.dtype,t].filter(Boolean).join(` · `)}</span>
-        ${h.W(e.points)?(0,n.qy)`<button
+        <span class="muted clip">${s.filter(Boolean).join(` · `)}</span>
+        ${h.WJ(e.points)?(0,n.qy)`<button
                 class="chip"
                 aria-pressed=${!this.toScale}
                 title="Older steps were merged. This gives the single ones as much room as the merged ones."
@@ -926,8 +935,8 @@ var e={6096(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
       <ul aria-label="Layers" @keydown=${h.U({activate:!0})}>
         ${this.layers.layers.map((e,t)=>(0,n.qy)`<li>
               <button tabindex=${t?-1:0} @click=${()=>this.pick(e,this.tellingColumn(e))}>
-                ${p.R(function({name:e,phase:t}){return t===`backward`?`${e} ∇`:e}(e))}<span class="summary muted clip">${this.summary(e)}</span>
-              </button>
+                ${p.R(function({name:e,phase:t}){return t===`backward`?`${e} ∇`:e}(e))}</button
+              ><span class="summary muted clip">${this.summary(e)}</span>
             </li>`)}
       </ul>
       <canvas
@@ -937,20 +946,24 @@ var e={6096(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         @pointerleave=${()=>this.hover=void 0}
         @click=${({offsetX:t,offsetY:s})=>this.pick(this.layerAt(s),e.at(t))}
       ></canvas>
+      ${u.ag(e)}
       ${s&&(0,n.qy)`<div class="selected" style="left: ${148+s.left}px; width: ${s.width}px"></div>`}
       ${this.renderTooltip()}
-    `}renderTooltip(){let{hover:e,columns:t}=this,[s,r]=e?[this.layerAt(e.y),t.at(e.x)]:[];if(!e||!s||r===void 0)return n.s6;let[o=null,a]=[s.growth[r],s.states[r]],l=[t.describe(r),o===null?``:v(o),a?c.L(a).label:``],d=`top: ${Math.max(0,e.y-26)}px; ${i.C(148+e.x,this.size.width)}`;return(0,n.qy)`<div class="tooltip" style=${d}>${l.filter(Boolean).join(` · `)}</div>`}layerAt(e){return this.layers.layers[Math.floor(e/18)]}onset(e){let t=e.states.findIndex(e=>e>1),s=e.growth.findIndex(e=>(e??0)>=1);return s>=0&&(t<0||s<t)?{column:s,grew:!0}:{column:t,grew:!1}}tellingColumn(e){let{column:t}=this.onset(e);return t<0?this.columns.holding(this.step)??0:t}summary(e){let{column:t,grew:s}=this.onset(e);return t<0?e.states.includes(1)?`harmless`:``:`${s?`×10`:`bad`} at ${o.B4(this.layers.first_steps[t]??0)}`}pick(e,t){let[s,n]=[e?.makers[t??-1],this.layers.first_steps[t??-1]];if(s!==void 0&&n!==void 0)this.onPick(s,n)}updated(){let{layers:e,columns:t}=this,s=[e,this.size.width,this.look,this.toScale];if(s.every((e,t)=>e===this.painted[t]))return;this.painted=s;let n=i.K(this.canvas,t.plotPx,e.layers.length*18);if(!n)return;let{context:r,theme:o}=n,a=m(e),l=(e,s,n,[i,a]=[0,1])=>{let l=t.boxOf(n,0),[c,d]=[Math.round(l.left),Math.round(l.left+l.width)];r.fillStyle=o(e),r.fillRect(c,s*18+1+i*16,Math.max(1,d-c),(a-i)*16)};e.layers.forEach(({growth:s,states:n},i)=>{r.fillStyle=o(`hover`),r.fillRect(0,i*18+1,t.plotPx,16),s.forEach((e,t)=>{r.globalAlpha=Math.sqrt((e??0)/a);if(e)l(`warm`,i,t)}),r.globalAlpha=1,n.forEach((t,s)=>{let{color:n,band:r}=c.L(t);if(t)l(n,i,s,t===1||!e.has_sizes?r:[.25,.75])})})}static{this.styles=[d.ir,d.EB,n.AH`
+    `}renderTooltip(){let{hover:e,columns:t}=this,[s,r]=e?[this.layerAt(e.y),t.at(e.x)]:[];if(!e||!s||r===void 0)return n.s6;let[o=null,a]=[s.growth[r],s.states[r]],l=[t.describe(r),o===null?``:v(o),a?c.L(a).label:``],d=`top: ${Math.max(0,e.y-26)}px; ${i.C(148+e.x,this.size.width)}`;return(0,n.qy)`<div class="tooltip" style=${d}>${l.filter(Boolean).join(` · `)}</div>`}layerAt(e){return this.layers.layers[Math.floor(e/18)]}onset(e){let t=e.states.findIndex(e=>e>1),s=e.growth_began??-1;return s>=0&&(t<0||s<t)?{column:s,grew:!0}:{column:t,grew:!1}}tellingColumn(e){let{column:t}=this.onset(e);return t<0?this.columns.holding(this.step)??0:t}summary(e){let{column:t,grew:s}=this.onset(e);return t<0?e.states.includes(1)?`harmless`:``:`${s?`rose`:`bad`} at ${o.B4(this.layers.first_steps[t]??0)}`}pick(e,t){let[s,n]=[e?.makers[t??-1],this.layers.first_steps[t??-1]];if(s!==void 0&&n!==void 0)this.onPick(s,n)}updated(){let{layers:e,columns:t}=this,s=[e,this.size.width,this.look,this.toScale];if(s.every((e,t)=>e===this.painted[t]))return;this.painted=s;let n=i.K(this.canvas,t.plotPx,e.layers.length*18);if(!n)return;let{context:r,theme:o}=n,a=m(e),l=(e,s,n,[i,a]=[0,1])=>{let l=t.boxOf(n,0),[c,d]=[Math.round(l.left),Math.round(l.left+l.width)];r.fillStyle=o(e),r.fillRect(c,s*18+1+i*16,Math.max(1,d-c),(a-i)*16)};e.layers.forEach(({growth:s,states:n},i)=>{r.fillStyle=o(`hover`),r.fillRect(0,i*18+1,t.plotPx,16),s.forEach((e,t)=>{r.globalAlpha=Math.sqrt((e??0)/a);if(e)l(`warm`,i,t)}),r.globalAlpha=1,n.forEach((t,s)=>{let{color:n,band:r}=c.L(t);if(t)l(n,i,s,t===1||!e.has_sizes?r:[.25,.75])})})}static{this.styles=[d.ir,d.EB,u.Hp,n.AH`
       :host {
         position: relative;
         display: block;
       }
+      li,
       button {
         display: flex;
         align-items: center;
         justify-content: space-between;
-        width: 100%;
         height: ${18}px;
         font-size: 11px;
+      }
+      button {
+        width: ${148}px;
       }
       button:hover {
         color: var(--accent-text);
@@ -1277,7 +1290,7 @@ var e={6096(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         </div>`)}
     `}renderContext({event:e,device:t}){return(0,n.qy)`
       ${e.graph_name?(0,n.qy)`<span class="tag optional" title="Graph ${e.graph_name}">${d.R(e.graph_name)}</span>`:n.s6}
-      ${t?(0,n.qy)`<span class="tag optional" title=${t}>${t.split(`device:`).at(-1)}</span>`:n.s6}
+      ${t?(0,n.qy)`<span class="tag optional" title=${t}>${function(e){let[,t,s,n]=/^\/job:([^/]+)\/replica:\d+\/task:(\d+)\/device:(.+)$/.exec(e)??[];return t&&t!==`localhost`?`${t} ${s??``} ${n??``}`:n??e}(t)}</span>`:n.s6}
       ${e.step===null?n.s6:(0,n.qy)`<span class="tag">step ${o.B4(e.step)}</span>`}
       ${e.iteration===null?n.s6:(0,n.qy)`<span class="tag" title="Of its loop, from 0">iteration ${o.B4(e.iteration)}</span>`}
     `}renderOutputs({kind:e,outputs:t,output_count:s}){return(0,n.qy)`<section aria-label="Outputs">
@@ -1519,7 +1532,7 @@ var e={6096(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
       /* Size containment makes the panes share the window's height, however long their content is. */
       .workspace {
         display: flex;
-        flex: 1 0 500px;
+        flex: 1 0 520px;
         contain: size;
       }
       .row,
@@ -1549,10 +1562,10 @@ var e={6096(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         flex: 1 1 0;
       }
       tfdbg-op-detail {
-        flex: 0 0 var(--op-size, min(36%, 360px));
+        flex: 0 0 var(--op-size, min(50% - 90px, 36%, 360px));
       }
       tfdbg-stack-pane {
-        flex: 0 0 var(--stack-size, min(36%, 360px));
+        flex: 0 0 var(--stack-size, min(50% - 90px, 36%, 360px));
       }
       @media (height < 1150px) {
         .picture > :not(tfdbg-view-tabs) {
@@ -1749,7 +1762,7 @@ var e={6096(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         .picked=${t.pickedLine?.fileIndex===o?t.pickedLine.line:null}
         .marks=${r?.file===o?r.marks:p}
         .onPick=${e=>t.pickLine({fileIndex:o,file:a,line:e})}
-      ></tfdbg-source-editor>`}return s||o===null||r instanceof i.fk?f(`The text of this file was not recorded.${t.run?.windowed?``:` TensorFlow keeps only the files that it can open while the program runs. tfdbg.record also keeps notebook cells.`}`):r?f(r.message):n.s6}static{this.styles=[c.ir,c.d2,n.AH`
+      ></tfdbg-source-editor>`}return s||o===null||r instanceof i.fk?t.run?.excerpt?f(`The text of this file was not recorded, or this pack leaves it out.`):f(`The text of this file was not recorded.${t.run?.windowed?``:` TensorFlow keeps only the files that it can open while the program runs. tfdbg.record also keeps notebook cells.`}`):r?f(r.message):n.s6}static{this.styles=[c.ir,c.d2,n.AH`
       header {
         padding-left: 6px;
       }
@@ -1959,10 +1972,11 @@ var e={6096(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         font-weight: 700;
       }
     `]}};u([(0,r.MZ)()],w.prototype,`tensor`,void 0),u([(0,r.MZ)({attribute:!1})],w.prototype,`slice`,void 0),u([(0,r.MZ)({attribute:!1})],w.prototype,`onMove`,void 0),u([(0,r.wk)()],w.prototype,`corner`,void 0),w=u([r.EM(`tfdbg-tensor-table`)],w)},7497(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(4192),a=s(6096),l=s(9769),c=/*#__PURE__*/s(6853),d=s(4190),h=s(3210),p=s(4800),u=s(5893);s(3248);var f=s(2009),g=/*#__PURE__*/s(1925);s(4541),s(2918);var m=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let v=class extends d.Y{constructor(){super(...arguments),this.kept=this.resource(a.FH.tensors),this.summary=this.resource(a.FH.tensor),this.heatmap=this.resource(a.FH.heatmap)}get tensor(){let e=this.kept.latest?.tensors??[],t=this.chosen?.ref===this.kept.latestParams?.ref?this.chosen?.id:void 0;return e.find(({id:e})=>e===t)??e.find(({own:e})=>e)}willUpdate(){let e=this.store.selectedRef;this.ask(this.kept,e===void 0?void 0:{ref:e});let t=this.tensor?.id;this.ask(this.summary,t===void 0?void 0:{tensor:t});let s=this.summary.current;if(t!==void 0&&s&&this.sliced?.id!==t){let e=this.sliced?.slice,n=e?.shape.join()===s.shape.join()&&(this.chosen?.id===t||!s.first_bad);this.sliced={id:t,slice:e&&n?e:g.J.through(s.shape,s.first_bad)}}this.ask(this.heatmap,t===void 0?void 0:this.sliced?.slice.plane(this.sliced.id))}render(){let{tensor:e,sliced:t}=this,s=this.kept.latest?.tensors,[n,i]=[this.summary.latest,this.kept.error??this.summary.error];if(!s)return i?(0,r.qy)`<p class="message">${i.message}</p>`:r.s6;let o=s.length?this.renderBar(s,n):r.s6;return i?(0,r.qy)`${o}
-        <p class="message">${i.message}</p>`:e?(0,r.qy)`${o}${n&&t&&this.renderTensor(n,t.id,t.slice)}`:(0,r.qy)`${o}${this.renderAbsence(s.length>0)}`}renderAbsence(e){let{store:t}=this;if(!e){let e=t.run?.modes.includes(`FULL_TENSOR`);return(0,r.qy)`<p class="message">
+        <p class="message">${i.message}</p>`:e?(0,r.qy)`${o}${n&&t&&this.renderTensor(n,t.id,t.slice)}`:(0,r.qy)`${o}${this.renderAbsence(s.length>0)}`}renderAbsence(e){let{store:t}=this;if(!e){let e=t.run?.modes.includes(`FULL_TENSOR`)||t.run?.excerpt;return(0,r.qy)`<p class="message">
         <strong
           >${e?`The values of this op were not kept.`:`This recording keeps summaries, not values.`}</strong
         >
+        ${t.run?.excerpt&&(0,r.qy)`<span>A pack holds only the values along its findings, if any.</span>`}
         <span>${p.HS}</span>
       </p>`}return(0,r.qy)`<div class="message">
       <strong>The values of this op were not kept.</strong>
@@ -2413,7 +2427,8 @@ var e={6096(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
   }
   p code,
   li > code {
-    padding: 1px 4px;
+    display: inline-block;
+    padding: 0 4px;
     border-radius: 4px;
     background: color-mix(in srgb, var(--muted) 12%, transparent);
   }
@@ -2739,14 +2754,15 @@ var e={6096(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
 `;function r(e){let t=n.styleSheet;if(t&&!document.adoptedStyleSheets.includes(t))document.adoptedStyleSheets.push(t);document.documentElement.classList.toggle(`dark`,e)}},4800(e,t,s){var n=s(6161);let r=(0,n.qy)`Run the program with <code>tfdbg run</code>, or dump with
   <code>tensor_debug_mode="FULL_HEALTH"</code>.`,i=(0,n.qy)`<code>tfdbg run</code> and <code>tfdbg.record</code> keep the size of
   every tensor in every step.`,o=(0,n.qy)`<code>tfdbg run --guard</code> keeps the values at the origin of a fault,
-  with the batch and the weights. Dumping with <code>tensor_debug_mode="FULL_TENSOR"</code> keeps them all.`;s.d(t,[`HS`,0,o,`ZR`,0,r,`rT`,0,i])},288(e,t,s){s.d(t,{U:()=>r});var n=/*#__PURE__*/s(4959);function r({activate:e=!1,horizontal:t=!1}={}){let[s,r]=t?[`ArrowLeft`,`ArrowRight`]:[`ArrowUp`,`ArrowDown`],i={[s]:-1,[r]:1,Home:-1/0,End:1/0};return t=>{let s=i[t.key];if(s===void 0||t.altKey||t.metaKey)return;let r=[...t.currentTarget.querySelectorAll(`button`)].filter(e=>e.checkVisibility()),o=r.indexOf(t.target);if(o<0)return;t.preventDefault();let a=r[n.q(o+s,0,r.length-1)];a?.focus();if(e)a?.click()}}},4059(e,t,s){s.d(t,{N:()=>o});var n=s(6161),r=s(9769);s(3248);var i=s(3679);function o({event:e,state:t,place:s}){let o=e.outputs.find(({health:e})=>e?.finite===!1)??e.outputs[0],a=(e,t=``)=>(0,n.qy)`<span class="tag" title=${t||n.s6}>${e}</span>`;return(0,n.qy)`
+  with the batch and the weights. Dumping with <code>tensor_debug_mode="FULL_TENSOR"</code> keeps them all.`;s.d(t,[`HS`,0,o,`ZR`,0,r,`rT`,0,i])},288(e,t,s){s.d(t,{U:()=>r});var n=/*#__PURE__*/s(4959);function r({activate:e=!1,horizontal:t=!1}={}){let[s,r]=t?[`ArrowLeft`,`ArrowRight`]:[`ArrowUp`,`ArrowDown`],i={[s]:-1,[r]:1,Home:-1/0,End:1/0};return t=>{let s=i[t.key];if(s===void 0||t.altKey||t.metaKey)return;let r=[...t.currentTarget.querySelectorAll(`button`)].filter(e=>e.checkVisibility()),o=r.indexOf(t.target);if(o<0)return;t.preventDefault();let a=r[n.q(o+s,0,r.length-1)];a?.focus();if(e)a?.click()}}},4059(e,t,s){s.d(t,{N:()=>o});var n=s(6161),r=s(9769);s(3248);var i=s(3679);function o({event:e,state:t,place:s,device:o}){let a=e.outputs.find(({health:e})=>e?.finite===!1)??e.outputs[0],l=(e,t=``)=>(0,n.qy)`<span class="tag" title=${t||n.s6}>${e}</span>`;return(0,n.qy)`
     <strong class="clip">${r.aw(e)}</strong>
     ${i.R(r.Lw(e,s),`name muted`)}
-    ${t===1?a(`harmless`,`This value did no harm`):n.s6}
-    ${e.output_count>1&&e.kind===`execution`?a(`${r.B4(e.output_count)} outputs`):n.s6}
-    ${e.iteration===null?n.s6:a(`iter ${r.B4(e.iteration)}`,`Iteration of its loop, from 0`)}
+    ${t===1?l(`harmless`,`This value did no harm`):n.s6}
+    ${e.output_count>1&&e.kind===`execution`?l(`${r.B4(e.output_count)} outputs`):n.s6}
+    ${e.iteration===null?n.s6:l(`iter ${r.B4(e.iteration)}`,`Iteration of its loop, from 0`)}
+    ${o&&l(o)}
     <span class="step muted">${e.step===null?n.s6:`step ${r.B4(e.step)}`}</span>
-    <tfdbg-health-pill .health=${o?.health??null}></tfdbg-health-pill>
+    <tfdbg-health-pill .health=${a?.health??null}></tfdbg-health-pill>
   `}let a=n.AH`
   .row {
     white-space: nowrap;

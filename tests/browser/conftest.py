@@ -12,7 +12,10 @@ from ..support.view_programs import MASK_THEN_LOG
 from .debugger_tab import DebuggerTab
 
 # Only a failing test waits this long.
-PATIENCE_MS = 15_000
+PATIENCE_MS = 60_000
+BARE_HOST = """<link rel="icon" href="data:,"><body class="{theme}" style="margin: 0">
+<iframe src="data/plugin_entry.html?name=tfdbg" style="width: 100vw; height: 100vh; border: 0; display: block">
+</iframe>"""
 
 
 def find_chromium():
@@ -93,12 +96,21 @@ def page(context):
 
 @pytest.fixture
 def open_tab(page):
-    """Opens TensorBoard, and fails the test if the page logs an error or breaks the content policy."""
+    """Opens the tab, and fails the test if the page logs an error or breaks the content policy.
+
+    TensorBoard's own page takes seconds to start. So a link to a run opens the plugin's frame in a bare page,
+    unless the test is about the `host`.
+    """
     tab = DebuggerTab(page)
 
-    def open_at(server, run=None, **place):
+    def open_at(server, run=None, *, host=False, dark=False, **place):
         keys = "".join(f"&p.tfdbg.{key}={quote(value, safe='')}" for key, value in {"run": run or "", **place}.items())
-        page.goto(server.url if run is None else f"{server.url}#tfdbg{keys}")
+        if run is None or host:
+            page.goto(server.url if run is None else f"{server.url}#tfdbg{keys}")
+        else:
+            body = BARE_HOST.format(theme="dark-mode" * dark)
+            page.route(f"{server.url}bare", lambda route: route.fulfill(body=body, content_type="text/html"), times=1)
+            page.goto(f"{server.url}bare#tfdbg{keys}")
         return tab
 
     yield open_at
@@ -109,5 +121,13 @@ def open_tab(page):
 def tab(open_tab, server):
     """The page on program.py, once it shows the fault."""
     tab = open_tab(server, run="FULL_HEALTH")
+    expect(tab.op_title).to_have_text("Log")
+    return tab
+
+
+@pytest.fixture
+def hosted_tab(open_tab, server):
+    """The same, in TensorBoard's own page."""
+    tab = open_tab(server, run="FULL_HEALTH", host=True)
     expect(tab.op_title).to_have_text("Log")
     return tab

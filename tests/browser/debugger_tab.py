@@ -33,7 +33,7 @@ class DebuggerTab:
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", self._note_error)
         self.frame = frame = (page.frame_locator(around) if around else page).frame_locator("iframe[src*='name=tfdbg']")
-        self.run_picker = frame.locator("tfdbg-run-picker").get_by_role("button")
+        self.run_picker = frame.locator("tfdbg-run-picker")
         self.alerts = frame.get_by_role("navigation", name="Alerts")
         self.verdict = frame.get_by_role("region", name="Verdict")
         self.findings = frame.locator("tfdbg-findings-list")

@@ -25,7 +25,9 @@ for line in sys.stdin:
 """
 
 
-def test_follows_dark_mode(tab):
+def test_follows_dark_mode(hosted_tab):
+    tab = hosted_tab
+
     def brightness():
         color = tab.frame.locator("body").evaluate("body => getComputedStyle(body).backgroundColor")
         return int(re.search(r"\d+", color)[0])
@@ -36,7 +38,8 @@ def test_follows_dark_mode(tab):
     wait_until(lambda: brightness() < 60)
 
 
-def test_the_selection_survives_a_visit_to_another_tab(tab):
+def test_the_selection_survives_a_visit_to_another_tab(hosted_tab):
+    tab = hosted_tab
     tab.path.get_by_role("button", name=re.compile(r"^Sum")).click()
     expect(tab.page).to_have_url(re.compile(r"p\.tfdbg\.ref="))
 
@@ -80,7 +83,7 @@ def test_a_growing_run_leaves_the_selection_and_the_scroll_alone(open_tab, start
         data = file.read_bytes()
         file.write_bytes(data[: len(data) // 2])
         unwritten[file] = data[len(data) // 2 :]
-    tab = open_tab(start_viewer("--logdir", tmp_path))
+    tab = open_tab(start_viewer("--logdir", tmp_path), run="live")
     expect(tab.selected_row).to_be_visible()
     expect(tab.verdict).not_to_contain_text("Step 30")
 

@@ -56,8 +56,8 @@ def test_a_divergence_is_traced_back_in_the_history(open_tab, own_server):
     expect(chart).to_have_attribute("aria-valuetext", re.compile(r"^Step 4\d\d · largest [\d.]+e3[78]$"))
 
     layers = tab.view.get_by_role("list", name="Layers")
-    expect(layers.get_by_role("button", name="encoder")).to_have_text("encoder")
-    expect(layers.get_by_role("button", name="gain")).to_contain_text(re.compile(r"rose at (19|20)\d"))
+    expect(layers.get_by_role("listitem").filter(has_text="encoder")).to_have_text("encoder")
+    expect(layers.get_by_role("listitem").filter(has_text="gain")).to_contain_text(re.compile(r"rose at (19|20)\d"))
     layers.get_by_role("button", name="gain").click()
     expect(tab.view.get_by_role("heading").first).to_contain_text("ReadVariableOp")
     expect(tab.frame.get_by_text("The nearest step with an event of this tensor")).to_be_visible()
@@ -100,6 +100,8 @@ def test_a_clean_run_shows_its_warning_and_says_why_steps_jump(open_tab, own_ser
 
     expect(tab.selected_row).to_contain_text("step 0")
     tab.events.press("End")
+    expect(tab.selected_row).to_contain_text("function call")
+    tab.events.press("ArrowUp")
     expect(tab.selected_row).to_contain_text("step 999")
     expect(tab.op_section("Outputs")).to_contain_text(re.compile(r"min 0\s*max \d{5}\s*near the limit of float16"))
 

@@ -110,8 +110,8 @@ def test_the_run_picker_shows_verdicts_and_opens_a_run(tab):
     expect(tab.verdict).to_contain_text("cannot tell")
 
 
-def test_the_address_keeps_the_place_through_reload_back_and_a_copied_link(tab, odd_name):
-    page = tab.page
+def test_the_address_keeps_the_place_through_reload_back_and_a_copied_link(hosted_tab, odd_name):
+    tab, page = hosted_tab, hosted_tab.page
     tab.pick_run(odd_name)
     tab.path.get_by_role("button", name=re.compile(r"^Sum")).click()
     expect(page).to_have_url(re.compile(r"p\.tfdbg\.ref="))

@@ -50,9 +50,9 @@ def test_filters_find_the_fault_unaided(open_tab, server):
     tab.page.keyboard.press("/")
     expect(tab.view.get_by_role("searchbox", name="Op name")).to_be_focused()
     tab.page.keyboard.type("^(log|sum)$")
-    expect(count).to_contain_text("of 80 that match")
+    expect(count).to_contain_text("of 120 that match")
     tab.view.get_by_role("button", name="NaN or Inf only").click()
-    expect(count).to_contain_text("of 20 that match")
+    expect(count).to_contain_text("of 30 that match")
     tab.view.get_by_role("combobox", name="Op type").select_option("Log")
     expect(count).to_contain_text("of 10 that match")
     tab.view.get_by_role("searchbox", name="Step").fill("soon")
@@ -130,7 +130,7 @@ def test_the_alert_table_sorts_filters_and_selects(tab):
     expect(rows.first).to_contain_text(re.compile(r"harmless\s+step 0"))
     tab.view.get_by_role("button", name="NaN", exact=True).click()
     expect(rows.first.get_by_role("cell").nth(1)).to_have_text("10")
-    tab.view.get_by_role("searchbox").fill("^sum")
+    tab.view.get_by_role("searchbox").fill("^sum:")
     expect(rows).to_have_count(1)
     rows.click()
     expect(tab.op_title).to_have_text("Sum")
@@ -150,17 +150,16 @@ def test_panes_resize_by_mouse_and_keys_and_stay_so(tab):
     divider.press("ArrowRight")
     after = width()
     assert before < after < before + 90
-    tab.page.reload()
+    tab.page.frames[-1].goto(tab.page.frames[-1].url)
     expect(tab.source_line).to_be_visible()
     assert width() == pytest.approx(after, abs=2)
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_every_view_opens_by_key_and_passes_axe(open_tab, server, page, theme):
-    page.emulate_media(color_scheme=theme)
-    tab = open_tab(server, run="FULL_HEALTH")
+    tab = open_tab(server, run="FULL_HEALTH", dark=theme == "dark")
     expect(tab.source_line).to_be_visible()
-    expect(tab.frame.locator("html.dark")).to_have_count(theme == "dark")
+    expect(tab.frame.locator("html.dark")).to_have_count(int(theme == "dark"))
     for key, view in enumerate(VIEWS, 1):
         page.keyboard.press(str(key))
         expect(tab.frame.get_by_role("tab", name=view, exact=True)).to_have_attribute("aria-selected", "true")

@@ -11,8 +11,6 @@ import urllib.error
 import urllib.parse
 import urllib.request
 
-_HIDING_TENSORFLOW = "import sys; sys.modules['tensorflow'] = None; from tensorboard.main import run_main; run_main()"
-WITHOUT_TENSORFLOW = (sys.executable, "-c", _HIDING_TENSORFLOW)  # A `command`, which also starts far sooner.
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 # TensorBoard starts several times faster when it cannot import TensorFlow.
 WITHOUT_TENSORFLOW = (

@@ -299,6 +299,7 @@ export interface Row {
   event: EventRow;
   state: number;
   place: string | null;
+  device: string | null;
 }
 export interface RowOf {
   row: number;
@@ -403,6 +404,7 @@ export interface Layer {
   growth: (number | null)[];
   states: number[];
   makers: number[];
+  growth_began: number | null;
 }
 export interface KeptTensors {
   tensors: KeptTensor[];

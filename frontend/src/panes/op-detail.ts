@@ -41,7 +41,7 @@ export class OpDetail extends StoreElement {
   private renderContext({ event, device }: EventDetail) {
     return html`
       ${event.graph_name ? html`<span class="tag optional" title="Graph ${event.graph_name}">${tail(event.graph_name)}</span>` : nothing}
-      ${device ? html`<span class="tag optional" title=${device}>${device.split('device:').at(-1)}</span>` : nothing}
+      ${device ? html`<span class="tag optional" title=${device}>${shortDevice(device)}</span>` : nothing}
       ${event.step === null ? nothing : html`<span class="tag">step ${formatCount(event.step)}</span>`}
       ${event.iteration === null ? nothing : html`<span class="tag" title="Of its loop, from 0">iteration ${formatCount(event.iteration)}</span>`}
     `;
@@ -165,6 +165,12 @@ export class OpDetail extends StoreElement {
       }
     `,
   ];
+}
+
+/** Such as "CPU:0", or in a job "worker 1 CPU:0". */
+function shortDevice(device: string): string {
+  const [, job, task, unit] = /^\/job:([^/]+)\/replica:\d+\/task:(\d+)\/device:(.+)$/.exec(device) ?? [];
+  return job && job !== 'localhost' ? `${job} ${task ?? ''} ${unit ?? ''}` : (unit ?? device);
 }
 
 function remainder(shown: number, count: number, absence: string) {

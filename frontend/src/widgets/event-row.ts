@@ -6,7 +6,7 @@ import './health-pill';
 import { tail } from './text';
 
 /** The contents of an event's row in a list. */
-export function eventRow({ event, state, place }: Row): TemplateResult {
+export function eventRow({ event, state, place, device }: Row): TemplateResult {
   const output = event.outputs.find(({ health }) => health?.finite === false) ?? event.outputs[0];
   const tag = (text: string, title = '') => html`<span class="tag" title=${title || nothing}>${text}</span>`;
   return html`
@@ -15,6 +15,7 @@ export function eventRow({ event, state, place }: Row): TemplateResult {
     ${state === HARMLESS ? tag('harmless', 'This value did no harm') : nothing}
     ${event.output_count > 1 && event.kind === 'execution' ? tag(`${formatCount(event.output_count)} outputs`) : nothing}
     ${event.iteration === null ? nothing : tag(`iter ${formatCount(event.iteration)}`, 'Iteration of its loop, from 0')}
+    ${device && tag(device)}
     <span class="step muted">${event.step === null ? nothing : `step ${formatCount(event.step)}`}</span>
     <tfdbg-health-pill .health=${output?.health ?? null}></tfdbg-health-pill>
   `;

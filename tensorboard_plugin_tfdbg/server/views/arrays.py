@@ -8,7 +8,7 @@ import math
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -20,12 +20,12 @@ from ...formats.tensors import dtype_name, shape_of, stored_elements
 from ...store.archives import VolumeFile
 from ...store.columns import Array
 from ...store.file_sets import FileSet
-from ...store.refs import ExecutionRef, Ref, TraceRef
+from ...store.refs import ExecutionRef, OpRef, Ref, TraceRef, parse_ref
 from ..query import Refusal, quoted
 from .replies import KeptTensor
 
 MAX_BYTES = 512 << 20
-_MAX_LISTED = 500
+_MAX_OF_AN_OP, _MAX_OF_A_FILE = 32, 2000
 _MAX_RANK = 32  # NumPy's own limit.
 # Only these are opened, whatever else the dump names.
 _GUARD_FILE = re.compile(r"step-\d{1,18}(?:-\d{1,9})?/(values|batch|weights)\.npz", re.ASCII)
@@ -47,39 +47,44 @@ class Arrays:
         self.load = functools.lru_cache(maxsize=1)(self._load)
 
     def kept_for(self, ref: Ref) -> list[KeptTensor]:
-        navigator = self._navigator
-        outputs = self._entries(ref) if isinstance(ref, ExecutionRef) else [0]
-        values = [(Value(ref, slot), f"output {slot}" if len(outputs) > 1 else "output") for slot in outputs]
-        for position, value in enumerate(navigator.inputs(ref, _MAX_LISTED)):
-            values += [(value, f"input {position}, from {navigator.op_type(value.ref)}")] if value else []
-        own = [
-            KeptTensor(id=f"{value.ref}.{value.slot}", label=label, group="This op", own=True)
-            for value, label in values[:_MAX_LISTED]
-            if self._is_whole(value.ref)
-        ]
-        origin = self._diagnosis.findings[0] if self._diagnosis.findings else None
+        """What belongs to this event comes first."""
+        origin = next(iter(self._diagnosis.findings), None)
         born = (step.ref for step in origin.path if "origin" in (step.remark or "")) if origin else ()
         at_origin = origin is not None and str(ref) in (origin.ref, *born)
-        saved = [
-            KeptTensor(id=name, label=label, group=_GUARD_GROUPS[kind], own=at_origin and kind == first_kind)
-            for first_kind in ["batch" if origin and origin.phase == "input" else "values"]
+        telling = "batch" if origin and origin.phase == "input" else "values"
+        saved = (
+            KeptTensor(id=name, label=label, group=_GUARD_GROUPS[kind], own=at_origin and kind == telling)
             for name, label, kind in self._saved
+        )
+        return [*self._in_dump(ref), *saved]
+
+    def _in_dump(self, ref: Ref) -> Iterator[KeptTensor]:
+        navigator, slots = self._navigator, [0]
+        if isinstance(ref, ExecutionRef):
+            (healths,) = navigator.recording.entry_healths([ref.index])
+            slots = sorted(range(len(healths)), key=lambda slot: getattr(healths[slot], "finite", None) is not False)
+        values = [
+            (Value(ref, slot), f"output {slot}" if len(slots) > 1 else "output") for slot in slots[:_MAX_OF_AN_OP]
         ]
-        return own + saved
+        for position, value in enumerate(navigator.inputs(ref, _MAX_OF_AN_OP)):
+            values += [(value, f"input {position}, from {navigator.op_type(value.ref)}")] if value else []
+        tensors_of = functools.lru_cache(maxsize=1)(self._whole_tensors)
+        for (made_by, slot), label in values:
+            tensors = tensors_of(made_by)
+            place = 0 if isinstance(made_by, TraceRef) else slot
+            if place < len(tensors) and dtype_name(tensors[place].dtype):  # A variable's handle has no elements.
+                yield KeptTensor(id=f"{made_by}.{place}", label=label, group="This op", own=True)
 
-    def _entries(self, ref: ExecutionRef) -> list[int]:
-        if not self._is_whole(ref):
-            return []
-        (healths,) = self._navigator.recording.entry_healths([ref.index])
-        kept = {slot: health for slot, health in enumerate(healths) if health}
-        return sorted(kept, key=lambda slot: kept[slot].finite is not False)
-
-    def _is_whole(self, ref: Ref) -> bool:
+    def _whole_tensors(self, ref: Ref) -> Sequence[Message]:
+        """Judged by the record: in a pack or a received run, a tensor may be whole in some steps only."""
         recording = self._navigator.recording
-        if isinstance(ref, TraceRef):  # In a pack or a received run, a tensor may be whole in some steps only.
-            (event,) = recording.traces.read([ref.index])
-            return event is not None and event.graph_execution_trace.tensor_debug_mode == Mode.FULL_TENSOR
-        return isinstance(ref, ExecutionRef) and recording.executions.type_of(ref.index).mode == Mode.FULL_TENSOR
+        if isinstance(ref, OpRef):
+            return ()
+        (event,) = (recording.traces if isinstance(ref, TraceRef) else recording.executions).read([ref.index])
+        record = event and (event.graph_execution_trace if isinstance(ref, TraceRef) else event.execution)
+        if not record or record.tensor_debug_mode != Mode.FULL_TENSOR:
+            return ()
+        return [record.tensor_proto] if isinstance(ref, TraceRef) else list(record.tensor_protos)
 
     @functools.cached_property
     def _saved(self) -> list[tuple[str, str, str]]:
@@ -91,7 +96,7 @@ class Arrays:
             names = zipfile.ZipFile(self._open(file)).namelist() if file.endswith(f"/{kind}.npz") else []
         except _UNREADABLE:
             return
-        names = [name.removesuffix(".npy") for name in names[:_MAX_LISTED]]
+        names = [name.removesuffix(".npy") for name in names[:_MAX_OF_A_FILE]]
         if kind == "values":
             names.sort(key=lambda name: (name != "gradient", name.startswith("input")))
         yield from ((f"{file}:{name}", name.replace("_", " ") if kind == "values" else name, kind) for name in names)
@@ -111,19 +116,13 @@ class Arrays:
                 pass
             except _UNREADABLE as error:
                 raise Refusal(f"{file} cannot be read: {getattr(error, 'strerror', None) or error}", 404) from None
-        if (message := self._message(name)) is None:
+        event, _, slot = name.partition(".")
+        ref = parse_ref(event)
+        tensors = self._whole_tensors(ref) if ref and self._navigator.exists(ref) else ()
+        message = next((tensor for place, tensor in enumerate(tensors) if str(place) == slot), None)
+        if message is None:
             raise Refusal(f"The tensor parameter names no values that were kept: {quoted(name)}.", 404)
         return _from_message(message)
-
-    def _message(self, name: str) -> Message | None:
-        match, recording = re.fullmatch(r"([et])(\d{1,18})\.(\d{1,9})", name, re.ASCII), self._navigator.recording
-        ref = match and (TraceRef if match[1] == "t" else ExecutionRef)(int(match[2]))
-        if not match or not ref or not self._navigator.exists(ref) or not self._is_whole(ref):
-            return None
-        (event,) = (recording.traces if isinstance(ref, TraceRef) else recording.executions).read([ref.index])
-        if event is None or isinstance(ref, TraceRef):
-            return event and event.graph_execution_trace.tensor_proto
-        return next(iter(event.execution.tensor_protos[int(match[3]) :]), None)
 
 
 def _check_size(shape: tuple[int, ...], item_bytes: int) -> None:

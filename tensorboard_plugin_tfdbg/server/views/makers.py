@@ -91,7 +91,7 @@ class Makers:
 
     @functools.cached_property
     def canonical(self) -> Array:
-        """The first maker of each one's tensor, which has another for each tracing and each recording mode."""
+        """The first maker of each one's tensor, which has another for each time that its function was traced."""
         firsts: dict[object, int] = {}
         return np.array([firsts.setdefault(self._likeness(one), n) for n, one in enumerate(self.all)], np.int32)
 

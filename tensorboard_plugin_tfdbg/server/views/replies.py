@@ -65,6 +65,7 @@ class Row(msgspec.Struct, frozen=True, kw_only=True):
     event: EventRow
     state: int
     place: str | None  # Such as "train.py:41".
+    device: str | None  # Its title, if the run has several.
 
 
 class Rows(msgspec.Struct, frozen=True, kw_only=True):

@@ -43,12 +43,15 @@ def _route(name: str) -> Callable[[_Route], _Route]:
 
 def _rows(explorer: Explorer, refs: Sequence[Ref]) -> list[replies.Row]:
     makers, rows = explorer.makers, []
+    titles = dict(zip(makers.devices, device_titles(makers.devices), strict=True)) if len(makers.devices) > 1 else {}
     for ref, event in zip(refs, rows_of(explorer.navigator, refs), strict=True):
         if isinstance(ref, OpRef):
-            rows.append(replies.Row(event=event, state=0, place=None))
+            rows.append(replies.Row(event=event, state=0, place=None, device=None))
         else:
-            place = makers.place(makers.all[makers.of(ref)])
-            rows.append(replies.Row(event=event, state=int(explorer.states.of(ref)), place=place))
+            maker, state = makers.all[makers.of(ref)], int(explorer.states.of(ref))
+            rows.append(
+                replies.Row(event=event, state=state, place=makers.place(maker), device=titles.get(maker.device))
+            )
     return rows
 
 

@@ -26,10 +26,6 @@ class SourceLines:
     def __init__(self, navigator: Navigator, order: Order, makers: Makers, states: States, axis: StepAxis) -> None:
         self._navigator, self._order, self._makers, self._states, self._axis = navigator, order, makers, states, axis
         self._makers_by_stack: dict[int, list[int]] = defaultdict(list)
-        firsts: dict[object, int] = {}
-        self._tensor_of = np.array(
-            [firsts.setdefault((one.op, one.slot, one.device) if one.op else n, n) for n, one in enumerate(makers.all)]
-        )
         for number, maker in enumerate(makers.all):
             if maker.stack is not None:
                 self._makers_by_stack[maker.stack].append(number)
@@ -75,7 +71,7 @@ class SourceLines:
         makers = self._makers.between(scope.start, scope.stop)
         states = self._states.between(scope.start, scope.stop, makers)
         bad_first = np.argsort(-states.clip(max=2).astype(np.int8), kind="stable")
-        numbers, firsts = np.unique(self._tensor_of[makers[bad_first]], return_index=True)
+        numbers, firsts = np.unique(makers[bad_first], return_index=True)
         places = bad_first[firsts]
         events = zip(states[places].tolist(), (scope.start + places).tolist(), strict=True)
         return dict(zip(numbers.tolist(), events, strict=True))

@@ -81,6 +81,8 @@ def test_an_op_offers_its_inputs_too_and_a_summary_offers_nothing(run):
     output, given_to_it = full.tensors(ref=full.origin)["tensors"]
     assert (output["label"], given_to_it["label"]) == ("output", "input 0, from Softmax")
     assert downloaded(full, given_to_it["id"]).tolist() == [[0, 1]]
+    (write,) = full.events(type="AssignVariableOp")
+    assert full.tensors(ref=write["ref"])["tensors"] == []  # It was given a handle, and a constant from Python.
     assert summarized.tensors(ref=summarized.origin)["tensors"] == []
     assert summarized.fetch("tensor", tensor=f"{summarized.origin}.0")[0] == 404
 

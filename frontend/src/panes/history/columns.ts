@@ -1,9 +1,11 @@
 import { bisectRight, ticks } from 'd3-array';
+import { css, html, type TemplateResult } from 'lit';
 import { formatSteps } from '../../lib/format';
 
 export const NAMES_PX = 148;
 export const SUMMARY_PX = 76;
 const LABEL_SPACING_PX = 64;
+const MIN_GAP_PX = 2;
 
 export interface Steps {
   first_step: number;
@@ -55,6 +57,15 @@ export class Columns {
     return column < 0 ? undefined : column;
   }
 
+  /** Steps in between that have no column. They must not pass for healthy ones. */
+  get gaps(): { left: number; width: number }[] {
+    return this.steps.flatMap(({ last_step }, i) => {
+      const [left = 0, right = 0] = [this.rights[i], this.lefts[i + 1]];
+      const width = Math.max(right - left, MIN_GAP_PX);
+      return (this.steps[i + 1]?.first_step ?? 0) > last_step + 1 ? { left: (left + right - width) / 2, width } : [];
+    });
+  }
+
   get labels(): { step: number; x: number }[] {
     const count = Math.max(1, this.plotPx / LABEL_SPACING_PX / 1.4);
     const places = this.toScale ? ticks(this.first, this.last, count) : ticks(0, this.steps.length - 1, count);
@@ -84,3 +95,18 @@ export class Columns {
     return (this.plotPx * (step - this.first)) / (this.last + 1 - this.first);
   }
 }
+
+export function renderGaps(columns: Columns): TemplateResult[] {
+  return columns.gaps.map(
+    ({ left, width }) => html`<div class="gap" style="left: ${NAMES_PX + left}px; width: ${width}px"></div>`,
+  );
+}
+
+export const gapStyles = css`
+  .gap {
+    position: absolute;
+    inset-block: 0 var(--gap-bottom, 0);
+    background: repeating-linear-gradient(135deg, var(--border) 0 1px, var(--surface) 1px 6px);
+    pointer-events: none;
+  }
+`;

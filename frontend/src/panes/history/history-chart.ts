@@ -9,7 +9,7 @@ import { formatValue } from '../../lib/range';
 import { SizeController } from '../../lib/size-controller';
 import { HARMLESS, lookOf } from '../../lib/states';
 import { baseStyles, controlStyles } from '../../styles/shared';
-import { Columns, NAMES_PX } from './columns';
+import { Columns, gapStyles, NAMES_PX, renderGaps } from './columns';
 import { formatPower, LogAxis } from './log-axis';
 
 const TOP_PX = 16;
@@ -56,6 +56,7 @@ export class HistoryChart extends LitElement {
       return svg`<rect class=${look} x=${left} y="2" width=${width} height=${Math.max(0, axisTop - 2)}></rect>`;
     };
     return html`
+      ${renderGaps(columns)}
       <svg
         role="slider"
         tabindex="0"
@@ -176,10 +177,12 @@ export class HistoryChart extends LitElement {
   static override styles = [
     baseStyles,
     controlStyles,
+    gapStyles,
     css`
       :host {
         position: relative;
         display: block;
+        --gap-bottom: ${AXIS_PX}px;
       }
       svg {
         position: absolute;

@@ -7,7 +7,7 @@ import { StoreElement } from '../../state/store-element';
 import { baseStyles, controlStyles, viewStyles } from '../../styles/shared';
 import { FOR_HEALTH, FOR_SIZES } from '../../widgets/advice';
 import { tail } from '../../widgets/text';
-import { isUneven } from './columns';
+import { Columns, isUneven } from './columns';
 import { hasSizes } from './history-chart';
 import { formatGrowth, fullScale } from './layer-heatmap';
 
@@ -43,11 +43,16 @@ export class HistoryView extends StoreElement {
   }
 
   private renderHistory(history: TensorHistory) {
-    const remark = history.complete ? '' : 'sizes are of some steps only';
+    const hasGaps = new Columns(history.points, 0, true).gaps.length > 0;
+    const remarks = [
+      history.dtype,
+      !history.complete && 'sizes are of some steps only',
+      hasGaps && 'hatched steps have no record',
+    ];
     return html`<section class="tensor" aria-label="This tensor">
       <div class="heading">
         <h3>${tail(history.name)}</h3>
-        <span class="muted">${[history.dtype, remark].filter(Boolean).join(' · ')}</span>
+        <span class="muted clip">${remarks.filter(Boolean).join(' · ')}</span>
         ${
           isUneven(history.points)
             ? html`<button

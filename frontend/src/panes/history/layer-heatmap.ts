@@ -9,7 +9,7 @@ import { HARMLESS, lookOf } from '../../lib/states';
 import { baseStyles, controlStyles } from '../../styles/shared';
 import { arrowKeys } from '../../widgets/arrow-keys';
 import { tail } from '../../widgets/text';
-import { Columns, NAMES_PX, SUMMARY_PX } from './columns';
+import { Columns, gapStyles, NAMES_PX, renderGaps, SUMMARY_PX } from './columns';
 
 const ROW_PX = 18;
 
@@ -63,8 +63,8 @@ export class LayerHeatmap extends LitElement {
           (layer, row) =>
             html`<li>
               <button tabindex=${row ? -1 : 0} @click=${() => this.pick(layer, this.tellingColumn(layer))}>
-                ${tail(titleOf(layer))}<span class="summary muted clip">${this.summary(layer)}</span>
-              </button>
+                ${tail(titleOf(layer))}</button
+              ><span class="summary muted clip">${this.summary(layer)}</span>
             </li>`,
         )}
       </ul>
@@ -75,6 +75,7 @@ export class LayerHeatmap extends LitElement {
         @pointerleave=${() => (this.hover = undefined)}
         @click=${({ offsetX, offsetY }: MouseEvent) => this.pick(this.layerAt(offsetY), columns.at(offsetX))}
       ></canvas>
+      ${renderGaps(columns)}
       ${box && html`<div class="selected" style="left: ${NAMES_PX + box.left}px; width: ${box.width}px"></div>`}
       ${this.renderTooltip()}
     `;
@@ -160,18 +161,22 @@ export class LayerHeatmap extends LitElement {
   static override styles = [
     baseStyles,
     controlStyles,
+    gapStyles,
     css`
       :host {
         position: relative;
         display: block;
       }
+      li,
       button {
         display: flex;
         align-items: center;
         justify-content: space-between;
-        width: 100%;
         height: ${ROW_PX}px;
         font-size: 11px;
+      }
+      button {
+        width: ${NAMES_PX}px;
       }
       button:hover {
         color: var(--accent-text);

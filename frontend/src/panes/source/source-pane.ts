@@ -97,6 +97,7 @@ export class SourcePane extends StoreElement {
       ></tfdbg-source-editor>`;
     }
     if (current || fileIndex === null || error instanceof RefusedError) {
+      if (store.run?.excerpt) return message('The text of this file was not recorded, or this pack leaves it out.');
       const why =
         ' TensorFlow keeps only the files that it can open while the program runs. tfdbg.record also keeps notebook cells.';
       return message(`The text of this file was not recorded.${store.run?.windowed ? '' : why}`);

@@ -81,11 +81,12 @@ export class TensorView extends StoreElement {
   private renderAbsence(hasOthers: boolean) {
     const { store } = this;
     if (!hasOthers) {
-      const isWhole = store.run?.modes.includes('FULL_TENSOR');
+      const isWhole = store.run?.modes.includes('FULL_TENSOR') || store.run?.excerpt;
       return html`<p class="message">
         <strong
           >${isWhole ? 'The values of this op were not kept.' : 'This recording keeps summaries, not values.'}</strong
         >
+        ${store.run?.excerpt && html`<span>A pack holds only the values along its findings, if any.</span>`}
         <span>${FOR_VALUES}</span>
       </p>`;
     }
