@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import sys
 from collections.abc import Hashable, Sequence
 from typing import TypeVar, cast
@@ -57,16 +58,15 @@ class JobSources(Sources):
     def frame(self, frame_id: str) -> Frame | None:
         worker, _, own_id = frame_id.partition(".")
         is_known = worker.isdecimal() and len(worker) < 10 and int(worker) < len(self._parts)
-        return self.listed(self._parts[int(worker)].frame(own_id)) if is_known else None
-
-    def listed(self, frame: Frame | None) -> Frame | None:
+        frame = self._parts[int(worker)].frame(own_id) if is_known else None
         return frame._replace(source=self._listed.get(frame.source)) if frame and frame.source else frame
 
 
 class JobStacks(Stacks):
-    def __init__(self, parts: Sequence[Stacks], sources: JobSources) -> None:
+    def __init__(self, parts: Sequence[Stacks], sources: Sources) -> None:
         super().__init__(sources)
-        self._parts, self._listed = parts, sources.listed
+        self._parts = parts
+        self._namers = [functools.cache(functools.partial(named, worker)) for worker in range(len(parts))]
 
     def __len__(self) -> int:
         return len(self._parts) * max(map(len, self._parts))
@@ -75,8 +75,8 @@ class JobStacks(Stacks):
         resolved, (own_number, worker) = self._resolved, divmod(number, len(self._parts))
         if number not in resolved:
             own = self._parts[worker][own_number] if own_number < len(self._parts[worker]) else _NO_STACK
-            frame_ids = tuple(named(worker, frame_id) for frame_id in own.frame_ids)
-            resolved[number] = Stack(own.host, frame_ids, tuple(map(self._listed, own.frames)))
+            frame_ids = tuple(map(self._namers[worker], own.frame_ids))
+            resolved[number] = Stack(own.host, frame_ids, tuple(map(self._frame, frame_ids)))
         return resolved[number]
 
 
