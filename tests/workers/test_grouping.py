@@ -44,6 +44,7 @@ def lay_out(record, tmp_path):
         ("train_w0", "train_w1", "train"),
         ("north/debug", "south/debug", "debug"),
         ("task-0/exp 1/debug", "task-1/exp 1/debug", "exp 1/debug"),
+        ("worker_0/20260101-120000", "worker_1/20260101-120001", "20260101"),
         ("20260101-120000", "20260101-120001", "20260101"),
     ],
 )

@@ -25,6 +25,7 @@ _TOGETHER_SECONDS = 60.0  # Workers that have met run their first ops no further
 _SHIFTS_TRIED = 8  # Squared.
 _ROLE = r"(?:chief|master|worker(?:temp)?|task|rank|replica|host|node|process|proc|w)"
 _SEPARATORS = "-_.: "
+_STAMP = re.compile(r"\d[\d_.:T-]{4,}\d")
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def jobs_of(processes: Sequence[Process]) -> list[Job]:
             jobs = _joined(jobs, functools.partial(_folder_without_part, depth=depth), is_weak=True)
             if depth == 1:
                 jobs = _joined_with_subfolders(jobs)
-        found += jobs
+        found += _joined(jobs, _folder_without_stamps, is_weak=True)
     return found
 
 
@@ -79,14 +80,19 @@ def _shared_start(lists: Sequence[list[str]]) -> list[str]:
     return [same[0] for same in itertools.takewhile(lambda items: len(set(items)) == 1, zip(*lists, strict=False))]
 
 
-def _folder_without_task(process: Process) -> Hashable:
+def _folder_without_task(process: Process) -> tuple[str, ...]:
     """Only the last place that names its task, since a job's own number may be the same."""
     path, (job, number) = "/".join(process.folder), process.membership.task
     own = rf"(?<![a-z]){_ROLE}[{_SEPARATORS}]?0*{number}(?!\d)|(?<![a-z]){job}(?![a-z]|[{_SEPARATORS}]?\d)"
     last = max(
         re.finditer(own, path, re.IGNORECASE), key=lambda match: (match[0][-1].isdigit(), match.end()), default=None
     )
-    return (path[: last.start()], path[last.end() :]) if last else path
+    return (path[: last.start()], path[last.end() :]) if last else (path,)
+
+
+def _folder_without_stamps(process: Process) -> Hashable:
+    """Each process may have put its own start time in the name."""
+    return tuple(_STAMP.sub("", part) for part in _folder_without_task(process))
 
 
 def _folder_without_part(process: Process, depth: int) -> Hashable:
