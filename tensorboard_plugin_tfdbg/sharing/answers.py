@@ -41,6 +41,11 @@ class Answers:
         self._run.view = View(0, navigator, diagnosis, explorer, facts, reading=False, progress=1.0)
         self._events: dict[str, EventDetail] = {}
         self._others: dict[str, dict[str, Any]] = {"histories": {}, "layers": {}, "sources": {}}
+        self._link_bytes = 0  # Links go in the table last, when it is known which of them lead somewhere.
+
+    @property
+    def _size(self) -> int:
+        return self._table.size + self._link_bytes
 
     def within(self, room: int) -> dict[str, Any]:
         """The diagnosis, and about `room` bytes of what lies behind it, for the first findings first."""
@@ -50,7 +55,7 @@ class Answers:
         answer = {"summary": self._taken(summary)}
         explained = 0
         for finding in findings:
-            if (explained or not room) and (self._table.size > end or len(self._events) > _MAX_EVENTS):
+            if (explained or not room) and (self._size > end or len(self._events) > _MAX_EVENTS):
                 break
             for ref in _refs_of(finding):
                 self._add_event(ref, end)
@@ -58,7 +63,7 @@ class Answers:
                 self._add_layers(finding.ref)
             explained += 1
         for ref in [link.ref for event in self._events.values() for link in _links_of(event) if link.ref]:
-            if self._table.size < end and len(self._events) < _MAX_EVENTS:
+            if self._size < end and len(self._events) < _MAX_EVENTS:
                 self._add_event(ref, end)
         shown = f"the evidence for {explained:,} of its {len(findings):,} findings" * (explained < len(findings))
         self._contents.add_run(summary.diagnosis, self._privacy, shown)
@@ -87,7 +92,8 @@ class Answers:
             return
         with contextlib.suppress(Refusal):
             event = self._events[ref] = self._ask("/event", ref=ref)
-            self._taken(event.stack)
+            self._taken([event.event, event.stack])
+            self._link_bytes += len(msgspec.json.encode([event.inputs, event.consumers]))
             self._add_sources(event, end)
             self._others["histories"][ref] = self._taken(self._ask("/views/history", ref=ref))
 
@@ -101,7 +107,7 @@ class Answers:
             if index is None or str(index) in texts or not (lines := sources.lines(sources.files[index])):
                 continue
             self._contents.sources.append(self._privacy.text(sources.files[index].path))
-            fits = self._table.size + sum(map(len, lines)) < end  # Otherwise the stack still quotes its lines.
+            fits = self._size + sum(map(len, lines)) < end  # Otherwise the stack still quotes its lines.
             texts[str(index)] = self._taken({"lines": lines if fits else []})
 
 
