@@ -85,7 +85,7 @@ export const api = {
   step: view<{ step: number; ref?: string }, Reply.Located>('step'),
   nearest: view<{ step: number; ref?: string; maker?: number; direction?: number }, Reply.Located>('nearest'),
   rows: view<EventFilter & Range, Reply.Rows>('rows'),
-  rowOf: view<EventFilter & Ref, Reply.RowOf>('row_of'),
+  rowOf: view<EventFilter & Ref & { reach: number }, Reply.RowOf>('row_of'),
   facets: view<object, Reply.Facets>('facets'),
   alerts: view<Range & { tensor: string; device: string; sort: AlertSort; descending: number }, Reply.AlertTable>(
     'alerts',
@@ -93,7 +93,7 @@ export const api = {
   neighbourhood: view<Ref & { finding?: number; opened: string }, Reply.Neighbourhood>('neighbourhood'),
   jumps: view<Ref, Reply.Jumps>('jumps'),
   history: view<Ref, Reply.TensorHistory>('history'),
-  layers: view<Ref, Reply.Layers>('layers'),
+  layers: view<{ sheet: number }, Reply.Layers>('layers'),
   tensors: view<Ref, Reply.KeptTensors>('tensors'),
   tensor: view<{ tensor: string }, Reply.TensorSummary>('tensor'),
   heatmap: view<Plane, Reply.Heatmap>('heatmap'),

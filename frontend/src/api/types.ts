@@ -304,6 +304,7 @@ export interface Row {
 export interface RowOf {
   row: number;
   listed: boolean;
+  around: Rows;
 }
 /**
  * What the filters can choose from.
@@ -379,6 +380,7 @@ export interface TensorHistory {
   checked: boolean;
   complete: boolean;
   points: HistoryPoint[];
+  sheet: number;
 }
 export interface HistoryPoint {
   first_step: number;

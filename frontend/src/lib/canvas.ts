@@ -25,6 +25,19 @@ export function freshSurface(canvas: HTMLCanvasElement | null, width: number, he
   return { context, theme };
 }
 
+/** Tells whether a canvas still shows what it should, since a pane renders far more often than that changes. */
+export class Painted {
+  private inputs: unknown[] = [];
+
+  /** True once for each change. */
+  isStale(...inputs: unknown[]): boolean {
+    const now = [...inputs, devicePixelRatio, document.documentElement.className];
+    const isStale = now.some((input, i) => input !== this.inputs[i]);
+    this.inputs = now;
+    return isStale;
+  }
+}
+
 /** Where a tooltip goes so that it stays inside an element of this width. */
 export function besidePointer(x: number, width: number): string {
   return x < width / 2 ? `left: ${x + 14}px` : `right: ${width - x + 10}px`;

@@ -1,6 +1,5 @@
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import { keyed } from 'lit/directives/keyed.js';
 import type { EventDetail, EventRow, Link } from '../api/types';
 import { eventSubtitle, formatCount, opName, opTitle } from '../lib/format';
 import { StoreElement } from '../state/store-element';
@@ -12,6 +11,10 @@ import { tail } from '../widgets/text';
 /** The selected op: what it made, what it was given, and where its value went. */
 @customElement('tfdbg-op-detail')
 export class OpDetail extends StoreElement {
+  private shownRef?: string;
+  /** Asking the element would force a layout. */
+  private isScrolled = false;
+
   override render() {
     const { detail, detailError } = this.store;
     if (!detail) {
@@ -26,16 +29,18 @@ export class OpDetail extends StoreElement {
         <h2 class="clip">${opTitle(event)}</h2>
         ${tail(eventSubtitle(event), 'name muted')} ${this.renderContext(detail)}
       </header>
-      ${keyed(
-        event.ref,
-        html`<div class="body" @keydown=${arrowKeys()}>
-          ${this.renderOutputs(event)}
-          ${detail.forward ? this.renderLinks('Gradient of', [detail.forward], 1) : nothing}
-          ${this.renderLinks('Inputs', detail.inputs, detail.input_count)}
-          ${this.renderLinks('Consumers', detail.consumers, detail.consumer_count)}
-        </div>`,
-      )}
+      <div class="body" @scroll=${() => (this.isScrolled = true)} @keydown=${arrowKeys()}>
+        ${this.renderOutputs(event)} ${detail.forward ? this.renderLinks('Gradient of', [detail.forward], 1) : nothing}
+        ${this.renderLinks('Inputs', detail.inputs, detail.input_count)}
+        ${this.renderLinks('Consumers', detail.consumers, detail.consumer_count)}
+      </div>
     `;
+  }
+
+  override updated(): void {
+    const ref = this.store.detail?.event.ref;
+    if (ref !== this.shownRef && this.isScrolled) this.renderRoot.querySelector('.body')?.scrollTo(0, 0);
+    this.shownRef = ref;
   }
 
   private renderContext({ event, device }: EventDetail) {

@@ -2,6 +2,7 @@ import { api, asError } from '../api/client';
 import type { Overview } from '../api/types';
 import type { Store } from './store';
 
+const FIRST_MS = 40;
 const READING_MS = 300;
 const GROWING_MS = 1000;
 const WAITING_MS = 2000;
@@ -19,6 +20,8 @@ export function pollDelayMs(overview: Overview | undefined): number {
 export class Poller {
   private timer?: number;
   private running?: AbortController;
+  /** An indexed run is ready in a moment, so the first polls of one that is being read come sooner. */
+  private readingMs = FIRST_MS;
 
   constructor(
     private readonly store: Store,
@@ -38,8 +41,11 @@ export class Poller {
     if (signal.aborted) return;
 
     const overview = outcome.status === 'fulfilled' ? outcome.value : undefined;
+    const usualMs = pollDelayMs(overview);
+    const delayMs = usualMs === READING_MS ? this.readingMs : usualMs;
+    this.readingMs = usualMs === READING_MS ? Math.min(1.25 * this.readingMs, READING_MS) : FIRST_MS;
     // A refresh only wakes the server's reader. What it finds comes with the next answer.
-    this.timer = setTimeout(() => this.pollNow(), refresh ? READING_MS : pollDelayMs(overview));
+    this.timer = setTimeout(() => this.pollNow(), refresh ? READING_MS : delayMs);
     if (outcome.status === 'fulfilled') this.store.receiveOverview(outcome.value);
     else this.store.loseServer(asError(outcome.reason));
   }

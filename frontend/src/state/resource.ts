@@ -1,4 +1,5 @@
 import { asError, RefusedError } from '../api/client';
+import { expectAnswer } from './arrivals';
 
 /** Tells a resource when to ask again with unchanged parameters. */
 export interface Freshness {
@@ -80,14 +81,18 @@ export class Resource<Params extends { run: string }, Value> {
 
   private async run(request: Request<Params>): Promise<void> {
     const { signal } = (this.running = new AbortController());
+    const arrive = expectAnswer();
     const [outcome] = await Promise.allSettled([this.load(request.params, signal)]);
-    if (signal.aborted) return;
+    if (signal.aborted) {
+      arrive();
+      return;
+    }
 
     if (outcome.status === 'fulfilled') this.loaded = { ...request, value: outcome.value };
     this.failure = outcome.status === 'rejected' ? asError(outcome.reason) : undefined;
     this.answered = request;
     this.running = undefined;
+    arrive(this.onChange);
     this.startIfNeeded();
-    this.onChange();
   }
 }

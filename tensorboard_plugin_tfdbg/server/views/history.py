@@ -74,6 +74,7 @@ class Histories:
             limit=LARGEST.get(first.dtype or "") if first else None,
             checked=sheet is not None or bool(repeats.events.flags[repeats.indices].any()),
             complete=complete,
+            sheet=self._sheets.best_for(alike),
             points=self._points(repeats, rows, zip(firsts, lasts, peaks.tolist(), states.tolist(), strict=True)),
         )
 

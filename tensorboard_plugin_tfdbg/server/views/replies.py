@@ -77,6 +77,7 @@ class Rows(msgspec.Struct, frozen=True, kw_only=True):
 class RowOf(msgspec.Struct, frozen=True, kw_only=True):
     row: int  # How many rows come before the event.
     listed: bool  # Whether it is that row itself.
+    around: Rows
 
 
 class Device(msgspec.Struct, frozen=True, kw_only=True):
@@ -170,6 +171,7 @@ class TensorHistory(msgspec.Struct, frozen=True, kw_only=True):
     checked: bool  # Whether the recording would show a NaN in it.
     complete: bool  # False if there were too many values, and the peaks are of some only.
     points: list[HistoryPoint]
+    sheet: int  # Which heatmap of layers goes with it.
 
 
 class Layer(msgspec.Struct, frozen=True, kw_only=True):

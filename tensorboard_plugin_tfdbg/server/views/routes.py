@@ -104,19 +104,24 @@ def _selection(query: Query, explorer: Explorer) -> Selection:
     return explorer.recent(wanted, lambda: Selection(explorer.navigator, explorer.order, explorer.makers, wanted))
 
 
+def _page(explorer: Explorer, selection: Selection, span: range) -> replies.Rows:
+    refs = list(map(explorer.order.ref, selection.positions(span[:MAX_ROWS])))
+    return replies.Rows(total=selection.total, begin=span.start, rows=_rows(explorer, refs))
+
+
 @_route("rows")
 def _listed_rows(query: Query, explorer: Explorer) -> replies.Rows:
     selection = _selection(query, explorer)
-    span = query.span(selection.total)[:MAX_ROWS]
-    refs = list(map(explorer.order.ref, selection.positions(span)))
-    return replies.Rows(total=selection.total, begin=span.start, rows=_rows(explorer, refs))
+    return _page(explorer, selection, query.span(selection.total))
 
 
 @_route("row_of")
 def _row_of(query: Query, explorer: Explorer) -> replies.RowOf:
-    ref = query.ref(explorer)
-    row, listed = _selection(query, explorer).row_at(explorer.order.position(ref))
-    return replies.RowOf(row=row, listed=listed and not isinstance(ref, OpRef))
+    selection, ref, reach = _selection(query, explorer), query.ref(explorer), query.integer("reach", 0, least=0)
+    row, listed = selection.row_at(explorer.order.position(ref))
+    begin = max(0, min(row - reach, selection.total - 2 * reach))
+    around = _page(explorer, selection, range(begin, min(begin + 2 * reach, selection.total)))
+    return replies.RowOf(row=row, listed=listed and not isinstance(ref, OpRef), around=around)
 
 
 @_route("facets")
@@ -182,16 +187,17 @@ def _history(query: Query, explorer: Explorer) -> replies.TensorHistory:
 @_route("layers")
 def _layers(query: Query, explorer: Explorer) -> replies.Layers:
     sheets, makers = explorer.sheets, explorer.makers
-    own = sheets.holding(makers.alike(_maker(query, explorer)))
-    # Set-up and book-keeping make series too, which say little.
-    fullest = max(sheets.all, key=lambda sheet: sheet.states.size, default=None)
-    sheet = own if own and fullest and len(own.makers) * 10 > len(fullest.makers) else fullest
+    if query.optional("ref"):
+        number = sheets.best_for(makers.alike(_maker(query, explorer)))
+    else:
+        number = query.integer("sheet", least=0, most=max(len(sheets.all) - 1, 0))
+    sheet = sheets.all[number] if sheets.all else None
 
     def build() -> replies.Layers:
         parts = explorer.navigator, explorer.order, makers, explorer.states, explorer.axis
         return LayerMap(explorer.navigator, makers, sheet or sheet_of_events(*parts)).reply()
 
-    return explorer.kept((LayerMap, id(sheet)), build)
+    return explorer.kept((LayerMap, number), build)
 
 
 @_route("nearest")

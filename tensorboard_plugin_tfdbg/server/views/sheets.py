@@ -58,6 +58,12 @@ class RecordedSheets:
         found = (sheet for sheet in self.all if np.isin(sheet.makers, makers).any())
         return max(found, key=lambda sheet: len(sheet.first_steps), default=None)
 
+    def best_for(self, makers: Sequence[int]) -> int:
+        """The number of their own sheet, unless it is one of set-up or book-keeping, which says little."""
+        own, fullest = self.holding(makers), max(self.all, key=lambda sheet: sheet.states.size, default=None)
+        best = own if own and fullest and len(own.makers) * 10 > len(fullest.makers) else fullest
+        return next((number for number, sheet in enumerate(self.all) if sheet is best), 0)
+
     def _sheets(self, records: list[Magnitudes], harm_time: float) -> Iterator[Sheet]:
         """Later records merge older steps, so the steps up to the fault come from the one written at the fault."""
         at_fault = {one.tensors[0]: one for one in first_of_each_series(r for r in records if r.time >= harm_time)}

@@ -134,7 +134,7 @@ def test_a_bad_filter_is_refused_by_name(run, filters, words):
 
 GOOD = {
     **{"ref": "t3", "bucket": 16, "step": 1, "file": 0, "line": 1, "tensor": "t3.0", "at": "0,0", "begin": 0, "end": 9},
-    **dict.fromkeys(("row_axis", "row", "column", "finding", "backwards", "direction", "near"), 0),
+    **dict.fromkeys(("row_axis", "row", "column", "finding", "sheet", "backwards", "direction", "near"), 0),
     **dict.fromkeys(("column_axis", "rows", "columns"), 1),
 }
 BAD_VALUES = ["", "-5", "9" * 18, "é<b>\x00", "o0e0", "o99999t0", "a{99999999}"]
@@ -146,6 +146,7 @@ READS = {
     "alerts": "tensor device sort descending",
     "neighbourhood": "ref opened finding",
     "nearest": "maker step direction",
+    "row_of": "ref reach",
     "cells": "tensor at row_axis column_axis row rows columns",
     "bad_element": "at",
     "npy": "name",

@@ -1,12 +1,13 @@
 import { css, html, nothing } from 'lit';
 import { customElement, query, state } from 'lit/decorators.js';
+import { map } from 'lit/directives/map.js';
 import { range } from 'lit/directives/range.js';
-import { repeat } from 'lit/directives/repeat.js';
-import { api, RefusedError } from '../../api/client';
-import type { Row, RowOf } from '../../api/types';
+import { api, RefusedError, type EventFilter } from '../../api/client';
+import type { Row, Rows } from '../../api/types';
 import { clamp } from '../../lib/clamp';
 import { eventCount, formatCount, inKeptSteps } from '../../lib/format';
 import { SizeController } from '../../lib/size-controller';
+import { FILTER_KEYS } from '../../state/place';
 import { StoreElement } from '../../state/store-element';
 import { baseStyles, controlStyles, rowStyles } from '../../styles/shared';
 import { FOR_HEALTH } from '../../widgets/advice';
@@ -26,7 +27,7 @@ export class EventList extends StoreElement {
   private readonly selectedRow = this.resource(api.rowOf);
   private window = new ScrollWindow(0, 0);
   /** The last known row of the selection. It outlasts the wait for the next one, so that held keys keep moving. */
-  private cursor?: RowOf;
+  private cursor?: { row: number; listed: boolean };
   /** The selection and the filter for which the list last scrolled. Growth alone must not scroll it again. */
   private revealed?: string;
   /** Where the scrollbar stood when it last agreed with `offset`. */
@@ -43,32 +44,55 @@ export class EventList extends StoreElement {
     return JSON.stringify(this.store.filter);
   }
 
-  private get hasPageOfFilter(): boolean {
-    const asked = this.page.latestParams;
-    return JSON.stringify(asked && { ...asked, run: undefined, begin: undefined, end: undefined }) === this.filterKey;
+  /** The answers that are to this filter, the fresher first. */
+  private get pages(): Rows[] {
+    const isOfFilter = (asked: EventFilter | undefined) =>
+      FILTER_KEYS.every((key) => asked?.[key] === this.store.filter[key]);
+    return [
+      isOfFilter(this.page.latestParams) ? this.page.latest : undefined,
+      isOfFilter(this.selectedRow.latestParams) ? this.selectedRow.latest?.around : undefined,
+    ].filter((page) => page !== undefined);
   }
 
   override willUpdate(): void {
     const { filter, selectedRef: ref, run } = this.store;
-    const total = this.filterKey === '{}' ? eventCount(run) : (this.page.latest?.total ?? 0);
-    this.window = new ScrollWindow(total, Math.max(0, this.size.height - FOOTER_PX));
-    this.ask(this.selectedRow, ref === undefined ? undefined : { ...filter, ref });
-    if (!this.window.heightPx) return;
+    const heightPx = Math.max(0, this.size.height - FOOTER_PX);
+    if (!heightPx) return;
+    // The rows around the selection come with its number, which saves a jump a second request.
+    this.ask(
+      this.selectedRow,
+      ref === undefined ? undefined : { ...filter, ref, reach: Math.ceil(heightPx / ROW_PX / 2) + 2 },
+    );
+    const selected = this.selectedRow.current;
+    const total =
+      this.filterKey === '{}' ? eventCount(run) : ((selected?.around ?? this.pages[0])?.total ?? this.window.rowCount);
+    this.window = new ScrollWindow(total, heightPx);
 
-    const [selected, wanted] = [this.selectedRow.current, `${ref ?? ''} ${this.filterKey}`];
-    if (selected && this.revealed !== wanted && (this.filterKey === '{}' || this.hasPageOfFilter)) {
+    const wanted = `${ref ?? ''} ${this.filterKey}`;
+    if (selected && this.revealed !== wanted) {
       this.revealed = wanted;
       this.cursor = selected;
       this.offset = this.window.offsetShowing(selected.row, this.offset);
     }
     this.offset = this.window.clampOffset(this.offset);
-    this.ask(this.page, { ...filter, ...this.window.rowsToFetch(this.offset) });
+    if (ref !== undefined && !selected && !this.selectedRow.error && this.revealed !== wanted) return;
+    const { begin, end } = this.window.visibleRows(this.offset);
+    const isCovered =
+      selected && selected.around.begin <= begin && end <= selected.around.begin + selected.around.rows.length;
+    this.ask(this.page, isCovered ? undefined : { ...filter, ...this.window.rowsToFetch(this.offset) });
+  }
+
+  private get error(): Error | undefined {
+    return this.selectedRow.current ? this.page.error : (this.selectedRow.error ?? this.page.error);
+  }
+
+  private get isBusy(): boolean {
+    return !this.selectedRow.current && !this.page.current;
   }
 
   override render() {
     const { rowCount, trackPx, heightPx } = this.window;
-    if (this.page.error instanceof RefusedError)
-      return html`<p class="message" role="status">${this.page.error.message}</p>`;
+    if (this.error instanceof RefusedError) return html`<p class="message" role="status">${this.error.message}</p>`;
     if (!rowCount) return html`<p class="message" role="status"><span>${this.whyEmpty()}</span></p>`;
     const { begin, end } = this.window.visibleRows(this.offset);
     const active =
@@ -80,7 +104,7 @@ export class EventList extends StoreElement {
         role="listbox"
         tabindex="0"
         aria-label="Events"
-        aria-busy=${!this.page.current}
+        aria-busy=${this.isBusy}
         aria-activedescendant=${active === undefined ? nothing : `row-${active}`}
         @scroll=${this.onScroll}
         @wheel=${this.onWheel}
@@ -89,11 +113,7 @@ export class EventList extends StoreElement {
         <div style="height: ${trackPx}px">
           <div class="sight" style="height: ${Math.min(trackPx, heightPx)}px">
             <div style="translate: 0 ${begin * ROW_PX - this.offset}px">
-              ${repeat(
-                range(begin, end),
-                (index) => index,
-                (index) => this.renderRow(index),
-              )}
+              ${map(range(begin, end), (index) => this.renderRow(index))}
             </div>
           </div>
         </div>
@@ -119,7 +139,7 @@ export class EventList extends StoreElement {
 
   private whyEmpty() {
     const { run, filter } = this.store;
-    if (!this.page.current) return this.page.error?.message ?? '';
+    if (this.isBusy) return this.error?.message ?? '';
     if (filter.bad && run?.modes.every((mode) => mode === 'NO_TENSOR' || mode === 'SHAPE')) {
       return html`No values were recorded, so no event is known to hold NaN or Inf. ${FOR_HEALTH}`;
     }
@@ -131,8 +151,7 @@ export class EventList extends StoreElement {
   }
 
   private rowAt(index: number): Row | undefined {
-    const page = this.page.latest;
-    return page?.rows[index - page.begin];
+    return this.pages.map((page) => page.rows[index - page.begin]).find(Boolean);
   }
 
   private renderRow(index: number) {
@@ -147,7 +166,7 @@ export class EventList extends StoreElement {
         aria-setsize=${this.window.rowCount}
         @click=${() => this.selectRow(index, row)}
       >
-        ${row ? eventRow(row) : html`<span class="muted clip">${this.page.error?.message ?? '…'}</span>`}
+        ${row ? eventRow(row) : html`<span class="muted clip">${this.error?.message ?? '…'}</span>`}
       </div>
     `;
   }
@@ -162,7 +181,7 @@ export class EventList extends StoreElement {
     this.agreedScrollTop = scroller.scrollTop;
   }
 
-  private selectRow(index: number, known = this.hasPageOfFilter ? this.rowAt(index) : undefined): void {
+  private selectRow(index: number, known = this.rowAt(index)): void {
     const { store } = this;
     const select = (row: Row | undefined) => row && store.select(row.event.ref, 'events');
     this.cursor = { row: index, listed: true };

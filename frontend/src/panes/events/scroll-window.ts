@@ -3,7 +3,7 @@ import { clamp } from '../../lib/clamp';
 export const ROW_PX = 28;
 // Browsers clamp an element's height, at 17 million px in Firefox, and lose precision well before that.
 const MAX_TRACK_PX = 4_000_000;
-const PAGE_ROWS = 32;
+const PAGE_ROWS = 16;
 
 /**
  * The arithmetic of a list of any length. An offset is a distance in px from the top of the whole list, and is the

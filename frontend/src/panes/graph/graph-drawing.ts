@@ -1,6 +1,5 @@
 import { css, html, LitElement, nothing, svg, type PropertyValues } from 'lit';
 import { customElement, property, query, state } from 'lit/decorators.js';
-import { repeat } from 'lit/directives/repeat.js';
 import type { GraphNode, Neighbourhood } from '../../api/types';
 import { clamp } from '../../lib/clamp';
 import { countOf, formatShortCount, opName } from '../../lib/format';
@@ -109,11 +108,7 @@ export class GraphDrawing extends LitElement {
           <defs>${arrow('plain')}${arrow('on-path')}</defs>
           ${edges}
         </svg>
-        ${repeat(
-          graph.nodes,
-          ({ id }) => id,
-          (node) => this.renderNode(node),
-        )}
+        ${graph.nodes.map((node) => this.renderNode(node))}
       </div>
     </div>`;
   }

@@ -27,7 +27,8 @@ export class HistoryView extends StoreElement {
 
   override willUpdate(): void {
     const ref = this.store.selectedRef;
-    for (const resource of [this.history, this.layers]) this.ask(resource, ref === undefined ? undefined : { ref });
+    this.ask(this.history, ref === undefined ? undefined : { ref });
+    this.ask(this.layers, this.history.latest && { sheet: this.history.latest.sheet });
   }
 
   override render() {

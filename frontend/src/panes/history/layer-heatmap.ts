@@ -1,7 +1,7 @@
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property, query, state } from 'lit/decorators.js';
 import type { Layer, Layers } from '../../api/types';
-import { besidePointer, freshSurface } from '../../lib/canvas';
+import { besidePointer, freshSurface, Painted } from '../../lib/canvas';
 import { formatCount } from '../../lib/format';
 import { formatValue } from '../../lib/range';
 import { SizeController } from '../../lib/size-controller';
@@ -36,13 +36,13 @@ export class LayerHeatmap extends LitElement {
   @property({ attribute: false }) layers!: Layers;
   @property({ attribute: false }) step?: number | null;
   @property({ attribute: false }) onPick!: (maker: number, step: number) => void;
-  /** Changes with the theme. */
+  /** Changes with the theme, so that the canvas is painted again. */
   @property({ attribute: false }) look?: unknown;
   @property({ attribute: false }) toScale = true;
   @state() private hover?: { x: number; y: number };
   @query('canvas') private canvas!: HTMLCanvasElement;
   private readonly size = new SizeController(this);
-  private painted: unknown[] = [];
+  private readonly painted = new Painted();
 
   private get columns(): Columns {
     const { first_steps, last_steps } = this.layers;
@@ -124,9 +124,7 @@ export class LayerHeatmap extends LitElement {
 
   override updated(): void {
     const { layers, columns } = this;
-    const inputs = [layers, this.size.width, this.look, this.toScale];
-    if (inputs.every((input, i) => input === this.painted[i])) return;
-    this.painted = inputs;
+    if (!this.painted.isStale(layers, this.size.width, this.toScale)) return;
     const surface = freshSurface(this.canvas, columns.plotPx, layers.layers.length * ROW_PX);
     if (!surface) return;
     const { context, theme } = surface;

@@ -13,6 +13,8 @@ import { tail } from '../../widgets/text';
 @customElement('tfdbg-stack-list')
 export class StackList extends StoreElement {
   private shownRef?: string;
+  /** Asking the element would force a layout. */
+  private isScrolled = false;
 
   override render() {
     const { detail } = this.store;
@@ -22,7 +24,7 @@ export class StackList extends StoreElement {
     return html`
       ${
         frames.length
-          ? html`<div class="body" @keydown=${arrowKeys({ activate: true })}>
+          ? html`<div class="body" @scroll=${() => (this.isScrolled = true)} @keydown=${arrowKeys({ activate: true })}>
               <ol aria-label="Your frames">
                 ${own.map(([position, frame]) => this.renderFrame(frame, position))}
               </ol>
@@ -46,7 +48,7 @@ export class StackList extends StoreElement {
 
   override updated(): void {
     const ref = this.store.detail?.event.ref;
-    if (ref !== this.shownRef) this.renderRoot.querySelector('.body')?.scrollTo(0, 0);
+    if (ref !== this.shownRef && this.isScrolled) this.renderRoot.querySelector('.body')?.scrollTo(0, 0);
     this.shownRef = ref;
   }
 

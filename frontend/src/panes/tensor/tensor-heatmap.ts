@@ -1,7 +1,7 @@
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property, query } from 'lit/decorators.js';
 import type { Heatmap } from '../../api/types';
-import { freshSurface } from '../../lib/canvas';
+import { freshSurface, Painted } from '../../lib/canvas';
 import { formatCount } from '../../lib/format';
 import { formatValue } from '../../lib/range';
 import { SizeController } from '../../lib/size-controller';
@@ -25,11 +25,11 @@ export class TensorHeatmap extends LitElement {
   @property({ attribute: false }) heatmap!: Heatmap;
   @property({ attribute: false }) slice!: Slice;
   @property({ attribute: false }) onMove!: (slice: Slice) => void;
-  /** Changes with the theme. */
+  /** Changes with the theme, so that the canvas is painted again. */
   @property({ attribute: false }) look?: unknown;
   @query('canvas') private canvas!: HTMLCanvasElement;
   private readonly size = new SizeController(this);
-  private painted: unknown[] = [];
+  private readonly painted = new Painted();
 
   override render() {
     const { slice, heatmap } = this;
@@ -73,9 +73,7 @@ export class TensorHeatmap extends LitElement {
   override updated(): void {
     const { heatmap, slice } = this;
     const [width, height] = [this.size.width, this.size.height - CAPTION_PX];
-    const inputs = [heatmap, width, height, this.look];
-    if (inputs.every((input, i) => input === this.painted[i])) return;
-    this.painted = inputs;
+    if (!this.painted.isStale(heatmap, width, height)) return;
     const surface = freshSurface(this.canvas, width, height);
     if (!surface) return;
     const { context, theme } = surface;

@@ -1,7 +1,7 @@
 import { css, html, nothing } from 'lit';
 import { customElement, query, state } from 'lit/decorators.js';
 import { api, type Range } from '../../api/client';
-import { besidePointer, freshSurface } from '../../lib/canvas';
+import { besidePointer, freshSurface, Painted } from '../../lib/canvas';
 import { clamp } from '../../lib/clamp';
 import { eventCount, formatCount, opTitle } from '../../lib/format';
 import { SizeController } from '../../lib/size-controller';
@@ -30,6 +30,7 @@ export class TimelineCanvas extends StoreElement {
 
   private readonly size = new SizeController(this);
   private readonly tracks = this.resource(api.tracks);
+  private readonly painted = new Painted();
   private selected?: { ref: string; position: number };
   private drag?: { startX: number; startView: Range; moved: boolean };
 
@@ -131,11 +132,13 @@ export class TimelineCanvas extends StoreElement {
   }
 
   override updated(): void {
-    const surface = freshSurface(this.canvas, this.size.width, this.size.height);
-    const tracks = this.tracks.latest;
-    if (!surface || !tracks || !this.total) return;
-    const findings = this.store.diagnosis?.findings ?? [];
-    paintTimeline(surface, { geometry: this.geometry, tracks, findings, selected: this.selected?.position });
+    const { geometry, scrollPx } = this;
+    const { width, height, view } = geometry;
+    const [tracks, findings, selected] = [this.tracks.latest, this.store.diagnosis?.findings, this.selected?.position];
+    if (!this.painted.isStale(tracks, findings, selected, view.begin, view.end, width, height, scrollPx)) return;
+    const surface = freshSurface(this.canvas, width, height);
+    if (surface && tracks && this.total)
+      paintTimeline(surface, { geometry, tracks, findings: findings ?? [], selected });
   }
 
   private targetAt(x: number, y: number): Target | undefined {
