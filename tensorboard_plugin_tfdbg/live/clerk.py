@@ -104,6 +104,8 @@ class Clerk:
                 self._complain("TensorFlow sends no gated values to an address that has a path. Leave the path out.")
             self._write_pills(delivery.run, readings)
             if program not in self._archives:
+                if not readings and not delivery.paused:  # A distributed session's master may never send a value.
+                    return None
                 self._archives[program] = self._open_archive(program)
             archive = self._archives[program]
             return _write(archive, delivery, readings) if archive else None

@@ -123,6 +123,17 @@ class Programs:
             run.fetches = ()
             return program, run
 
+    def take_back(self, program: Program, metadata: RunMetadata) -> Program | None:
+        """Undoes the beginning of its last run. None if that was all there was of it."""
+        with self._changed:
+            if len(program.executors) > 1:
+                program.executors.pop()
+                program.steps[metadata.fetches] -= 1
+                return program
+            if program in self._programs:
+                self._programs.remove(program)
+            return None
+
     def resume(self, program: Program, peer: Peer) -> None:
         """For a stream that carries the rest of a run."""
         with self._changed:
@@ -171,7 +182,9 @@ class Programs:
         ranked = []
         for program in self._at(peer.host, metadata.grpc_path):
             gap = metadata.session_run_index - program.last_index
-            if gap > 0 and not _begins_anew(program, metadata, graph, tracebacks):
+            # A distributed session counts the runs of each set of fetches apart.
+            follows = gap > 0 or (metadata.session_run_index == 0 and metadata.fetches not in program.steps)
+            if follows and not _begins_anew(program, metadata, graph, tracebacks):
                 shared = max(len(_shared(executor.graph, graph)) for executor in program.executors)
                 if shared or (gap == 1 and not program.streams):
                     ranked.append(((program.streams > 0, program.failed, gap, -shared), program))

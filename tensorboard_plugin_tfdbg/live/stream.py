@@ -106,6 +106,7 @@ class Stream:
         self._program: Program | None = None
         self._runs: list[_OpenRun] = []
         self._waiting: dict[str, Watch] = {}  # The gates that were told to wait.
+        self._awaits_graph: RunMetadata | None = None
         self._may_stop = False
         self._overlapped = False
         self._doubtful: set[Watch] = set()  # Those that may have been, by an earlier TensorBoard.
@@ -150,10 +151,7 @@ class Stream:
         return _gates((watch for watch in closed if watch.wanted), Gate.SEND)
 
     def _on_metadata(self, metadata: RunMetadata) -> bytes:
-        graph = self._take_graph()
-        tracebacks = self._office.inbox.claim(self._peer, metadata, graph) if graph else None
-        begun = self._office.programs.begin_run(self._peer, metadata, graph, tracebacks, self._program)
-        opened, stepper = self._open(*begun, is_announced=True), self._office.stepper
+        opened, stepper = self._begin(metadata), self._office.stepper
         if stepper is None:
             return b""
         wanted = {key: watch for key, watch in opened.run.graph.watches.items() if watch.wanted}
@@ -168,6 +166,13 @@ class Stream:
             return b""
         self._waiting |= wanted
         return _gates(wanted.values(), Gate.SEND_AND_WAIT)
+
+    def _begin(self, metadata: RunMetadata) -> _OpenRun:
+        graph = self._take_graph()
+        tracebacks = self._office.inbox.claim(self._peer, metadata, graph) if graph else None
+        begun = self._office.programs.begin_run(self._peer, metadata, graph, tracebacks, self._program)
+        self._awaits_graph = None if begun[1].graph.is_known or begun[1].graph.watches else metadata
+        return self._open(*begun, is_announced=True)
 
     def _take_graph(self) -> RunGraph | None:
         graph = self._graph or (RunGraph(self._definitions) if self._definitions else None)
@@ -212,6 +217,11 @@ class Stream:
         return b"" if key in self._waiting else None
 
     def _run_expecting(self, key: str) -> _OpenRun:
+        if self._awaits_graph:
+            metadata, self._awaits_graph = self._awaits_graph, None
+            if self._definitions:  # A distributed session sends its graph after its metadata.
+                self._program = self._office.programs.take_back(self._runs.pop().program, metadata)
+                self._begin(metadata)
         for opened in self._runs:
             if opened.expects(key):
                 return opened

@@ -91,6 +91,17 @@ def test_a_worker_that_sends_no_metadata_has_its_steps_counted(listener):
     assert diagnose(runs[0]).findings[0].step == 1
 
 
+def test_a_distributed_session_sends_its_graph_late_and_counts_from_zero(listener):
+    start = wire.metadata(0, 0, "x:0", "/late"), wire.graph_chunk(wire.definition(x=("Placeholder",)))
+    with listener.new_runs() as runs:
+        wire.send_events(listener.address, *start, wire.value("x", ZERO))
+        for step, (x, y) in enumerate([(np.float32([1]), ZERO), (ZERO, MINUS_INF)]):
+            opening = wire.metadata(step, step, path="/late"), *[wire.graph_chunk(GRAPH)] * (step == 0)
+            wire.send_events(listener.address, *opening, wire.value("x", x), wire.value("y", y))
+    assert [(one.op_type, one.step) for run in runs for one in diagnose(run).findings] == [("Log", 1)]
+    assert len(runs) == 1
+
+
 def test_limits_a_damaged_backup_and_a_restart(start_listener, start_tensorboard, tmp_path):
     (tmp_path / BACKUP).parent.mkdir()
     (tmp_path / BACKUP).write_text('[["cpu", "a:0", {"nan": [1,')
