@@ -7,6 +7,7 @@ empty cache and then again. `server` opens the traces in a real `tensorboard`, t
 from __future__ import annotations
 
 import argparse
+import compileall
 import json
 import os
 import sys
@@ -15,6 +16,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import tensorboard_plugin_tfdbg
 from tests.support.tensorboard_process import WITHOUT_TENSORFLOW, TensorBoard, wait_until
 
 from .dumps import dump
@@ -115,6 +117,7 @@ def main() -> int:
     parser.add_argument("--count", type=int)
     parser.add_argument("--kind", choices=KINDS, action="append", help="of traces; by default, all")
     options = parser.parse_args()
+    compileall.compile_dir(Path(tensorboard_plugin_tfdbg.__file__).parent, quiet=1)  # As pip does.
     with tempfile.TemporaryDirectory() as cache:
         os.environ["XDG_CACHE_HOME"] = cache
         if options.part == "runs":

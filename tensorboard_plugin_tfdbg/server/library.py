@@ -37,7 +37,7 @@ class Library:
         self._starting = threading.Lock()
         self._thread: threading.Thread | None = None
         self._searcher: threading.Thread | None = None
-        self._asked_at = self._hurried_at = -math.inf
+        self._asked_at = self._hurried_at = self._probe_after = -math.inf
         self._viewed: str | None = None
         self._holds_a_dump = False
         self._prober: threading.Thread | None = None
@@ -81,13 +81,15 @@ class Library:
 
     def _start_probing(self) -> threading.Thread:
         with self._starting:
-            if self._prober is None or not self._prober.is_alive():
+            if self._prober is None or (not self._prober.is_alive() and time.monotonic() >= self._probe_after):
                 self._prober = _started(self._probe, "tfdbg-probe")
             return self._prober
 
     def _probe(self) -> None:
-        notes: list[str] = []
+        began, notes = time.monotonic(), list[str]()
         self._holds_a_dump = self._probing_finder.holds_a_dump(notes)
+        if self._is_remote:  # One with no dump is listed in full, for users who may never open our tab.
+            self._probe_after = time.monotonic() + max(_REMOTE_SEARCH_SECONDS, 10 * (time.monotonic() - began))
         for note in set(notes[:1] if self._is_remote else ()) - self._warned:  # Our tab may not come up to tell it.
             self._warned.add(note)
             _LOGGER.warning("NaN Debugger: %s", plain(note))

@@ -14,7 +14,7 @@ from tensorboard_plugin_tfdbg.formats.traces import TraceDecoder
 from tensorboard_plugin_tfdbg.store import cache, index, mapping
 
 from ..support.dumps import contents, copy_of, diagnose, file_of, read, read_on, reader_of, uncached
-from ..support.programs import EARLY_FAULT, HEALTHY
+from ..support.programs import EARLY_FAULT, HEALTHY, MIXED
 
 TRACES = "graph_execution_traces"
 
@@ -251,3 +251,19 @@ def test_the_usual_folder_and_no_descriptor_held(dump, tmp_path, monkeypatch):
     mapping.release_pages()
     assert indexes(tmp_path / ".cache" / "tensorboard_plugin_tfdbg") and scratch.sum() == len(recording.traces)
     assert not [link for link in os.scandir("/proc/self/fd") if str(tmp_path) in os.path.realpath(link)]
+
+
+@pytest.mark.parametrize("recorder", ["stock", "drop-in"])
+def test_a_logdir_may_be_copied_renamed_and_read_only(record, tmp_path, recorder):
+    original = copy_of(record.program(MIXED, recorder=recorder), tmp_path / "original")
+    expected, sent = diagnose(original), original.rename(tmp_path / "from Zoë (2)")
+    for path in sent.iterdir():
+        path.rename(path.with_name(f"tfdbg_events.1700000000.DESKTOP-4K2.corp{path.suffix}")).chmod(0o444)
+    sent.chmod(0o555)
+    try:
+        before = {path: path.stat().st_ctime_ns for path in (sent, *sent.iterdir())}
+        assert diagnose(sent) == diagnose(sent) == expected
+        assert contents(read(sent)) == contents(uncached(sent))
+        assert {path: path.stat().st_ctime_ns for path in (sent, *sent.iterdir())} == before
+    finally:
+        sent.chmod(0o755)
