@@ -18,6 +18,14 @@ from ..live.debugger_data import DebuggerData
 from .query import Refusal, quoted
 
 _LONGEST_FORM_BYTES = 32 << 20
+# TensorBoard offers every plugin in its menu of inactive tabs.
+_SIGNPOST = """
+export function render() {
+  document.body.style.cssText = 'margin: 48px; font: 14px sans-serif; background: white; color: black';
+  document.body.textContent =
+    'For health pills, open the Graphs tab and turn on "Show health pills". The debugger is the NaN Debugger tab.';
+}
+"""
 
 
 class _FormRequest(Request):
@@ -31,18 +39,18 @@ class GraphsPlugin(base_plugin.TBPlugin):  # type: ignore[misc]
         self._data = data
 
     def is_active(self) -> bool:
-        """It has no tab of its own. The Graphs dashboard only looks whether it is listed."""
+        """It needs no tab of its own. The Graphs dashboard only looks whether it is listed."""
         return False
 
     def data_plugin_names(self) -> tuple[str, ...]:
         return ()
 
     def frontend_metadata(self) -> base_plugin.FrontendMetadata:
-        return base_plugin.FrontendMetadata()
+        return base_plugin.FrontendMetadata(es_module_path="/index.js", tab_name="Health pills")
 
     def get_plugin_apps(self) -> dict[str, Any]:
         routes = {"/health_pills": ("POST", self._health_pills), "/numerics_alert_report": ("GET", self._report)}
-        return {path: _app(*route) for path, route in routes.items()}
+        return {"/index.js": _serve_signpost, **{path: _app(*route) for path, route in routes.items()}}
 
     def _health_pills(self, request: Request) -> object:
         form = request.form
@@ -63,6 +71,12 @@ class GraphsPlugin(base_plugin.TBPlugin):  # type: ignore[misc]
     def _report(self, request: Request) -> object:
         alerts = self._data.alerts(in_full=True)
         return [row._asdict() for row in alerts.registry.report()] if alerts else []
+
+
+@Request.application
+def _serve_signpost(request: Request) -> Response:
+    response: Response = http_util.Respond(request, _SIGNPOST, "text/javascript")
+    return response
 
 
 def _app(method: str, route: Any) -> Any:

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
+from tensorboard.plugins.base_plugin import TBContext
 
 from tensorboard_plugin_tfdbg.formats.file_set import FileSetWriter
 from tensorboard_plugin_tfdbg.formats.tf1.archive import Archive
@@ -17,6 +18,7 @@ from tensorboard_plugin_tfdbg.formats.tf1.session_runs import SessionRun, readin
 from tensorboard_plugin_tfdbg.formats.tf1.values import RawTensor, parsed_value, recognized_value
 from tensorboard_plugin_tfdbg.formats.tf1.writer import RunWriter
 from tensorboard_plugin_tfdbg.live import pill_files, settings
+from tensorboard_plugin_tfdbg.server.loader import GraphsLoader
 from tensorboard_plugin_tfdbg.store.volumes import LOCAL
 
 from ..support.dumps import diagnose, read
@@ -114,3 +116,8 @@ def test_flags_that_make_no_sense_are_refused(flags, words):
     settings.define_flags(parser)
     with pytest.raises(ValueError, match=words):
         settings.settings_from(parser.parse_args(flags.split()))
+
+
+def test_the_graphs_plugin_is_not_loaded_with_no_flag_and_no_data(tmp_path):
+    assert GraphsLoader().load(TBContext(logdir=str(tmp_path), flags=argparse.Namespace())) is None
+    assert not list(tmp_path.iterdir())

@@ -147,6 +147,8 @@ def test_an_old_folder_opens_with_no_flag_and_is_not_written_to(start_tensorboar
     before = sorted(tmp_path.rglob("*"))
 
     server = start_tensorboard("--logdir", tmp_path, command=WITHOUT_TENSORFLOW)
+    module = json.loads(server.fetch("data/plugins_listing")[1])["debugger"]["loading_mechanism"]["module_path"]
+    assert b"Graphs tab" in server.fetch(module.lstrip("/"))[1]
     route = "data/plugin/debugger/health_pills"
     found = server.post(route, 'node_names=["a/b"]')[1]["a/b"]
     assert [(pill["step"], pill["value"][8]) for pill in found] == [(5, 1), (6, "Infinity")]
