@@ -38,7 +38,11 @@ def source_for(body, address=None):
 class Listener(TensorBoard):
     def __init__(self, logdir, *flags, port_flag="--debugger_port", port=0):
         super().__init__("--logdir", logdir, port_flag, port, *flags, command=WITHOUT_TENSORFLOW)
-        self.logdir, self.address = logdir, self.status()["receiver"]["address"]
+        try:
+            self.logdir, self.address = logdir, self.status()["receiver"]["address"]
+        except BaseException:
+            self.stop()
+            raise
         self._programs = 0
 
     def status(self):
