@@ -1,7 +1,8 @@
 """`tfdbg diagnose` on a job of 64 workers, beside TensorFlow's reader. Usage: python -m benchmarks.workers
 
 Two of the workers are real, and the rest are replicated from one of them; see make_job.py. TensorFlow's reader takes
-one worker's folder at a time and names no origin. Each figure is that of a whole new process.
+one worker's folder at a time and names no origin. Each figure is that of a whole new process, and times are the
+processor's.
 """
 
 from __future__ import annotations
@@ -49,15 +50,15 @@ def main() -> int:
         with tempfile.TemporaryDirectory() as cache:
             firsts.append(measure(*command, expected_status=1, cache=cache))
             seconds.append(measure(*command, expected_status=1, cache=cache))
-    first, second = (statistics.median(one.seconds for one in opens) for opens in (firsts, seconds))
+    first, second = (statistics.median(one.cpu_seconds for one in opens) for opens in (firsts, seconds))
     (run,) = json.loads(firsts[0].output)["runs"]
     (finding,) = [finding for finding in run["findings"] if finding["harmful"]]
     print(f"tfdbg: {first:.1f} s, {max(one.megabytes for one in firsts):.0f} MB; a second open takes {second:.1f} s")
     print(f"Step {finding['step']}: {finding['explanation']} {finding['consequence']}")
     if not options.no_peer:
         peer = measure(sys.executable, "-c", _PEER, job, expected_status=0)
-        print(f"TensorFlow: {peer.seconds:.1f} s, {peer.megabytes:.0f} MB, {int(peer.output):,} traces")
-        print(f"{peer.seconds / first:.1f} times as fast")
+        print(f"TensorFlow: {peer.cpu_seconds:.1f} s, {peer.megabytes:.0f} MB, {int(peer.output):,} traces")
+        print(f"{peer.cpu_seconds / first:.1f} times as fast")
     expected = "worker 1", "Log", options.steps - 1 - STEPS_AFTER_FAULT
     return int((finding["worker"], finding["op_type"], finding["step"]) != expected or bool(run["notes"]))
 
