@@ -17,6 +17,7 @@ from playwright.sync_api import Browser, Frame, expect, sync_playwright
 
 from tests.browser.conftest import find_chromium
 from tests.browser.debugger_tab import GUTTER_PX, DebuggerTab
+from tests.support.dumps import file_of, payloads, rewrite
 from tests.support.tensorboard_process import WITHOUT_TENSORFLOW, TensorBoard
 
 from .dumps import QUIET, dump
@@ -25,20 +26,18 @@ _STATIC = Path(__file__).parents[1] / "tensorboard_plugin_tfdbg" / "static"
 _FIRST_LOAD = ("index.js", "libraries.js")
 _VIEWS = ("Events", "Graph", "History", "Tensor", "Alerts")
 _CLICKS = 40
-_LARGE_GRAPH = """
+_TOWER_OPS = 10
+_ONE_TOWER = f"""
 import sys, tensorflow as tf
 tf.debugging.experimental.enable_dump_debug_info(sys.argv[1], "FULL_HEALTH", -1)
 
-@tf.function(autograph=False)
+@tf.function
 def step(x):
-    shared = tf.math.log(x)
-    towers = []
-    for _ in range(int(sys.argv[2]) // 10):
-        hidden = shared
-        for _ in range(5):
-            hidden = tf.raw_ops.AddV2(x=tf.raw_ops.Neg(x=hidden), y=x)
-        towers.append(hidden)
-    return tf.add_n(towers)
+    hidden = tf.math.log(x)
+    with tf.name_scope("tower_00000"):
+        for _ in range({_TOWER_OPS // 2}):
+            hidden = -hidden + x
+    return hidden
 
 for x in (1.0, 0.0):
     step(tf.constant([x]))
@@ -60,10 +59,15 @@ def percentile_95(values: list[float]) -> float:
 
 
 def large_graph(ops: int) -> Path:
+    """TensorFlow takes many minutes to dump such a graph, so the records of one real tower are repeated."""
     path = Path(__file__).with_name("data") / f"graph-{ops}"
     if not path.exists():
         unfinished = path.with_suffix(".unfinished")
-        subprocess.run([sys.executable, "-c", _LARGE_GRAPH, unfinished, str(ops)], env=QUIET, check=True)
+        subprocess.run([sys.executable, "-c", _ONE_TOWER, unfinished], env=QUIET, check=True)
+        names = [b"tower_%05d" % tower for tower in range(ops // _TOWER_OPS)]
+        for file in (file_of(unfinished, kind) for kind in ("graphs", "graph_execution_traces")):
+            copies = ((record, names if names[0] in record else names[:1]) for record in payloads(file))
+            rewrite(file, [record.replace(names[0], name) for record, some in copies for name in some])
         unfinished.rename(path)
     return path
 

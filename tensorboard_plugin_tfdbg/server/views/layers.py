@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 import warnings
 from collections import defaultdict
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +17,7 @@ from ...diagnosis.names import variable_name
 from ...diagnosis.navigator import Navigator
 from ...formats.messages import Mode
 from ...store.columns import Array
-from ...store.graphs import Op
+from ...store.graphs import Graph
 from ...store.refs import TraceRef
 from .makers import Maker, Makers, Phase
 from .order import Order
@@ -75,11 +78,23 @@ def _read_peaks(navigator: Navigator, order: Order, begin: int, end: int) -> Arr
     )
 
 
+class _Tensor(NamedTuple):
+    age: int
+    column: int
+    phase: Phase | None
+    scopes: list[str]  # Or what stands in for them.
+    variable: str | None
+
+
 class LayerMap:
     """A dump knows no layers. Name scopes stand for them, or else variables and the user's lines."""
 
     def __init__(self, navigator: Navigator, makers: Makers, sheet: Sheet) -> None:
         self._navigator, self._makers, self._sheet = navigator, makers, sheet
+        has_size = np.isfinite(sheet.log2_peaks).any(axis=0)
+        telling = np.flatnonzero(has_size | sheet.states.any(axis=0) | ~has_size.any())
+        scopes_in = functools.cache(_scopes_in)
+        self._tensors = sorted(self._tensor(column, scopes_in) for column in telling.tolist())
         for depth, by_variable in _FINEST_FIRST:
             self._groups = self._grouped(depth, by_variable)
             if len(self._groups) <= (MAX_LAYERS // 3 if by_variable else MAX_LAYERS):
@@ -87,9 +102,11 @@ class LayerMap:
 
     def reply(self) -> Layers:
         sheet, growth = self._sheet, _growth(self._sheet.log2_peaks)
-        groups = sorted(self._groups.items(), key=lambda group: (_PHASES.index(group[0][0]), self._age(group[1])))
+        groups = sorted(self._groups.items(), key=lambda group: _PHASES.index(group[0][0]))
         # Of too many, those that went bad first and then those that grew most.
-        troubled = sorted(groups, key=lambda group: _calmness(sheet.states[:, group[1]], growth[:, group[1]]))
+        is_bad = sheet.states > State.HARMLESS
+        first_bad, most = np.where(is_bad.any(axis=0), is_bad.argmax(axis=0), len(is_bad)), np.nan_to_num(growth).max(axis=0)
+        troubled = sorted(groups, key=lambda group: (first_bad[group[1]].min(), -most[group[1]].max()))
         kept = {key for key, _ in troubled[:MAX_LAYERS]}
         return Layers(
             first_steps=sheet.first_steps.tolist(),
@@ -111,23 +128,21 @@ class LayerMap:
             makers=self._sheet.makers[columns[scores.argmax(axis=1)]].tolist(),
         )
 
-    def _age(self, columns: list[int]) -> int:
-        numbers = self._sheet.makers[columns].tolist()
-        return min(op.number if (op := self._makers.all[number].op) else int(number) for number in numbers)
+    def _tensor(self, column: int, scopes_in: Callable[[Graph, str], list[str]]) -> _Tensor:
+        number = int(self._sheet.makers[column])
+        maker, scopes = self._makers.all[number], []
+        if op := maker.op:
+            # A read is named after the op that needs it.
+            scopes = scopes_in(op.graph, "/".join(op.name.split("/")[: -2 if op.type == "ReadVariableOp" else -1]))
+        variable = self._variable(number, maker)
+        unscoped = "" if scopes else variable or self._makers.place(maker) or maker.op_type
+        return _Tensor(op.number if op else number, column, self._makers.phases[number], scopes or [unscoped], variable)
 
     def _grouped(self, depth: int, by_variable: bool) -> dict[tuple[Phase | None, str], list[int]]:
+        """In the order in which the program made them."""
         groups = defaultdict(list)
-        sheet, has_size = self._sheet, np.isfinite(self._sheet.log2_peaks).any(axis=0)
-        for column in np.flatnonzero(has_size | sheet.states.any(axis=0) | ~has_size.any()).tolist():
-            number = int(sheet.makers[column])
-            maker = self._makers.all[number]
-            scope = _scope(maker.op, depth) if maker.op else ""
-            name = self._variable(number, maker) if by_variable or not scope else None
-            groups[self._makers.phases[number], name or scope or self._makers.place(maker) or maker.op_type].append(
-                column
-            )
-        for columns in groups.values():
-            columns.sort(key=lambda column: self._age([column]))
+        for _, column, phase, scopes, variable in self._tensors:
+            groups[phase, variable if variable and by_variable else scopes[:depth][-1]].append(column)
         return groups
 
     def _variable(self, number: int, maker: Maker) -> str | None:
@@ -139,15 +154,11 @@ class LayerMap:
         return f"{variable_name(navigator, key, TraceRef(near))} (variable)"
 
 
-def _scope(op: Op, depth: int) -> str:
-    """Scopes that are ops themselves, or a gradient's, are no layers."""
-    own_parts = 2 if op.type == "ReadVariableOp" else 1  # A read is named after the op that needs it.
-    parts = [
-        part for part in op.name.split("/")[:-own_parts] if part != "gradient_tape" and not part.startswith("gradients")
-    ]
-    prefixes = ("/".join(parts[:length]) for length in range(1, min(depth, len(parts)) + 1))
-    scopes = itertools.takewhile(lambda scope: scope.removesuffix("_grad") not in op.graph.by_name, prefixes)
-    return max(scopes, key=len, default="")
+def _scopes_in(graph: Graph, path: str) -> list[str]:
+    """The outermost first. Scopes that are ops themselves, or a gradient's, are no layers."""
+    parts = [part for part in path.split("/") if part and part != "gradient_tape" and not part.startswith("gradients")]
+    prefixes = ("/".join(parts[:length]) for length in range(1, len(parts) + 1))
+    return list(itertools.takewhile(lambda scope: scope.removesuffix("_grad") not in graph.by_name, prefixes))
 
 
 def _growth(log2_peaks: Array) -> Array:
@@ -169,8 +180,3 @@ def _beginning(growth: Array) -> int | None:
     while row and _NOISE < growth[row - 1] < growth[row]:
         row -= 1
     return row
-
-
-def _calmness(states: Array, growth: Array) -> tuple[int, float]:
-    bad_rows = np.flatnonzero((states > State.HARMLESS).any(axis=1))
-    return int(bad_rows[0]) if len(bad_rows) else len(states), -float(np.nan_to_num(growth).max())
