@@ -105,7 +105,10 @@ class LayerMap:
         groups = sorted(self._groups.items(), key=lambda group: _PHASES.index(group[0][0]))
         # Of too many, those that went bad first and then those that grew most.
         is_bad = sheet.states > State.HARMLESS
-        first_bad, most = np.where(is_bad.any(axis=0), is_bad.argmax(axis=0), len(is_bad)), np.nan_to_num(growth).max(axis=0)
+        first_bad, most = (
+            np.where(is_bad.any(axis=0), is_bad.argmax(axis=0), len(is_bad)),
+            np.nan_to_num(growth).max(axis=0),
+        )
         troubled = sorted(groups, key=lambda group: (first_bad[group[1]].min(), -most[group[1]].max()))
         kept = {key for key, _ in troubled[:MAX_LAYERS]}
         return Layers(

@@ -12,6 +12,7 @@ import { tail } from '../../widgets/text';
 import { Columns, gapStyles, NAMES_PX, renderGaps, SUMMARY_PX } from './columns';
 
 const ROW_PX = 18;
+const ORDINARY_GROWTH = 0.3; // In powers of ten. Healthy layers double too.
 
 function mostGrowth({ growth }: Layer): number {
   return Math.max(0, ...growth.map((decades) => decades ?? 0));
@@ -145,7 +146,7 @@ export class LayerHeatmap extends LitElement {
       context.fillRect(0, row * ROW_PX + 1, columns.plotPx, ROW_PX - 2);
       growth.forEach((decades, column) => {
         // The root makes the beginning visible, which is what matters.
-        context.globalAlpha = Math.sqrt((decades ?? 0) / scale);
+        context.globalAlpha = Math.sqrt(Math.max(0, (decades ?? 0) - ORDINARY_GROWTH) / scale);
         if (decades) fill('warm', row, column);
       });
       context.globalAlpha = 1;

@@ -22,7 +22,6 @@ const highlighting = HighlightStyle.define([
 const theme = EditorView.theme({
   '&': { height: '100%', fontSize: '12px' },
   '&.cm-focused': { outline: 'none' },
-  '&:has(:focus-visible)': { outline: '2px solid var(--accent)', outlineOffset: '-2px' },
   '.cm-scroller': {
     fontFamily: 'var(--mono)',
     lineHeight: '20px',
@@ -104,6 +103,8 @@ export class SourceEditor extends LitElement {
 
   constructor() {
     super();
+    this.addEventListener('pointerdown', () => this.toggleAttribute('clicked', true));
+    this.addEventListener('keyup', () => this.toggleAttribute('clicked', false));
     this.addEventListener('click', (event) => this.onClick(event));
     this.addEventListener('keydown', (event) => this.onKeyDown(event));
   }
@@ -168,7 +169,17 @@ export class SourceEditor extends LitElement {
 
   static override styles = css`
     :host {
+      position: relative;
       display: block;
+    }
+    /* The browser takes the text for a field, which shows its focus after a click too. */
+    :host(:focus-within:not([clicked]))::after {
+      content: '';
+      position: absolute;
+      z-index: 300;
+      inset: 0;
+      border: 2px solid var(--accent);
+      pointer-events: none;
     }
   `;
 }
