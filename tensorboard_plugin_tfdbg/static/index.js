@@ -935,7 +935,7 @@ var e={6096(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
       <ul aria-label="Layers" @keydown=${h.U({activate:!0})}>
         ${this.layers.layers.map((e,t)=>(0,n.qy)`<li>
               <button tabindex=${t?-1:0} @click=${()=>this.pick(e,this.tellingColumn(e))}>
-                ${p.R(function({name:e,phase:t}){return t===`backward`?`${e} ∇`:e}(e))}</button
+                ${p.R(function({name:e,phase:t}){return t===`backward`?`${e} ∇`:t===`update`?`${e}, update`:e}(e))}</button
               ><span class="summary muted clip">${this.summary(e)}</span>
             </li>`)}
       </ul>
@@ -2426,8 +2426,7 @@ var e={6096(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
   }
   p code,
   li > code {
-    display: inline-block;
-    padding: 0 4px;
+    padding: 1px 4px;
     border-radius: 4px;
     background: color-mix(in srgb, var(--muted) 12%, transparent);
   }
@@ -2974,6 +2973,7 @@ var e={6096(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         display: block;
         width: calc(100% - 16px);
         margin: 4px 8px;
+        box-shadow: 0 0 0 6px var(--surface);
       }
       .row {
         gap: 16px;

@@ -48,8 +48,7 @@ export const baseStyles = css`
   }
   p code,
   li > code {
-    display: inline-block;
-    padding: 0 4px;
+    padding: 1px 4px;
     border-radius: 4px;
     background: color-mix(in srgb, var(--muted) 12%, transparent);
   }

@@ -146,6 +146,7 @@ export class Menu extends LitElement {
         display: block;
         width: calc(100% - 16px);
         margin: 4px 8px;
+        box-shadow: 0 0 0 6px var(--surface);
       }
       .row {
         gap: 16px;

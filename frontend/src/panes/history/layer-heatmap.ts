@@ -28,7 +28,7 @@ export function formatGrowth(decades: number): string {
 }
 
 function titleOf({ name, phase }: Layer): string {
-  return phase === 'backward' ? `${name} ∇` : name;
+  return phase === 'backward' ? `${name} ∇` : phase === 'update' ? `${name}, update` : name;
 }
 
 /** Layers by steps. The darker a cell, the more the layer has grown since the first steps. */
