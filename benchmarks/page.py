@@ -63,7 +63,9 @@ def large_graph(ops: int) -> Path:
     path = Path(__file__).with_name("data") / f"graph-{ops}"
     if not path.exists():
         unfinished = path.with_suffix(".unfinished")
-        subprocess.run([sys.executable, "-c", _ONE_TOWER, unfinished], env=QUIET, check=True)
+        unfinished.mkdir(parents=True)
+        (unfinished / "towers.py").write_text(_ONE_TOWER)
+        subprocess.run([sys.executable, unfinished / "towers.py", unfinished], env=QUIET, check=True)
         names = [b"tower_%05d" % tower for tower in range(ops // _TOWER_OPS)]
         for file in (file_of(unfinished, kind) for kind in ("graphs", "graph_execution_traces")):
             copies = ((record, names if names[0] in record else names[:1]) for record in payloads(file))
