@@ -97,14 +97,17 @@ export class SourceEditor extends LitElement {
   @property({ attribute: false }) marks: LineMark[] = [];
   @property({ attribute: false }) onPick: (line: number) => void = () => undefined;
 
+  /** Whether the mouse gave it the focus. */
+  @property({ type: Boolean, reflect: true }) clicked = false;
+
   private readonly decorations = new Compartment();
   private readonly health = healthGutter();
   private view?: EditorView;
 
   constructor() {
     super();
-    this.addEventListener('pointerdown', () => this.toggleAttribute('clicked', true));
-    this.addEventListener('keyup', () => this.toggleAttribute('clicked', false));
+    this.addEventListener('pointerdown', () => (this.clicked = true));
+    this.addEventListener('keyup', () => (this.clicked = false));
     this.addEventListener('click', (event) => this.onClick(event));
     this.addEventListener('keydown', (event) => this.onKeyDown(event));
   }
@@ -116,7 +119,7 @@ export class SourceEditor extends LitElement {
   }
 
   override updated(changed: PropertyValues<this>): void {
-    if (this.view && changed.size === 1 && changed.has('onPick')) return;
+    if (this.view && [...changed.keys()].every((key) => key === 'onPick' || key === 'clicked')) return;
     const view = (this.view ??= new EditorView({ parent: this.renderRoot }));
     if (changed.has('lines')) {
       const extensions = [readOnlyPython, this.health.extension, this.decorations.of([])];
