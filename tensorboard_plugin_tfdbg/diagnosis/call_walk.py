@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..formats.health import BAD
-from ..store.calls import NO_EXECUTION, NO_STEP
+from ..store.calls import NO_EXECUTION
 from ..store.graphs import Op
 from ..store.refs import OpRef, TraceRef
 from ..store.window import Window
@@ -178,9 +178,11 @@ class CallWalk:
         return not self._navigator.recording.annotations and executions.type[index] in executions.type[index + 1 :]
 
     def _is_unfinished(self) -> bool:
-        calls = self._navigator.recording.calls
+        calls, annotations = self._navigator.recording.calls, self._navigator.recording.annotations
         is_last = self._call == len(calls) - 1 and calls.execution[self._call] == NO_EXECUTION
-        is_midway = is_last and bool(self._navigator.recording.annotations) and calls.step[-1] == NO_STEP
+        # A side file states when each `Session.run` ended, which may be after its last trace.
+        has_ended = is_last and any(end >= calls.time[-1] for end, _ in annotations.session_runs[-1:])
+        is_midway = is_last and bool(annotations) and not has_ended
         return is_midway or (is_last and not any(graph.is_session_graph for graph in self._window.graphs))
 
 
