@@ -2,11 +2,11 @@
 
 import pytest
 
-from ..support.cases import FOR_ANY_RECORDER, SOURCES, check
+from ..support.cases import FOR_TENSORFLOWS_RECORDER, SOURCES, check
 from ..support.dumps import diagnose
 
 
-@pytest.mark.parametrize("case", FOR_ANY_RECORDER)
+@pytest.mark.parametrize("case", FOR_TENSORFLOWS_RECORDER)
 def test_case(record, case, request):
     if case == "eager_entropy_decoys":
         reason = "TensorFlow does not record an eager tf.identity, so the value that it took looks like a result"

@@ -7,6 +7,7 @@ from tensorboard_plugin_tfdbg.server import replies
 
 from ..support.dumps import copy_of
 from ..support.recorder import CASES
+from ..support.tensorboard_process import WITHOUT_TENSORFLOW
 
 RUNS = ("nested_functions", "loop_overflow", "divergence", "v1_session", "log_zero_eager")
 
@@ -17,7 +18,7 @@ def server(record, start_tensorboard, tmp_path_factory):
     for run in RUNS:
         copy_of(record.own((CASES / f"{run}.py").read_text()), logdir / run)
     copy_of(record.case("loop_overflow"), logdir / "stock")
-    server = start_tensorboard("--logdir", logdir)
+    server = start_tensorboard("--logdir", logdir, command=WITHOUT_TENSORFLOW)
     server.wait_until_read()
     return server
 

@@ -8,6 +8,7 @@ from tensorboard_plugin_tfdbg.server.views import routes as views
 
 from ..support.dumps import copy_of, diagnose, file_of
 from ..support.programs import MIXED, MODES
+from ..support.tensorboard_process import WITHOUT_TENSORFLOW
 
 CASES = (
     "log_zero",
@@ -51,7 +52,7 @@ def server(record, start_tensorboard, tmp_path_factory):
         copy_of(record.program(MIXED, mode), logdir / mode)
     for kind in ("graphs", "stack_frames", "execution"):
         file_of(copy_of(record.program(MIXED), logdir / f"no {kind}"), kind).unlink()
-    server = start_tensorboard("--logdir", logdir)
+    server = start_tensorboard("--logdir", logdir, command=WITHOUT_TENSORFLOW)
     server.wait_until_read()
     return server
 

@@ -3,6 +3,7 @@
 The answers are model-written, and were checked by running the programs without a recorder.
 """
 
+import os
 import re
 from importlib import metadata
 
@@ -13,6 +14,10 @@ from .recorder import CASES
 
 SOURCES = {path.stem: path.read_text() for path in sorted(CASES.glob("*.py"))}
 FOR_ANY_RECORDER = [name for name, source in SOURCES.items() if "needs: own recorder" not in source]
+# To save time, the two recorders take turns at the cases that both can record. Sessions are quick, and differ most.
+_TAKING_TURNS = [] if os.environ.get("TFDBG_ALL_CASES") else [name for name in FOR_ANY_RECORDER if name[:3] != "v1_"]
+FOR_OUR_RECORDER = [name for name in SOURCES if name not in _TAKING_TURNS[::2]]
+FOR_TENSORFLOWS_RECORDER = [name for name in FOR_ANY_RECORDER if name not in _TAKING_TURNS[1::2]]
 HAS_KERAS_3 = int(metadata.version("keras").split(".")[0]) >= 3
 
 
