@@ -16,8 +16,7 @@ const page = {
     library: { type: 'module' },
     clean: { keep: /^report\./ },
   },
-  // Without symlinks resolved, the bundle is the same wherever node_modules really lies.
-  resolve: { extensions: ['.ts', '.js'], symlinks: false },
+  resolve: { extensions: ['.ts', '.js'] },
   module: { rules: [{ test: /\.ts$/, loader: 'ts-loader', options: { transpileOnly: true } }] },
   optimization: {
     chunkIds: 'named',
