@@ -7,6 +7,7 @@ from collections import Counter
 
 from ..store.graphs import Op
 from ..store.refs import Ref
+from ..store.stacks import Stack
 from .ledger import VariableKey
 from .navigator import Navigator
 
@@ -17,8 +18,12 @@ _CREATION = re.compile(
 
 
 def short_place(navigator: Navigator, ref: Ref) -> str | None:
+    return place_of(navigator.stack(ref))
+
+
+def place_of(stack: Stack) -> str | None:
     """Such as "train.py:41"."""
-    frame = navigator.stack(ref).user_frame
+    frame = stack.user_frame
     return f"{base_name(frame.source.path)}:{frame.line}" if frame and frame.source else None
 
 

@@ -19,7 +19,7 @@ from .order import Order
 from .replies import HistoryPoint, TensorHistory
 from .sheets import RecordedSheets, log2_peak, step_ranges
 from .states import State, States
-from .step_axis import StepAxis
+from .step_axis import StepAxis, trace_steps
 
 _MAX_READ_EVENTS, _MAX_READ_BYTES = 2000, 64 << 20
 
@@ -127,9 +127,7 @@ class Histories:
         if not is_trace:
             steps, positions = recording.steps[indices], self._order.of_executions[indices]
         else:
-            steps, positions = recording.calls.step[recording.calls.of_traces(indices)], self._order.of_traces(indices)
-            recorded = recording.annotations.traces.column("step", recording.traces.offset[indices], -1)
-            steps = np.where(recording.site_in_dataset[maker], -1, np.where(recorded >= 0, recorded, steps))
+            steps, positions = trace_steps(recording, indices), self._order.of_traces(indices)
         steps = np.where(steps >= 0, steps, self._axis.at(positions).clip(0))
         by_step = np.argsort(steps, kind="stable")
         return _Repeats(recording.traces if is_trace else recording.executions, indices[by_step], steps[by_step])

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...diagnosis.results import Phase
 from ...store.columns import Array
-from .makers import Maker, Makers, Phase
+from .makers import Maker, Makers
 from .order import Order
 from .replies import Lane
 from .states import State, States

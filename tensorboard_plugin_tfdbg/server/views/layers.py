@@ -15,11 +15,12 @@ import numpy as np
 from ...diagnosis import op_kinds
 from ...diagnosis.names import variable_name
 from ...diagnosis.navigator import Navigator
+from ...diagnosis.results import Phase
 from ...formats.messages import Mode
 from ...store.columns import Array
 from ...store.graphs import Graph
 from ...store.refs import TraceRef
-from .makers import Maker, Makers, Phase
+from .makers import Maker, Makers
 from .order import Order
 from .replies import Layer, Layers
 from .sheets import Sheet, log2_peak, step_ranges

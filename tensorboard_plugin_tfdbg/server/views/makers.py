@@ -12,15 +12,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ...diagnosis import op_kinds
-from ...diagnosis.names import base_name
+from ...diagnosis.names import place_of
 from ...diagnosis.navigator import Navigator
+from ...diagnosis.results import Phase
 from ...store.columns import Array
 from ...store.graphs import Graph, Op
 from ...store.refs import ExecutionRef, TraceRef
 from ...store.stacks import Stack
 from .order import Order
-
-Phase = Literal["input", "forward", "backward", "update"]
 
 
 class Maker(NamedTuple):
@@ -69,10 +68,8 @@ class Makers:
         return None if maker.stack is None else self._recording.stacks[maker.stack]
 
     def place(self, maker: Maker) -> str | None:
-        """Such as "train.py:41"."""
         stack = self.stack(maker)
-        frame = stack.user_frame if stack else None
-        return f"{base_name(frame.source.path)}:{frame.line}" if frame and frame.source else None
+        return place_of(stack) if stack else None
 
     def tensor_name(self, maker: Maker) -> str:
         """Eager ops have no names, so their line stands in."""

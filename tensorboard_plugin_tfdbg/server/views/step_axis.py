@@ -16,18 +16,18 @@ from .order import Index, Order
 _SAMPLE_CALLS = 2  # Of a function, to see whether it takes gradients. The first may only build the model.
 
 
+def trace_steps(recording: Recording, index: Index) -> Array:
+    indices = np.arange(index.start, index.stop) if isinstance(index, slice) else index
+    steps = recording.calls.step[recording.calls.of_traces(indices)]
+    if recording.annotations:
+        recorded = recording.annotations.traces.column("step", recording.traces.offset[index], -1)
+        steps = np.where(recorded >= 0, recorded, steps)
+    return np.where(recording.site_in_dataset[recording.traces.site[index]], -1, steps)
+
+
 def own_steps(recording: Recording, order: Order, begin: int, end: int) -> Array:
     """The step that each event's row shows, or -1. Every function counts its own."""
-
-    def of_traces(index: Index) -> Array:
-        indices = np.arange(index.start, index.stop) if isinstance(index, slice) else index
-        steps = recording.calls.step[recording.calls.of_traces(indices)]
-        if recording.annotations:
-            recorded = recording.annotations.traces.column("step", recording.traces.offset[index], -1)
-            steps = np.where(recorded >= 0, recorded, steps)
-        return np.where(recording.site_in_dataset[recording.traces.site[index]], -1, steps)
-
-    return order.merged(begin, end, of_traces, recording.steps.__getitem__, np.int64)
+    return order.merged(begin, end, lambda index: trace_steps(recording, index), recording.steps.__getitem__, np.int64)
 
 
 class StepAxis:
