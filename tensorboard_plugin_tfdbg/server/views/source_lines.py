@@ -86,8 +86,11 @@ class SourceLines:
 
 
 def source_entries(navigator: Navigator) -> list[SourceEntry]:
-    """The user's files first."""
-    files = sorted(navigator.recording.sources.files[:], key=lambda file: (owner_of_path(file.path), file.path))
+    """The user's files first, and among them those that make ops before those that only call others."""
+    stacks = navigator.recording.stacks
+    making = {frame.source for number in range(len(stacks)) if (frame := stacks[number].user_frame)}
+    files = navigator.recording.sources.files[:]
+    files.sort(key=lambda file: (owner_of_path(file.path), file not in making, file.path))
     nearest = min([Owner.LAUNCHER, *(owner_of_path(file.path) for file in files)])
     return [
         SourceEntry(index=file.index, path=file.path, host=file.host, user=owner_of_path(file.path) == nearest)

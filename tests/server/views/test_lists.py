@@ -98,11 +98,16 @@ def test_the_alert_table_counts_events_and_sorts(run):
     assert (most["neg_inf"], most["harmless"], log["harmless"]) == (40, True, False)
 
 
+def test_the_file_that_makes_the_ops_is_listed_before_its_launcher_and_the_libraries(run):
+    program, launcher, *libraries = run("FULL_HEALTH").files()["files"]
+    assert program["path"].endswith("train.py") and launcher["path"].endswith("recording_server.py")
+    assert program["user"] and launcher["user"]
+    assert libraries and not any(file["user"] for file in libraries)
+
+
 def test_a_line_has_its_ops_and_their_health_in_the_selected_step(run):
     masked = run("FULL_HEALTH")
-    own = masked.files()["files"][0]
-    assert own["user"] and not masked.files()["files"][-1]["user"]
-    file = next(file["index"] for file in masked.files()["files"] if file["path"].endswith("train.py"))
+    file = masked.files()["files"][0]["index"]
 
     def worst(ref):
         return {mark["line"]: mark["worst"] for mark in masked.line_marks(file=file, ref=ref)["marks"]}
