@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import shutil
 import tempfile
-import types
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -75,7 +74,7 @@ def make_seeds(record: Recorder, scratch: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        recorder = Recorder(types.SimpleNamespace(mktemp=lambda _: Path(tempfile.mkdtemp(dir=folder))))
+        recorder = Recorder(Path(folder))
         try:
             make_seeds(recorder, Path(folder))
         finally:

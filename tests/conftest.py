@@ -35,7 +35,9 @@ def no_cloud():
 
 @pytest.fixture(scope="session")
 def record(tmp_path_factory):
-    recorder = Recorder(tmp_path_factory)
+    # The folders of pytest-xdist's workers lie in one that belongs to this run.
+    own = tmp_path_factory.getbasetemp()
+    recorder = Recorder(own.parent if "PYTEST_XDIST_WORKER" in os.environ else own)
     yield recorder
     recorder.close()
 

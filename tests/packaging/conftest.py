@@ -47,17 +47,11 @@ def repository(bare_machine, tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module", params=["wheel", "git"])
-def installed(request, repository, tmp_path_factory):
-    """A new virtual environment that holds the package and what it requires."""
-    folder = tmp_path_factory.mktemp(request.param)
-    if request.param == "wheel":
-        # This builds the wheel from the sdist, so both are tested.
-        succeed(sys.executable, "-m", "build", "--outdir", folder, shutil.copytree(repository, folder / "source"))
-        (requirement,) = folder.glob("*.whl")
-    else:
-        requirement = f"git+{repository.as_uri()}"
-    environment = folder / "venv"
+@pytest.fixture(scope="module")
+def installed(repository, tmp_path_factory):
+    """A new virtual environment that holds the package, from a git URL, and what it requires."""
+    environment = tmp_path_factory.mktemp("venv")
     venv.create(environment, symlinks=True)
+    requirement = f"git+{repository.as_uri()}"
     succeed(sys.executable, "-m", "pip", "--python", environment, "install", "--no-compile", requirement)
     return environment

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -37,6 +38,19 @@ def test_it_brings_no_tensorflow_and_does_not_lean_on_the_checkout(installed):
     assert home.startswith(str(installed))
 
 
+def test_a_wheel_built_from_the_sdist_holds_the_same(installed, repository, tmp_path):
+    source = shutil.copytree(repository, tmp_path / "source")
+    done = run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, source)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+    (packages,) = installed.glob("lib/*/site-packages")
+    with zipfile.ZipFile(*tmp_path.glob("*.whl")) as wheel:
+        built = {name: wheel.read(name) for name in wheel.namelist() if not name.endswith(("RECORD", "WHEEL"))}
+    assert built == {name: (packages / name).read_bytes() for name in built}
+    files = [file for file in packages.glob("tensorboard_plugin_tfdbg/**/*.*") if file.suffix != ".pyc"]
+    assert files and {file.relative_to(packages).as_posix() for file in files} <= set(built)
+
+
 def test_the_command_diagnoses_a_dump(installed, dump):
     done = run(installed / "bin/tfdbg", "diagnose", dump, "--json")
     assert (done.returncode, done.stderr) == (1, "")
@@ -61,7 +75,7 @@ def test_a_build_without_the_bundle_fails_and_names_every_script(repository, tmp
     scripts = [file.name for file in (source / STATIC).glob("*.js")]
     shutil.rmtree(source / STATIC)
 
-    done = run(sys.executable, "-m", "build", "--wheel", source)
+    done = run(sys.executable, "-m", "build", "--no-isolation", "--wheel", source)
 
     assert done.returncode != 0
     (message,) = [line for line in (done.stdout + done.stderr).splitlines() if "npm run build" in line]

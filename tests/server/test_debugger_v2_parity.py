@@ -1,15 +1,13 @@
 """Both plugins answer from the same `tensorboard` process, on the same dump."""
 
 import json
-import subprocess
-import sys
 from argparse import Namespace
 
 import pytest
 
 from ..support.dumps import copy_of, read
 from ..support.programs import MIXED, MODES
-from ..support.tensorboard_process import TensorBoard, wait_until
+from ..support.tensorboard_process import WITHOUT_TENSORFLOW, TensorBoard, wait_until
 
 THEIR_RUN = "__default_debugger_run__"
 OURS_ALONE = ("complete", "per_type_alert_limit")
@@ -103,10 +101,10 @@ def test_refusals_have_the_same_status(both, route, parameters):
 
 
 READ_WITH_TENSORFLOW = """
-import json, sys
+import json
 from tensorflow.python.debug.lib import debug_events_monitors, debug_events_reader
 
-reader = debug_events_reader.DebugDataReader(sys.argv[1])
+reader = debug_events_reader.DebugDataReader(DUMP)
 reader.update()
 monitor = debug_events_monitors.InfNanMonitor(reader)
 for index, trace in enumerate(reader.graph_execution_traces()):
@@ -125,8 +123,8 @@ print(json.dumps({
 def test_full_tensor_mode(record, start_tensorboard):
     """Debugger V2 deadlocks on this mode, so its reader and its monitor are run one after the other."""
     dump = record.program(MIXED, "FULL_TENSOR")
-    result = subprocess.run([sys.executable, "-c", READ_WITH_TENSORFLOW, dump], capture_output=True, check=True)
-    theirs, server = json.loads(result.stdout), start_tensorboard("--logdir", dump)
+    theirs = json.loads(record.check(READ_WITH_TENSORFLOW.replace("DUMP", repr(str(dump)))).splitlines()[-1])
+    server = start_tensorboard("--logdir", dump, command=WITHOUT_TENSORFLOW)
     assert theirs["alerts"]
     for route, field in [
         ("execution/data", "executions"),

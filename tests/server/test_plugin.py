@@ -11,7 +11,7 @@ from tensorboard_plugin_tfdbg.store.discovery import Root, RunFinder
 
 from ..support.dumps import copy_of, file_of
 from ..support.programs import HEALTHY
-from ..support.tensorboard_process import wait_until
+from ..support.tensorboard_process import WITHOUT_TENSORFLOW, wait_until
 
 
 def is_active(server):
@@ -24,7 +24,8 @@ def verdicts(server):
 
 @pytest.mark.parametrize("load_fast", ["true", "false"])
 def test_under_a_path_prefix(record, start_tensorboard, load_fast):
-    server = start_tensorboard("--logdir", record.case("log_zero"), "--load_fast", load_fast, "--path_prefix", "/a/b")
+    flags = "--logdir", record.case("log_zero"), "--load_fast", load_fast, "--path_prefix", "/a/b"
+    server = start_tensorboard(*flags, command=WITHOUT_TENSORFLOW)
     assert server.url.endswith("/a/b/")
     assert is_active(server)
     assert server.get("alerts", run=".")["num_alerts"] == 31
@@ -34,7 +35,7 @@ def test_under_a_path_prefix(record, start_tensorboard, load_fast):
 def test_logdir_spec(record, start_tensorboard, tmp_path):
     copy_of(record.program(HEALTHY), tmp_path / "sub")
     spec = f"bad:{record.case('log_zero')},good:{tmp_path}/,gone:{tmp_path / 'nowhere'}"
-    server = start_tensorboard("--logdir_spec", spec)
+    server = start_tensorboard("--logdir_spec", spec, command=WITHOUT_TENSORFLOW)
     assert is_active(server)
     overview = server.wait_until_read()
     assert verdicts(server) == {"bad": "harmful", "good/sub": "clean"}
@@ -43,7 +44,7 @@ def test_logdir_spec(record, start_tensorboard, tmp_path):
 
 
 def test_a_run_that_appears_grows_and_is_deleted(record, start_tensorboard, tmp_path):
-    server = start_tensorboard("--logdir", tmp_path / "logs")
+    server = start_tensorboard("--logdir", tmp_path / "logs", command=WITHOUT_TENSORFLOW)
     assert not is_active(server)
     assert verdicts(server) == {}
 

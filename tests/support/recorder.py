@@ -1,7 +1,10 @@
 """Real dumps for tests."""
 
+import fcntl
+import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -15,9 +18,10 @@ def printed(dump):
 
 
 class Recorder:
-    def __init__(self, folders):
-        self._folders = folders
-        self._dumps = {}
+    """Records each program once into `root`, which several processes can share."""
+
+    def __init__(self, root):
+        self._root = root
         self._server = None
 
     def case(self, name, mode="FULL_HEALTH", buffer=-1, **filters):
@@ -34,14 +38,18 @@ class Recorder:
         What the program printed is in output.txt, beside the dump.
         """
         settings = mode and {"tensor_debug_mode": mode, "circular_buffer_size": buffer, **filters}
-        key = json.dumps([source, settings, file_name, recorder])
-        if key not in self._dumps:
-            folder = self._folders.mktemp("dump")
-            (folder / file_name).write_text(textwrap.dedent(source), encoding="utf-8")
-            job = {"program": str(folder / file_name), "logdir": str(folder / "logs"), "settings": settings}
-            self._run({**job, "recorder": recorder}, folder, status)
-            self._dumps[key] = folder / "logs"
-        return self._dumps[key]
+        key = json.dumps([source, settings, file_name, recorder, status])
+        folder = self._root / f"dump{hashlib.sha256(key.encode()).hexdigest()[:12]}"
+        with folder.with_suffix(".lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not folder.with_suffix(".done").exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                (folder / file_name).write_text(textwrap.dedent(source), encoding="utf-8")
+                job = {"program": str(folder / file_name), "logdir": str(folder / "logs"), "settings": settings}
+                self._run({**job, "recorder": recorder}, folder, status)
+                folder.with_suffix(".done").touch()
+        return folder / "logs"
 
     def own(self, source, **options):
         """The dump that `tfdbg.record` makes of this source text."""
@@ -63,7 +71,6 @@ class Recorder:
                     "TF_CPP_MIN_LOG_LEVEL": "3",
                     "CUDA_VISIBLE_DEVICES": "",
                     "XLA_FLAGS": "--xla_backend_optimization_level=0",  # Compiling takes far longer than running.
-                    "PYTHONDONTWRITEBYTECODE": "1",
                 },
             )
         print(json.dumps({**job, "log": str(folder / "output.txt")}), file=self._server.stdin, flush=True)
