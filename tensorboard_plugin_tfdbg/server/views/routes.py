@@ -269,7 +269,7 @@ def _source_lines(explorer: Explorer) -> SourceLines:
 
 @_route("files")
 def _files(query: Query, explorer: Explorer) -> replies.SourceFiles:
-    return replies.SourceFiles(files=source_entries(explorer.navigator))
+    return replies.SourceFiles(files=explorer.kept(source_entries, lambda: source_entries(explorer.navigator)))
 
 
 @_route("line_marks")
