@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from .columns import Array
+from .columns import Array, picked, sorting_order
 from .events import Executions, Traces
 from .refs import ExecutionRef, TraceRef
 
@@ -18,9 +18,9 @@ class Alerts:
         self._traces, self._trace_times = traces.alerts, traces.time
         self._trace_order: Array | None = None
         if not traces_are_in_order:
-            times = traces.time[traces.alerts]
-            self._trace_order = np.argsort(times, kind="stable")
-            self._trace_times = times[self._trace_order]
+            times = picked(traces.time, traces.alerts)
+            self._trace_order = sorting_order(times)
+            self._trace_times = picked(times, self._trace_order)
         self._executions = executions.alerts[np.argsort(executions.time[executions.alerts], kind="stable")]
         self._execution_times = executions.time[self._executions]
         self._traces_before = np.maximum.accumulate(self._count_traces(self._execution_times, "right"))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .columns import Array
+from .columns import Array, inverse, picked, sorting_order
 
 if TYPE_CHECKING:
     from .recording import Recording
@@ -47,7 +47,8 @@ class Calls:
 
     @functools.cached_property
     def _positions(self) -> Array:
-        return np.argsort(self.order)  # type: ignore[arg-type]
+        assert self.order is not None
+        return inverse(self.order)
 
     @functools.cached_property
     def _recorded(self) -> tuple[Array, Array]:
@@ -59,8 +60,8 @@ class Calls:
 def find_calls(recording: Recording) -> Calls:
     """A call's record is stamped after its traces, so their times divide the traces."""
     traces, executions = recording.traces, recording.executions
-    order = np.argsort(traces.time, kind="stable") if len(traces.files) > 1 else None
-    times, sites = (traces.time, traces.site) if order is None else (traces.time[order], traces.site[order])
+    order = sorting_order(traces.time) if len(traces.files) > 1 else None
+    times, sites = (column if order is None else picked(column, order) for column in (traces.time, traces.site))
     execution = np.flatnonzero(executions.is_call)
     execution = execution[np.argsort(executions.time[execution], kind="stable")]
     time = executions.time[execution]
