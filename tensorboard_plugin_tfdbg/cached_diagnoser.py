@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import zlib
 
 import msgspec
 
@@ -30,7 +31,7 @@ class CachedDiagnoser:
         is_kept = first.may_cache and recording.complete and is_worth_caching(recording.files)
         if not is_kept or not cache.user_cache().limit_bytes:
             return self._work_out(recording)
-        key, basis = cache.key_of("diagnosis", first.volume.real_path(first.prefix)), _basis(recording)
+        key, basis = cache.key_of("diagnosis", first.volume.real_path(first.prefix)), _basis(location, recording)
         if diagnosis := _recall(key, basis):
             self.navigator = Navigator(recording, self.navigator)
             return msgspec.structs.replace(diagnosis, name=recording.name)
@@ -47,10 +48,13 @@ class CachedDiagnoser:
         return diagnosis
 
 
-def _basis(recording: Recording) -> str:
-    return cache.key_of(
-        *((file.name, file.size, file.missing, file.error, file.bookmark().fetched) for file in recording.files)
-    )
+def _basis(location: RunLocation, recording: Recording) -> str:
+    files = [(file.name, file.size, file.missing, file.error, file.bookmark().fetched) for file in recording.files]
+    if location.workers or len(location.file_sets) == 1:
+        return cache.key_of(files)
+    # Findings name events by number, and those of several files are numbered in the order in which they were read.
+    tables = recording.executions, recording.traces
+    return cache.key_of(files, [([file.name for file in one.files], zlib.crc32(one.file.data)) for one in tables])
 
 
 def _failed_rereads(recording: Recording) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Callable, Iterator, Mapping
 
@@ -9,6 +10,7 @@ from .cached_diagnoser import CachedDiagnoser
 from .diagnosis.results import Diagnosis
 from .store.discovery import Found, Root, RunFinder, RunLocation
 from .store.jobs.reader import Reader, open_reader
+from .store.saved_columns import IndexSpoiled
 
 
 class Run:
@@ -33,6 +35,12 @@ class Run:
 
         `progress` is called now and then with the bytes read so far and the bytes in all.
         """
+        while True:
+            with contextlib.suppress(IndexSpoiled):
+                return self._diagnose(progress)
+            self._reader = None
+
+    def _diagnose(self, progress: Callable[[int, int], object] | None) -> Diagnosis:
         if self._reader is None or not self._reader.refresh(self._location):
             self._reader, self._diagnoser = open_reader(self._location), CachedDiagnoser()
         for _ in self._reader.read():

@@ -70,6 +70,7 @@ class Library:
             self._wake.set()
         if viewed := self.runs.get(run or ""):
             viewed.viewed_at = time.monotonic()
+            viewed.put_down_if_unsafe()
             if viewed.is_put_down:
                 self.catch_up(viewed, _PICK_UP_WAIT_SECONDS)
 

@@ -7,6 +7,7 @@ import logging
 import math
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..cached_diagnoser import CachedDiagnoser
@@ -14,8 +15,9 @@ from ..diagnosis.navigator import Navigator
 from ..diagnosis.results import Diagnosis
 from ..store.discovery import RunLocation
 from ..store.jobs.reader import Reader, open_reader
-from ..store.mapping import release_pages
+from ..store.mapping import Array, can_be_read, release_pages
 from ..store.recording import Recording
+from ..store.saved_columns import IndexSpoiled
 from .views.explorer import Explorer
 
 _LOGGER = logging.getLogger(__name__)
@@ -64,6 +66,10 @@ class View:
     progress: float = 0.0
     modified: float = 0.0
     error: str | None = None
+    last_bytes: Sequence[Array] = ()  # Of the files that its navigator maps.
+
+    def without_events(self) -> View:
+        return replace(self, navigator=None, explorer=None, last_bytes=())
 
 
 class LiveRun:
@@ -104,6 +110,10 @@ class LiveRun:
             if not self._is_settled() and not self._read_slice(looks_again):
                 self.updated_at = None
                 return False
+        except IndexSpoiled:
+            self.is_put_down, self.view = True, self.view.without_events()
+            self._reader = self.updated_at = None
+            return False
         except Exception as error:  # One bad run must not hide the others.
             _LOGGER.exception("Run %r could not be read", self.location.name)
             self._settle()
@@ -124,7 +134,15 @@ class LiveRun:
             self.is_put_down = False
         else:
             self._settle()
-            self.view = replace(self.view, navigator=None, explorer=None)
+            self.view = self.view.without_events()
+
+    def put_down_if_unsafe(self) -> None:
+        """For a request, which may come before the reader has seen that the cache was truncated."""
+        view = self.view
+        if not can_be_read(view.last_bytes):
+            with self._updated:
+                if self.view is view:
+                    self.is_put_down, self.view = True, view.without_events()
 
     def _settle(self) -> None:
         self._settled_on = self._reader and self._state_of(self._reader)
@@ -166,7 +184,7 @@ class LiveRun:
         recording.prepare_queries()
         release_pages()
         assert self._diagnoser.navigator is not None
-        self.view = View(
+        view = View(
             revision=next(_revisions),
             navigator=self._diagnoser.navigator,
             diagnosis=diagnosis,
@@ -175,6 +193,8 @@ class LiveRun:
             reading=reader.has_news,
             progress=reader.bytes_done / reader.bytes_total if reader.has_news else 1.0,
             modified=reader.modified,
+            last_bytes=reader.last_bytes,
         )
-        self.is_put_down = False
+        with self._updated:
+            self.view, self.is_put_down = view, False
         self._publish_after = time.monotonic() + (time.monotonic() - began) / _PUBLISH_SHARE

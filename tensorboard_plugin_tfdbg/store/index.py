@@ -17,11 +17,11 @@ from ..formats.messages import DebugEvent, Message
 from ..formats.traces import Site
 from . import cache
 from .annotations import Annotations
-from .columns import Column
+from .columns import Array, Column
 from .events import ExecutionsBuilder, TracesBuilder
 from .file_sets import FileSet
 from .files import Bookmark, DumpFile
-from .saved_columns import SavedColumns
+from .saved_columns import IndexSpoiled, SavedColumns
 from .stacks import Stacks
 
 _GROWING_KINDS = (side_file.KIND, "execution", "graph_execution_traces")
@@ -73,8 +73,12 @@ class Index:
         self._has_tidied = False
 
     @property
-    def is_spoiled(self) -> bool:
-        return self._saved is not None and self._saved.is_cut_short
+    def last_bytes(self) -> list[Array]:
+        return self._saved.last_bytes if self._saved else []
+
+    def check(self) -> None:
+        if self._saved is not None and self._saved.is_spoiled:
+            raise IndexSpoiled
 
     @property
     def is_due(self) -> bool:
@@ -123,6 +127,7 @@ class Index:
         return True
 
     def save(self, first: FileSet, files: Sequence[DumpFile]) -> None:
+        self.check()
         saved = self._attach(first, files)
         if saved is not None and saved.is_possible:
             state = _State(

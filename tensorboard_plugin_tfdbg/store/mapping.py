@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ctypes
+import errno
 import functools
 import mmap
 import os
 import tempfile
 import threading
 import weakref
+from collections.abc import Sequence
 from typing import IO, Any
 
 import numpy as np
@@ -16,6 +18,7 @@ import numpy.typing as npt
 
 Array = npt.NDArray[Any]
 _LEAST_SCRATCH_BYTES = 8 << 20
+_BYTES_PER_WRITE = 512  # Every pipe has room for so many, and every system takes so many buffers.
 _ALL_PAGES: weakref.WeakSet[_Pages] = weakref.WeakSet()
 _LOCK = threading.Lock()
 
@@ -45,6 +48,32 @@ def scratch_array(length: int, dtype: npt.DTypeLike) -> Array:
         except OSError:
             pass
     return np.zeros(length, dtype)
+
+
+def last_byte(array: Array) -> Array:
+    return array.view("u1")[-1:]
+
+
+def can_be_read(last_bytes: Sequence[Array]) -> bool:
+    """False if a file was truncated under its map. Touching that kills the process, but a system call only fails."""
+    if not last_bytes or os.name == "nt":  # Windows does not let a mapped file shrink.
+        return True
+    try:
+        output, intake = os.pipe()
+    except OSError:
+        return True
+    try:
+        for begin in range(0, len(last_bytes), _BYTES_PER_WRITE):
+            some = [byte.data for byte in last_bytes[begin : begin + _BYTES_PER_WRITE]]
+            if os.writev(intake, some) < len(some):
+                return False
+            os.read(output, len(some))
+        return True
+    except OSError as error:
+        return error.errno != errno.EFAULT
+    finally:
+        os.close(output)
+        os.close(intake)
 
 
 def release_pages() -> None:

@@ -9,6 +9,7 @@ from ..formats import annotations as side_file
 from ..formats.file_set import DUMP_KINDS
 from ..formats.messages import parse_event
 from ..formats.records import Batch
+from .columns import Array
 from .file_sets import FileSet
 from .files import DumpFile
 from .graphs import Graphs
@@ -29,7 +30,10 @@ _FIELDS = {
 
 
 class RunReader:
-    """One thread calls it. Any thread may use the `Recording`s that it gives."""
+    """One thread calls it. Any thread may use the `Recording`s that it gives.
+
+    `read` and `snapshot` may raise `IndexSpoiled`, which calls for a new reader.
+    """
 
     def __init__(self, location: RunLocation) -> None:
         self._location = location
@@ -46,8 +50,8 @@ class RunReader:
 
     def refresh(self, location: RunLocation) -> bool:
         """Notices growth and new file sets. False if files were replaced, which calls for a new reader."""
-        is_sound = not (self._is_torn or self._index.is_spoiled)
-        if location.workers or not is_sound or not {file_set for file_set, _ in self._files} <= set(location.file_sets):
+        has_lost_a_set = not {file_set for file_set, _ in self._files} <= set(location.file_sets)
+        if location.workers or self._is_torn or has_lost_a_set:
             return False
         self._location = location
         for file_set in location.file_sets:
@@ -81,16 +85,23 @@ class RunReader:
     def modified(self) -> float:
         return max(file.modified for file in self._files.values())
 
+    @property
+    def last_bytes(self) -> list[Array]:
+        """Of the columns that lie in files, for `can_be_read`."""
+        return self._index.last_bytes
+
     def losses(self) -> list[tuple[bool, list[str]]]:
         """Changes whenever the notes about files would."""
         return [(file.missing, file.losses()) for file in self._files.values()]
 
     def read(self) -> Iterator[None]:
         """Reads the new bytes, yielding after each few megabytes. It may be abandoned and called again."""
+        self._index.check()
         self._is_torn = True
         for _ in self._read():
             self._is_torn = False
             yield
+            self._index.check()
             self._is_torn = True
         self._is_torn = False
 

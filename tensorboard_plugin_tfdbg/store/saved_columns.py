@@ -19,10 +19,14 @@ import msgspec
 
 from . import cache
 from .columns import Array, Column
-from .mapping import mapped
+from .mapping import can_be_read, last_byte, mapped
 
 _LOGGER = logging.getLogger(__name__)
 _CHUNK_BYTES = 1 << 20
+
+
+class IndexSpoiled(Exception):
+    """Another program has damaged an index that is in use. A new reader rebuilds it."""
 
 
 class _Manifest(msgspec.Struct):
@@ -37,6 +41,7 @@ class SavedColumns:
         self._cache, self._key, self._columns = cache.user_cache(), key, columns
         self._entry: Path | None = None
         self._manifest = _Manifest({}, b"")
+        self._stamps: dict[str, tuple[int, int]] = {}  # Of each file, when it was last known to be sound.
         self._temporary: dict[str, IO[bytes]] = {}
         self._uses_cache, self._uses_temporary_files = self._cache.limit_bytes > 0, True
         weakref.finalize(self, _close, self._temporary)
@@ -46,13 +51,20 @@ class SavedColumns:
         return self._uses_cache or self._uses_temporary_files
 
     @property
-    def is_cut_short(self) -> bool:
-        """Whether something has truncated a file. Touching the rows that are gone would kill the process."""
-        for name, column in self._columns.items():
+    def last_bytes(self) -> list[Array]:
+        return [last_byte(column.saved) for column in self._columns.values() if len(column.saved)]
+
+    @property
+    def is_spoiled(self) -> bool:
+        """Whether the rows in its files are no longer those that were saved. Deleting the files does no harm."""
+        for name, (length, checksum) in self._manifest.columns.items():
             with contextlib.suppress(OSError):
-                if self._entry and len(column.saved) and (self._entry / name).stat().st_size < column.saved.nbytes:
-                    return True
-        return False
+                if self._entry and (stamp := _stamp(self._entry / name)) != self._stamps.get(name):
+                    with open(self._entry / name, "rb") as file:
+                        if _checksum(file, length * self._columns[name].saved.itemsize) != checksum:
+                            return True
+                    self._stamps[name] = stamp
+        return not can_be_read(self.last_bytes)
 
     def load(self, fits: Callable[[bytes], bool]) -> bytes | None:
         """Fills the columns from the longest sound entry whose state fits, and returns that state."""
@@ -93,15 +105,11 @@ class SavedColumns:
         return [(entry, manifest) for _, entry, manifest in sorted(found, reverse=True)]
 
     def _verified(self, entry: Path, manifest: _Manifest) -> dict[str, Array]:
-        """The files are read rather than touched through their maps, which would count as memory."""
         found = {}
         for name, (length, expected) in manifest.columns.items():
-            dtype, checksum = self._columns[name].saved.dtype, 0
-            left = length * dtype.itemsize
+            dtype = self._columns[name].saved.dtype
             with open(entry / name, "rb") as file:
-                while left and (chunk := file.read(min(left, _CHUNK_BYTES))):
-                    checksum, left = google_crc32c.extend(checksum, chunk), left - len(chunk)
-                if left or checksum != expected:
+                if _checksum(file, length * dtype.itemsize) != expected:
                     raise OSError(0, "damaged")
                 found[name] = mapped(file, dtype, length)
         return found
@@ -110,6 +118,8 @@ class SavedColumns:
         self._entry, self._manifest = entry, manifest
         for name, saved in rows.items():
             self._columns[name].move_to(saved)
+            with contextlib.suppress(OSError):
+                self._stamps[name] = _stamp(entry / name)
 
     def _save_in_cache(self, state: bytes) -> None:
         if self._entry is not None and self._only_grew():
@@ -168,6 +178,19 @@ def _write(file: IO[bytes], parts: list[Array], checksum: int) -> int:
             file.write(chunk)
     file.flush()
     return checksum
+
+
+def _checksum(file: IO[bytes], size: int) -> int | None:
+    """None if it is shorter. It is read rather than touched through its map, which would count as memory."""
+    checksum = 0
+    while size and (chunk := file.read(min(size, _CHUNK_BYTES))):
+        checksum, size = google_crc32c.extend(checksum, chunk), size - len(chunk)
+    return None if size else checksum
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
 
 
 def _manifest_of(entry: Path) -> _Manifest | None:

@@ -1,9 +1,11 @@
+import math
 import os
 import random
 import shutil
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,10 +13,13 @@ import pytest
 import tensorboard_plugin_tfdbg as tfdbg
 from tensorboard_plugin_tfdbg.diagnosis.diagnoser import Diagnoser
 from tensorboard_plugin_tfdbg.formats.traces import TraceDecoder
+from tensorboard_plugin_tfdbg.server.library import Library
 from tensorboard_plugin_tfdbg.store import cache, index, mapping
+from tensorboard_plugin_tfdbg.store.discovery import Root
 
-from ..support.dumps import contents, copy_of, diagnose, file_of, read, read_on, reader_of, uncached
+from ..support.dumps import contents, copy_of, diagnose, file_of, payloads, read, read_on, reader_of, rewrite, uncached
 from ..support.programs import EARLY_FAULT, HEALTHY, MIXED
+from ..support.tensorboard_process import wait_until
 
 TRACES = "graph_execution_traces"
 
@@ -137,20 +142,62 @@ def test_an_index_of_another_version_is_rebuilt(dump, folder, decoded, monkeypat
     assert sum(decoded) == 3 * count
 
 
-@pytest.mark.parametrize("event", ["deleted", "truncated", "claimed by a killed process"])
-def test_a_reader_outlives_what_happens_to_its_entry(dump, folder, event):
+def spoil(folder, event):
+    (entry,) = indexes(folder)
+    if "claimed" in event:
+        (entry / "claim").touch()
+    if "truncated" in event:
+        os.truncate(entry / "traces.site", 0)
+    if "overwritten" in event:
+        (entry / "traces.flags").write_bytes(bytes((entry / "traces.flags").stat().st_size))
+    if "deleted" in event:
+        shutil.rmtree(folder.parent)
+
+
+@pytest.mark.parametrize("moment", ["between two reads", "during one"])
+@pytest.mark.parametrize(
+    "event", ["deleted", "truncated", "truncated and deleted", "overwritten", "claimed by a killed process"]
+)
+def test_a_reader_outlives_what_happens_to_its_entry(dump, folder, event, moment):
     expected, (path, whole) = Diagnoser().diagnose(uncached(dump)), halved(dump)
+    run, to_come = tfdbg.open_logdir(dump)["."], [event]
+    run.diagnose()
+
+    def meddle(*_):
+        if to_come:
+            spoil(folder, to_come.pop())
+
+    if moment == "between two reads":
+        meddle()
+    grow(path, whole, 1)
+    assert (run.diagnose(progress=meddle), to_come) == (expected, [])
+    assert contents(run._diagnoser.navigator.recording) == contents(read(dump)) == contents(uncached(dump))
+    assert len(indexes(folder)) == 1
+
+
+@pytest.mark.parametrize("event", ["truncated", "truncated and deleted"])
+def test_a_request_never_touches_an_index_that_was_cut_short(dump, folder, event):
+    """Touching it would kill the process, and the reader may not have looked since."""
+    library = Library([Root(str(dump))], "")
+    wait_until(lambda: library.attend() or (library.runs and not library.runs["."].view.reading))
+    spoil(folder, event)
+    library.attend(".")
+    assert contents(library.runs["."].view.navigator.recording) == contents(uncached(dump))
+    library._asked_at = -math.inf  # Its thread rests.
+
+
+def test_a_diagnosis_is_not_recalled_for_traces_that_were_numbered_in_another_order(dump, folder):
+    path = file_of(dump, TRACES)
+    traces, other = payloads(path), dump / "tfdbg_events.9999999999.other"
+    shutil.copy(file_of(dump, "metadata"), f"{other}.metadata")
+    rewrite(Path(f"{other}.{TRACES}"), traces[1::2])
+    rewrite(path, traces[:2:2])
     run = tfdbg.open_logdir(dump)["."]
     run.diagnose()
-    (entry,) = indexes(folder)
-    if event == "deleted":
-        shutil.rmtree(folder.parent)
-    else:
-        (entry / ("traces.site" if event == "truncated" else "claim")).write_bytes(b"")
-    grow(path, whole, 1)
-    assert run.diagnose() == expected
-    assert contents(read(dump)) == contents(uncached(dump))
-    assert len(indexes(folder)) == 1
+    rewrite(path, traces[::2])
+    run.diagnose()
+    cache.remove(*indexes(folder))
+    assert diagnose(dump) == Diagnoser().diagnose(uncached(dump)) != run.diagnose()
 
 
 def test_two_readers_follow_one_growing_dump(dump, folder):

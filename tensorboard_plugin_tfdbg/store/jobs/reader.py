@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..columns import Array
 from ..reader import RunReader
 from ..recording import Recording
 from ..runs import RunLocation
@@ -46,6 +47,10 @@ class JobReader:
     @property
     def modified(self) -> float:
         return max(reader.modified for reader in self._readers)
+
+    @property
+    def last_bytes(self) -> list[Array]:
+        return [byte for reader in self._readers for byte in reader.last_bytes]
 
     def losses(self) -> list[tuple[bool, list[str]]]:
         return [loss for reader in self._readers for loss in reader.losses()]
