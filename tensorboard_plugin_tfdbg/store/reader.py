@@ -9,6 +9,7 @@ from ..formats import annotations as side_file
 from ..formats.file_set import DUMP_KINDS
 from ..formats.messages import parse_event
 from ..formats.records import Batch
+from .autograph import UnconvertedSources
 from .columns import Array
 from .file_sets import FileSet
 from .files import DumpFile
@@ -17,7 +18,6 @@ from .index import ContextRecord, Index
 from .recording import Recording
 from .runs import RunLocation
 from .sessions import CallSplitter
-from .sources import Sources
 from .stacks import Stacks
 
 KINDS = (*DUMP_KINDS[:4], side_file.KIND, *DUMP_KINDS[4:])  # Events come last.
@@ -38,7 +38,7 @@ class RunReader:
     def __init__(self, location: RunLocation) -> None:
         self._location = location
         self._files: dict[tuple[FileSet, str], DumpFile] = {}
-        self._sources = Sources()
+        self._sources = UnconvertedSources()
         self._stacks = Stacks(self._sources)
         self._graphs = Graphs()
         self._index = Index(self._stacks)
