@@ -36,6 +36,7 @@ class VolumeFile(io.RawIOBase):
     def __init__(self, volume: Volume, path: str, size: int) -> None:
         self._volume, self._path, self._size, self._position = volume, path, size, 0
         self.longest_read = _MAX_DIRECTORY_BYTES
+        self.failure: OSError | None = None  # The volume's, which `zipfile` may pass off as damage.
 
     def readable(self) -> bool:
         return True
@@ -55,7 +56,11 @@ class VolumeFile(io.RawIOBase):
         count = left if count is None or count < 0 else min(count, left)
         if count > self.longest_read:
             raise Refused(f"its list of files is longer than the limit of {self.longest_read >> 20} MiB")
-        data = self._volume.read(self._path, self._position, count) if count else b""
+        try:
+            data = self._volume.read(self._path, self._position, count) if count else b""
+        except OSError as error:
+            self.failure = error
+            raise
         self._position += len(data)
         return data
 
@@ -94,17 +99,22 @@ class Archive(Volume):
     def __init__(self, volume: Volume, path: str, status: Status) -> None:
         """Reads the list of members. Call `check` before reading any."""
         self.path, self._version = path, f"{status.size}.{status.modified}.{status.version}"
-        file: Any = VolumeFile(volume, path, status.size)
+        self._file: Any = VolumeFile(volume, path, status.size)
         try:
-            self._zip = zipfile.ZipFile(file)
+            self._zip = zipfile.ZipFile(self._file)
         except _DAMAGE:
-            raise Refused("it is not a zip file, or was cut short") from None
-        file.longest_read = MAX_BYTES
+            raise self.failure or Refused("it is not a zip file, or was cut short") from None
+        self._file.longest_read = MAX_BYTES
         self._members = {_name_of(member): member for member in self._zip.infolist() if member.filename[-1:] != "/"}
 
     @property
     def names(self) -> list[str]:
         return list(self._members)
+
+    @property
+    def failure(self) -> OSError | None:
+        """The last time that the zip file itself could not be read."""
+        return self._file.failure  # type: ignore[no-any-return]
 
     def check(self) -> None:
         """From the list of members alone, so that a refusal is quick."""

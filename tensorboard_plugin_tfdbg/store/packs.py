@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ class _Versioned(msgspec.Struct):
 
 
 class _Opened(NamedTuple):
-    status: Status
+    status: Status | None  # None if trying again may give another result.
     file_sets: list[FileSet]
     refusal: str | None = None
 
@@ -51,7 +52,7 @@ class PackRecognizer:
             try:
                 status = folder.volume.status(key[0])
             except OSError as error:
-                yield _Opened(Status(0, 0), [], _refusal(key[0], error) if folder.stands_for_file else None)
+                yield _Opened(None, [], _refusal(key[0], error) if folder.stands_for_file else None)
                 continue
             if key not in self._opened or self._opened[key].status != status:
                 self._opened[key] = _open(folder, name, status)
@@ -71,10 +72,13 @@ def _open(folder: Folder, name: str, status: Status) -> _Opened:
             return _Opened(status, [])
         archive.check()
         _check_version(archive)
+        found = [file_set for inner in folders for file_set in dumps.file_sets(inner, [])]
+        if archive.failure:
+            raise archive.failure
     except OSError as error:
-        return _Opened(status, [], _refusal(path, error) if is_meant else None)
+        is_told = is_meant or error.errno == errno.EIO  # An outage may be hiding a pack.
+        return _Opened(status if isinstance(error, Refused) else None, [], _refusal(path, error) if is_told else None)
     # With its own run ids, a pack that lies beside its logdir is not taken for a part of it.
-    found = (file_set for inner in folders for file_set in dumps.file_sets(inner, []))
     return _Opened(status, [one._replace(run_id=one.run_id and f"{path}/{one.run_id}") for one in found])
 
 
@@ -98,7 +102,7 @@ def _check_version(archive: Archive) -> None:
     try:
         text = archive.read(archive.join(archive.path, MANIFEST), 0, _MAX_MANIFEST_BYTES)
         version = msgspec.json.decode(text, type=_Versioned).version
-    except (OSError, msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except (Refused, msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         raise Refused(f"its {MANIFEST} is damaged") from None
     if version != VERSION:
         raise Refused(f"it has format version {version}, which needs a newer tensorboard_plugin_tfdbg")

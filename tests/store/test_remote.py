@@ -7,6 +7,7 @@ import sys
 import threading
 import uuid
 
+import fsspec
 import pytest
 
 import tensorboard_plugin_tfdbg as tfdbg
@@ -14,6 +15,7 @@ from tensorboard_plugin_tfdbg.cli.main import main
 from tensorboard_plugin_tfdbg.store import remote
 from tensorboard_plugin_tfdbg.store.discovery import Root, RunFinder
 
+from ..sharing.comparing import share
 from ..support.cloud import cloud_settings
 from ..support.dumps import contents, copy_of, diagnose, file_of, read
 from ..support.programs import HEALTHY
@@ -131,6 +133,18 @@ def test_a_zip_in_a_bucket_opens_in_place(s3, bucket, dump, tmp_path):
         assert diagnose(url).findings == diagnose(dump).findings
 
 
+@pytest.mark.parametrize("answered", [0, 1, 4, 7])
+def test_a_zip_that_an_outage_hid_is_opened_at_the_next_search(dump, tmp_path, monkeypatch, answered):
+    fsspec.filesystem("memory").put(str(share("pack", dump, tmp_path / "run.zip")), f"/{tmp_path.name}/run.zip")
+    finder, requests, fetch = RunFinder([Root(f"memory://{tmp_path.name}")]), itertools.count(), remote._read
+    with monkeypatch.context() as patch:
+        patch.setattr(remote, "_RETRY_PAUSES", ())
+        patch.setattr(remote, "_read", lambda *request: fetch(*request) if next(requests) < answered else 1 / 0)
+        found = finder.search()
+    assert not found.runs and "the server gives no proper answer" in found.notes[0]
+    assert [run.name for run in finder.search().runs] == ["run.zip"]
+
+
 def test_what_is_missing_is_named(s3, bucket, capsys, monkeypatch):
     assert "s3://no-such/logs cannot be read: the bucket does not exist." in complaint(capsys, "s3://no-such/logs")
     assert "there is nothing at that address" in complaint(capsys, f"{bucket}/logs")
@@ -162,8 +176,6 @@ def test_tensorboards_own_setting_names_the_endpoint_too(s3, bucket, dump, monke
 
 
 def test_other_kinds_of_url(dump, tmp_path):
-    import fsspec
-
     fsspec.filesystem("memory").put(str(dump), f"/{tmp_path.name}", recursive=True)
     assert diagnose(f"memory://{tmp_path.name}") == diagnose(dump)
 
