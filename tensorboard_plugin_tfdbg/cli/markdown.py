@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Iterator
 from importlib import metadata
@@ -12,6 +13,7 @@ from ..diagnosis.results import Finding, PathStep
 from ..formats.health import Health
 from ..sharing.context import metadata_of
 from ..sharing.privacy import Privacy
+from ..sharing.runs import FileLost
 from ..store.refs import parse_ref
 from .reading import Reading
 from .terminal import plain
@@ -114,8 +116,10 @@ def _section(title: str, items: list[str], most: int | None = None) -> list[str]
 
 def _versions(navigator: Navigator | None) -> str:
     diagnosed = f"Diagnosed by tensorboard_plugin_tfdbg {metadata.version('tensorboard_plugin_tfdbg')}."
-    version = metadata_of(navigator.recording).tensorflow_version if navigator else None
-    return f"Recorded with TensorFlow {_text(version)}. {diagnosed}" if version else diagnosed
+    with contextlib.suppress(FileLost):
+        if navigator and (version := metadata_of(navigator.recording).tensorflow_version):
+            return f"Recorded with TensorFlow {_text(version)}. {diagnosed}"
+    return diagnosed
 
 
 def _text(text: str, *, in_line: bool = False) -> str:

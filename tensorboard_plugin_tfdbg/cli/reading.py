@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ..diagnosis.navigator import Navigator
     from ..diagnosis.results import Diagnosis
     from ..logdir import Run
+    from ..sharing.anonymity import Anonymizer
     from ..sharing.privacy import Privacy
     from ..store.runs import RunLocation
 
@@ -74,7 +75,6 @@ def read_runs(runs: list[Run], omissions: Omissions) -> Iterator[Reading]:
 
 def _read(run: Run, omissions: Omissions, hosts: Sequence[str]) -> Reading:
     from ..diagnosis.results import Diagnosis
-    from ..sharing.anonymity import Anonymizer
     from ..sharing.privacy import Privacy
 
     try:
@@ -84,9 +84,16 @@ def _read(run: Run, omissions: Omissions, hosts: Sequence[str]) -> Reading:
     except Exception as error:  # One bad run must not hide the others.
         note = f"This run could not be read: {error!r}."
         diagnosis, navigator = Diagnosis(name=run.name, verdict="unknown", notes=(note,), findings=()), None
-    anonymizer = None
-    if omissions.anonymize:
-        sources = navigator.recording.sources.files if navigator else []
-        anonymizer = Anonymizer([*hosts, *(source.host for source in sources)], (source.path for source in sources))
+    anonymizer = _anonymizer(hosts, navigator) if omissions.anonymize else None
     privacy = Privacy(not omissions.no_source, not omissions.no_values, anonymizer)
     return Reading(run._location, diagnosis, navigator, navigator is None or run._is_unreadable, privacy)
+
+
+def _anonymizer(hosts: Sequence[str], navigator: Navigator | None) -> Anonymizer:
+    from ..sharing.anonymity import Anonymizer
+
+    if navigator is None:
+        return Anonymizer(hosts, ())
+    recording, sources = navigator.recording, navigator.recording.sources.files
+    op_types = {op.type for op in recording.graphs.ops} | {kind.op_type for kind in recording.executions.types}
+    return Anonymizer([*hosts, *(source.host for source in sources)], (source.path for source in sources), op_types)

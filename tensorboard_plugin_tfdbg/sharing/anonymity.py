@@ -7,7 +7,7 @@ import hashlib
 import os
 import re
 import socket
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 _SEPARATOR = r"[\\/]+"  # Source text doubles a backslash.
 _NAME = r"""[^\\/\s"'`<>|*?:;,(){}\[\]]+"""
@@ -20,21 +20,25 @@ _HOME_OF_PATH = re.compile(rf"(.*?(?:^|[\\/]){_HOMES}[\\/]([^\\/]+))[\\/]", re.I
 _HOME_OF_PYTHON = re.compile(r"(/.+/([^/]+))/\.(?:local|conda|pyenv|virtualenvs)/", re.DOTALL)
 _ANY_HOME = rf"{_ABOVE}{_HOMES}{_SEPARATOR}{_NAME}|{_ROOT}/root(?![\w.-])"
 _PATH = re.compile(rf"""(?:{_ROOT}[\\/]|~)[^\s"'<>]+""")
-# These tell nothing about a machine, and the paths of libraries are recognised by them.
-_COMMON_NAMES = frozenset({"", "localhost", "tensorflow", "keras", "python", "lib", "src", "root", "user", "host"})
+# These tell nothing about a machine, and the paths of libraries and the names of devices are recognised by them.
+_COMMON_NAMES = frozenset(
+    {"", "localhost", "tensorflow", "keras", "python", "lib", "src", "root", "user", "host"}
+    | {"job", "chief", "worker", "ps", "replica", "task", "device", "cpu", "gpu", "tpu"}
+)
+_SMALL_NUMBER = re.compile(r"\d{1,4}")  # As an address begins.
 _TEXTS_KEPT = 1 << 16
 
 
 class Anonymizer:
-    def __init__(self, hosts: Iterable[str], paths: Iterable[str]) -> None:
+    def __init__(self, hosts: Iterable[str], paths: Iterable[str], op_types: Container[str] = ()) -> None:
         """Learns from the hosts and source files of some runs. This machine's own host and home count too."""
+        self._op_types = op_types  # A host may be called max.
         self._aliases: dict[str, str] = {}
         for number, host in enumerate(dict.fromkeys([*filter(None, hosts), socket.gethostname()]), 1):
-            is_address = re.fullmatch(r"[\d.]+", host)
-            for name in (host,) if is_address else (host, host.partition(".")[0]):
+            for name in (host, host.partition(".")[0]):
                 self._aliases.setdefault(name.lower(), f"host-{number}")
-        names = [re.escape(name) for name in self._aliases if name not in _COMMON_NAMES]
-        self._hosts = _whole_words(names)
+        names = (name for name in self._aliases if name not in _COMMON_NAMES and not _SMALL_NUMBER.fullmatch(name))
+        self._hosts = _whole_words(map(re.escape, names))
 
         matches = (_HOME_OF_PATH.match(path) or _HOME_OF_PYTHON.match(path) for path in paths)
         found = [match.group(1, 2) for match in matches if match]
@@ -64,7 +68,7 @@ class Anonymizer:
             text = re.sub(_ANY_HOME, "~", text)
             # Outside a path, a user's name may as well be that of a variable.
             text = _PATH.sub(lambda path: self._users.sub("user", path[0]), text)
-        return self._hosts.sub(lambda host: self.host(host[0]), text)
+        return self._hosts.sub(lambda host: host[0] if host[0] in self._op_types else self.host(host[0]), text)
 
 
 def _portable(path: str) -> str:

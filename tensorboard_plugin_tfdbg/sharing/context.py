@@ -10,6 +10,7 @@ from ..store.files import DumpFile
 from ..store.recording import Recording
 from ..store.sources import SourceFile
 from .privacy import Privacy
+from .runs import FileLost
 
 
 class Files:
@@ -33,6 +34,8 @@ def payloads_of(recording: Recording, kind: str) -> Iterator[bytes]:
             again.size = file.bytes_done
             for batch in again.new_batches():
                 yield from batch.payloads()
+            if again.records < file.records:
+                raise FileLost(file)
 
 
 def metadata_of(recording: Recording) -> Message:
@@ -80,7 +83,10 @@ class ContextCopier:
     def _position(self, source: SourceFile) -> int:
         if source not in self._positions:
             self._positions[source] = len(self._positions)
+            failures = source.stored_in.failed_rereads
             lines = self._recording.sources.lines(source) if source in self._with_text else []
+            if source.stored_in.failed_rereads > failures:
+                raise FileLost(source.stored_in)
             self.texts += [source] * bool(lines)
             privacy = self._privacy
             described = {"file_path": privacy.text(source.path), "host_name": privacy.host(source.host)}

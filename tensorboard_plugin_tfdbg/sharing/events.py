@@ -17,11 +17,10 @@ from ..store.recording import Recording
 from ..store.refs import ExecutionRef, TraceRef
 from .context import ContextCopier, Files
 from .privacy import Privacy
-from .runs import CannotShare
+from .runs import FileLost
 from .values import Values
 
 _NO_TENSOR_ID = -1
-_CHANGED = "A file of the run was replaced or removed while it was being packed. Try again."
 
 
 class EventCopier:
@@ -42,7 +41,7 @@ class EventCopier:
         recording, executions = self._recording, self._recording.executions
         for index, event in zip(indices.tolist(), executions.read(indices), strict=True):
             if event is None:
-                raise CannotShare(_CHANGED)
+                raise FileLost(executions.files[executions.file[index]])
             execution, old_offset = event.execution, int(executions.offset[index])
             stated = recording.annotations.executions.of(old_offset)["forward_tensor_id"]
             is_whole = execution.tensor_debug_mode == Mode.FULL_TENSOR
@@ -70,7 +69,7 @@ class EventCopier:
             indices.tolist(), calls.of_traces(indices).tolist(), traces.read(indices), strict=True
         ):
             if event is None:
-                raise CannotShare(_CHANGED)
+                raise FileLost(traces.files[traces.file[index]])
             trace, old_offset = event.graph_execution_trace, int(traces.offset[index])
             stated = recording.annotations.traces.of(old_offset)
             is_whole = trace.tensor_debug_mode == Mode.FULL_TENSOR

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from ..diagnosis.navigator import Navigator
 from ..diagnosis.results import Diagnosis
+from ..store.files import DumpFile
 from ..store.recording import Recording
 from ..store.runs import RunLocation
 from ..store.sources import SourceFile
@@ -16,6 +17,11 @@ from .privacy import Privacy
 
 class CannotShare(Exception):
     """Its message is for the user."""
+
+
+class FileLost(CannotShare):
+    def __init__(self, file: DumpFile) -> None:
+        super().__init__(f"{file.name} could not be read again: it has changed, or is out of reach. Try again.")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,11 @@ import signal
 import pytest
 
 from tensorboard_plugin_tfdbg.cli.main import main
+from tensorboard_plugin_tfdbg.sharing import excerpt
+from tensorboard_plugin_tfdbg.store import sources
 
+from ..support.cases import SOURCES
+from ..support.dumps import copy_of, file_of
 from .comparing import share
 
 COMMANDS = ["pack", "report"]
@@ -59,6 +63,21 @@ def test_nothing_is_written_if_no_run_can_be_read(tmp_path, capsys, command):
     assert main([command, str(tmp_path), "-o", str(tmp_path / "output.zip")]) == 2
     assert "No run can be read" in capsys.readouterr().err
     assert len(list(tmp_path.iterdir())) == 1
+
+
+@pytest.mark.parametrize("kind", ["graphs", "source_files", "annotations", "execution"])
+def test_no_pack_is_written_from_a_file_that_has_gone_since_it_was_read(record, tmp_path, monkeypatch, capsys, kind):
+    dump, select = copy_of(record.own(SOURCES["where_gradient"]), tmp_path / "logs"), excerpt.select
+
+    def remove_and_select(*arguments):
+        file_of(dump, kind).unlink()
+        sources._read_lines.cache_clear()
+        return select(*arguments)
+
+    monkeypatch.setattr(excerpt, "select", remove_and_select)
+    assert main(["pack", str(dump), "-o", str(tmp_path / "run.zip")]) == 2
+    assert f".{kind} could not be read again" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [dump]
 
 
 def test_a_home_folder_a_new_folder_and_a_link_just_work(record, tmp_path, monkeypatch):

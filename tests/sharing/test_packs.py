@@ -3,6 +3,7 @@
 import json
 import math
 import shutil
+import socket
 import zipfile
 
 import fsspec
@@ -175,10 +176,14 @@ def test_the_command_opens_a_pack_in_place(record, tmp_path, capsys):
     assert list(tmp_path.iterdir()) == [pack]
 
 
-def test_an_anonymized_job_is_still_one_run_and_names_its_worker(record, tmp_path):
+@pytest.mark.parametrize("host", ["worker", "log", "1.lab.example"])
+def test_an_anonymized_job_keeps_its_findings_whatever_a_host_is_called(record, tmp_path, monkeypatch, host):
+    monkeypatch.setattr(socket, "gethostname", lambda: host)
     dump = DUMPS["own job"](record)
     pack = share("pack", dump, tmp_path / "run.zip", "--anonymize")
-    assert diagnose(pack).findings[0].worker == "worker 1"
+    (ours,), (theirs,) = (diagnose(logdir).findings for logdir in (pack, dump))
+    assert (ours.worker, ours.op_type, ours.explanation) == ("worker 1", "Log", theirs.explanation)
+    assert read(pack).graphs.devices == read(dump).graphs.devices
     assert read(dump).workers[0].membership.cluster.encode() not in all_bytes(pack.read_bytes())
 
 
