@@ -95,8 +95,8 @@ def test_a_copy_of_a_job_and_a_plain_run_are_runs_of_their_own(record, tmp_path)
     assert {name: len(sets) for name, sets in runs_in(tmp_path).items()} == {"job": 2, "copy": 2, "job/plain": 1}
 
 
-@pytest.mark.parametrize("elsewhere", [{}, {"hosts": ["north", "south"], "skews": [0, -400 * 24 * HOUR]}])
-def test_our_own_recorder_may_share_a_folder(record, elsewhere):
+def test_our_own_workers_may_share_a_folder_with_clocks_far_apart(record):
+    elsewhere = {"hosts": ["north", "south"], "skews": [0, -400 * 24 * HOUR]}
     diagnosis = diagnose(run_job(record, LOG_ON_1, "record", folders=[".", "."], **elsewhere))
     assert [(finding.worker, finding.op_type, finding.step) for finding in diagnosis.findings] == [
         ("worker 1", "Log", 3)

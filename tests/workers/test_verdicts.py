@@ -23,6 +23,11 @@ me = strategy.cluster_resolver.task_id
 """
 
 
+def log_on_1(record, recorder):
+    """The drop-in's workers share a folder."""
+    return run_job(record, LOG_ON_1, recorder, folders=[".", "."] if recorder == "drop-in" else None)
+
+
 def only_harm(diagnosis):
     (finding,) = [finding for finding in diagnosis.findings if finding.harmful]
     assert diagnosis.verdict == "harmful"
@@ -31,7 +36,7 @@ def only_harm(diagnosis):
 
 @pytest.mark.parametrize("recorder", ["record", "run", "drop-in", "stock"])
 def test_the_worker_that_made_it_is_named(record, recorder):
-    diagnosis = diagnose(run_job(record, LOG_ON_1, recorder))
+    diagnosis = diagnose(log_on_1(record, recorder))
     (finding,) = diagnosis.findings
     assert (finding.worker, finding.workers, finding.certain) == ("worker 1", ("worker 1",), True)
     assert (finding.op_type, finding.step, finding.line) == ("Log", 3, line_of(LOG_ON_1, "# forward"))
@@ -47,7 +52,7 @@ def test_recording_changes_no_bit_of_a_job(record, recorder):
 
     unrecorded = losses(run_job(record, LOG_ON_1, None))
     assert len(unrecorded[0]) == 6
-    assert losses(run_job(record, LOG_ON_1, recorder)) == unrecorded
+    assert losses(log_on_1(record, recorder)) == unrecorded
 
 
 def test_each_worker_announces_what_it_knows(record):
