@@ -163,19 +163,13 @@ def _magnitude(bits: float) -> float:
 
 def _key(navigator: Navigator, value: Value) -> object:
     if isinstance(value.ref, ExecutionRef):
-        return navigator.op_type(value.ref), _line(navigator.stack(value.ref))
+        return navigator.op_type(value.ref), navigator.stack(value.ref).call_site
     return navigator.op(value.ref)
 
 
 def _key_of_watched(navigator: Navigator, tensor: Watched) -> object:
     stack = _stack(navigator, tensor)
-    return _op(navigator, tensor) if tensor.graph_id else (tensor.name, _line(stack))
-
-
-def _line(stack: Stack) -> tuple[str, ...]:
-    """The ids of its frames, without the one that stands for a layer, which only a bad op's stack is given."""
-    pairs = zip(stack.frame_ids, stack.frames, strict=True)
-    return tuple(frame_id for frame_id, frame in pairs if not (frame and frame.function.startswith("<layer ")))
+    return _op(navigator, tensor) if tensor.graph_id else (tensor.name, stack.call_site)
 
 
 def _op(navigator: Navigator, tensor: Watched) -> Op | None:

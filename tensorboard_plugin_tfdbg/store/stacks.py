@@ -96,6 +96,11 @@ class Stack:
         found = [frame.function for _, frame in self._framework_frames() if frame.function in KERAS_METHODS]
         return found[-1] if found else None
 
+    @property
+    def call_site(self) -> tuple[Frame | None, ...]:
+        """The same for every op of one place: without the frame for a layer, which only a bad op's stack is given."""
+        return tuple(frame for frame in self.frames if not (frame and frame.function.startswith("<layer ")))
+
     def passes_through(self, function: str) -> bool:
         return any(frame and frame.function == function for frame in self.frames)
 

@@ -28,7 +28,7 @@ def find_chromium():
 def browser():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium())
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu"])
         yield browser
         browser.close()
 

@@ -14,9 +14,12 @@ from .recorder import CASES
 
 SOURCES = {path.stem: path.read_text() for path in sorted(CASES.glob("*.py"))}
 FOR_ANY_RECORDER = [name for name, source in SOURCES.items() if "needs: own recorder" not in source]
-# To save time, the two recorders take turns at the cases that both can record. Sessions are quick, and differ most.
-_TAKING_TURNS = [] if os.environ.get("TFDBG_ALL_CASES") else [name for name in FOR_ANY_RECORDER if name[:3] != "v1_"]
-FOR_OUR_RECORDER = [name for name in SOURCES if name not in _TAKING_TURNS[::2]]
+_IN_A_HURRY = not os.environ.get("TFDBG_ALL_CASES")
+# The two recorders take turns at the cases that both can record. Sessions are quick, and differ most.
+_TAKING_TURNS = [name for name in FOR_ANY_RECORDER if _IN_A_HURRY and not name.startswith("v1_")]
+_SLOW_TO_COMPILE = ["xla_annealed_gate", "xla_causal_decoder", "xla_residual_cnn", "xla_scale_keeps_probing"]
+_LEFT_OUT = _TAKING_TURNS[::2] + _SLOW_TO_COMPILE * _IN_A_HURRY
+FOR_OUR_RECORDER = [name for name in SOURCES if name not in _LEFT_OUT]
 FOR_TENSORFLOWS_RECORDER = [name for name in FOR_ANY_RECORDER if name not in _TAKING_TURNS[1::2]]
 HAS_KERAS_3 = int(metadata.version("keras").split(".")[0]) >= 3
 

@@ -47,6 +47,7 @@ def run(job):
 
 tfdbg.record  # noqa: B018 (imports the recorder, once)
 gc.freeze()  # Or each fork would go through all of TensorFlow's objects, and copy their pages.
+gc.set_threshold(50_000)  # Tracing makes many objects, and little garbage.
 for line in sys.stdin:
     child = os.fork()
     if child == 0:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import numpy.typing as npt
 
-from ...store.columns import Array
+from ...store.columns import Array, inverse
 from ...store.recording import Recording
 from ...store.refs import ExecutionRef, OpRef, Ref, TraceRef
 
@@ -86,6 +86,4 @@ class Order:
     @functools.cached_property
     def _ranks(self) -> Array:
         assert self._by_time is not None
-        ranks = np.empty(len(self._by_time), np.int64)
-        ranks[self._by_time] = np.arange(len(ranks))
-        return ranks
+        return inverse(self._by_time)

@@ -15,7 +15,6 @@ from ...formats.annotations import Magnitudes, Watched
 from ...formats.health import Health
 from ...store.columns import Array
 from ...store.magnitudes import History, first_of_each_series
-from ...store.stacks import Stack
 from .makers import Makers
 from .states import State, events_on
 
@@ -84,17 +83,15 @@ class RecordedSheets:
         if tensor.graph_id:
             op = self._recording.graphs.op(tensor.graph_id, tensor.name)
             return next(iter(self._recording.sites_by_tensor.get((op, tensor.slot), ()) if op else ()), -1)
-        return self._eager_makers.get((tensor.name, _lines(self._recording.stacks.resolve(tensor.code_location))), -1)
+        return self._eager_makers.get((tensor.name, self._recording.stacks.resolve(tensor.code_location).call_site), -1)
 
     @functools.cached_property
     def _eager_makers(self) -> dict[tuple[str, object], int]:
-        eager = [(number, maker) for number, maker in enumerate(self._makers.all) if maker.kind == "eager"]
-        return {(maker.op_type, _lines(self._makers.stack(maker))): number for number, maker in reversed(eager)}
-
-
-def _lines(stack: Stack | None) -> object:
-    """Without the frame that stands for a layer, which only a bad op's stack is given."""
-    return stack and tuple(frame for frame in stack.frames if frame and not frame.function.startswith("<layer "))
+        firsts: dict[tuple[str, object], int] = {}
+        for number, maker in enumerate(self._makers.all):
+            if maker.kind == "eager" and (stack := self._makers.stack(maker)):
+                firsts.setdefault((maker.op_type, stack.call_site), number)
+        return firsts
 
 
 def _joined(earlier: History, latest: History) -> History:
