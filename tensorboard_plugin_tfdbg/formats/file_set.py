@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import abc
 import functools
 import itertools
 import os
 import struct
-from typing import Protocol
 
 from . import annotations as side_file
 from .checksums import masked_crc
@@ -27,31 +27,10 @@ def _header(length: int) -> bytes:
     return packed + _CHECKSUM.pack(masked_crc(packed))
 
 
-class RecordSink(Protocol):
-    """Takes the records of one file set."""
+class RecordSink(abc.ABC):
+    """Takes the records of one file set, and holds them until a flush."""
 
-    sizes: dict[str, int]  # By kind.
-
-    def append(self, kind: str, payload: bytes) -> int:
-        """Returns the record's offset."""
-
-    def flush(self) -> None: ...
-
-
-class FileSetWriter:
-    """It holds no file open, so a forked process inherits nothing that could be written twice."""
-
-    def __init__(self, folder: str, host: str, start_time: float) -> None:
-        os.makedirs(folder, exist_ok=True)
-        for second in itertools.count(int(start_time)):  # Whoever creates the first file owns the name.
-            self.prefix = os.path.join(folder, f"tfdbg_events.{second:010}.{host}")
-            try:
-                open(f"{self.prefix}.metadata", "xb").close()
-                break
-            except FileExistsError:
-                continue
-        for kind in KINDS[1:]:
-            open(f"{self.prefix}.{kind}", "wb").close()
+    def __init__(self) -> None:
         self.sizes = dict.fromkeys(KINDS, 0)  # With what is pending.
         self._pending: dict[str, list[bytes]] = {kind: [] for kind in KINDS}
 
@@ -63,13 +42,36 @@ class FileSetWriter:
         return offset
 
     def flush(self) -> None:
-        """Hands everything to the operating system, where it outlives this process."""
         for kind, records in self._pending.items():
             if records:
-                with open(f"{self.prefix}.{kind}", "r+b") as file:  # A file that was deleted is not begun again.
-                    file.seek(0, os.SEEK_END)
-                    file.write(b"".join(records))
+                self._write(kind, b"".join(records))
                 records.clear()
+
+    @abc.abstractmethod
+    def _write(self, kind: str, records: bytes) -> None: ...
+
+
+class FileSetWriter(RecordSink):
+    """It holds no file open, so a forked process inherits nothing that could be written twice."""
+
+    def __init__(self, folder: str, host: str, start_time: float) -> None:
+        super().__init__()
+        os.makedirs(folder, exist_ok=True)
+        for second in itertools.count(int(start_time)):  # Whoever creates the first file owns the name.
+            self.prefix = os.path.join(folder, f"tfdbg_events.{second:010}.{host}")
+            try:
+                open(f"{self.prefix}.metadata", "xb").close()
+                break
+            except FileExistsError:
+                continue
+        for kind in KINDS[1:]:
+            open(f"{self.prefix}.{kind}", "wb").close()
+
+    def _write(self, kind: str, records: bytes) -> None:
+        """Hands them to the operating system, where they outlive this process."""
+        with open(f"{self.prefix}.{kind}", "r+b") as file:  # A file that was deleted is not begun again.
+            file.seek(0, os.SEEK_END)
+            file.write(records)
 
     def truncate(self, kind: str, size: int) -> None:
         self.flush()

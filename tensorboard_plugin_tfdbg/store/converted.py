@@ -10,7 +10,7 @@ import threading
 import weakref
 from typing import IO
 
-from ..formats.file_set import DUMP_KINDS, KINDS, framed
+from ..formats.file_set import DUMP_KINDS, KINDS, RecordSink
 from ..formats.tf1.archive import DEFAULT_LIMIT_BYTES, Archive
 from ..formats.tf1.writer import RunWriter
 from .cache import user_cache
@@ -19,31 +19,21 @@ from .volumes import Status, Volume
 _IN_MEMORY_BYTES = 4 << 20  # For each kind.
 
 
-class _Spool:
-    """A `RecordSink`. One thread writes, and any may read what has been flushed."""
+class _Spool(RecordSink):
+    """One thread writes, and any may read what has been flushed."""
 
     def __init__(self) -> None:
-        self.sizes = dict.fromkeys(KINDS, 0)
+        super().__init__()
         self.flushed = dict(self.sizes)
-        self._pending: dict[str, list[bytes]] = {kind: [] for kind in KINDS}
         self._files: dict[str, IO[bytes]] = {}
         self._lock = threading.Lock()
 
-    def append(self, kind: str, payload: bytes) -> int:
-        record, offset = framed(payload), self.sizes[kind]
-        self._pending[kind].append(record)
-        self.sizes[kind] += len(record)
-        return offset
-
-    def flush(self) -> None:
+    def _write(self, kind: str, records: bytes) -> None:
         with self._lock:
-            for kind, records in self._pending.items():
-                if records:
-                    file = self._files.get(kind) or self._open(kind)
-                    file.seek(self.flushed[kind])
-                    file.write(b"".join(records))
-                    records.clear()
-                    self.flushed[kind] = self.sizes[kind]
+            file = self._files.get(kind) or self._open(kind)
+            file.seek(self.flushed[kind])
+            file.write(records)
+            self.flushed[kind] += len(records)
 
     def read(self, kind: str, offset: int, count: int) -> bytes:
         with self._lock:
