@@ -10,6 +10,7 @@ from hypothesis.extra import numpy as arrays
 from tensorboard.plugins.base_plugin import TBContext
 
 from tensorboard_plugin_tfdbg.formats.file_set import FileSetWriter
+from tensorboard_plugin_tfdbg.formats.tf1 import archive as archives
 from tensorboard_plugin_tfdbg.formats.tf1.archive import Archive
 from tensorboard_plugin_tfdbg.formats.tf1.graphs import RunGraph
 from tensorboard_plugin_tfdbg.formats.tf1.messages import parse
@@ -69,22 +70,46 @@ def test_a_value_is_recognised_only_as_what_protobuf_would_make_of_it(data):
         assert recognized == parsed_value(parse("Event", changed), changed)
 
 
-def test_a_run_stays_within_its_limit_and_keeps_a_late_first_fault(tmp_path):
+@pytest.mark.parametrize("parts", [[slice(2)], [slice(1), slice(1, 2)]], ids=["whole", "in parts"])
+def test_a_run_stays_within_its_limit_and_keeps_a_late_first_fault(tmp_path, parts):
     limit = 100_000
     archive = Archive(RunWriter(FileSetWriter(str(tmp_path), "host", 1e9), 1e9), limit)
-    for step in range(1000):
-        run, values = SessionRun(GRAPH, step, step), values_in(step, np.full(100, step < 900, np.float32))
-        archive.add(run, readings_of(values), [value.tensor for value in values])
+    for step in range(400):
+        run, values = SessionRun(GRAPH, step, step), values_in(step, np.full(100, step < 350, np.float32))
+        for part in parts:
+            archive.add(run, readings_of(values[part]), [value.tensor for value in values[part]])
         archive.end(run)
         archive.writer.flush()
     assert sum(file.stat().st_size for file in tmp_path.iterdir()) < limit
     diagnosis, recording = diagnose(tmp_path), read(tmp_path)
     (finding,) = diagnosis.findings
-    assert (finding.step, finding.cause, finding.certain) == (900, "log_of_zero", True)
+    assert (finding.step, finding.cause, finding.certain) == (350, "log_of_zero", True)
     assert "only the steps in which" in diagnosis.notes[0]
-    assert recording.calls.step[-17:].tolist() == list(range(884, 901))
+    assert recording.calls.step[-17:].tolist() == list(range(334, 351))
     (last,) = recording.traces.read([len(recording.traces) - 1])
     assert len(last.graph_execution_trace.tensor_proto.tensor_content) == 400
+
+
+def test_a_loop_that_never_ends_after_a_fault_stays_within_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(archives, "_READINGS_HELD", 100)
+    archive, run = Archive(RunWriter(FileSetWriter(str(tmp_path), "host", 1e9), 1e9), 20_000), SessionRun(GRAPH, 0, 0)
+    for iteration in range(500):
+        values = values_in(iteration, np.float32([0]))
+        archive.add(run, readings_of(values), [value.tensor for value in values])
+    archive.end(run)
+    archive.writer.flush()
+    assert archive.writer.size < 50_000
+    assert diagnose(tmp_path).findings[0].cause == "log_of_zero"
+
+
+def test_whole_tensors_are_read_back_as_their_form_changes(tmp_path):
+    sent = [np.float32([1, 2]), np.float32([3, 4]), np.float32([[5, 6]]), np.int32([[7, 8]]), np.float32([9])]
+    writer = RunWriter(FileSetWriter(str(tmp_path), "host", 1e9), 1e9)
+    values = [value_of(GRAPH.watch("x:0:DebugIdentity"), "cpu", 1e15, raw(array)) for array in sent]
+    writer.write(SessionRun(GRAPH, 0, 0), readings_of(values), [value.tensor for value in values])
+    writer.flush()
+    found = [event.graph_execution_trace.tensor_proto for event in read(tmp_path).traces.read(range(len(sent)))]
+    assert [one.SerializeToString() for one in found] == [wire.tensor(array).SerializeToString() for array in sent]
 
 
 def test_old_pills_make_room_and_a_sample_has_the_first_bad_one(tmp_path, monkeypatch):

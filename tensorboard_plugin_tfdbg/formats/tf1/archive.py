@@ -10,7 +10,7 @@
 from __future__ import annotations
 
 import weakref
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -60,8 +60,10 @@ class Archive:
     def __init__(self, writer: RunWriter, limit_bytes: int) -> None:
         self.writer, self._limit = writer, limit_bytes
         self._seen: weakref.WeakKeyDictionary[RunGraph, _Seen] = weakref.WeakKeyDictionary()
-        self._eventful: weakref.WeakSet[SessionRun] = weakref.WeakSet()
+        # Those with a new fault, and how many of their readings lie past the limit.
+        self._eventful: weakref.WeakKeyDictionary[SessionRun, int] = weakref.WeakKeyDictionary()
         self._held: deque[_Part] = deque()
+        self._held_runs: Counter[SessionRun] = Counter()  # A large one comes in several parts.
         self._held_readings = 0
         self._skipping = False
         self._faults_past_limit = 0
@@ -77,11 +79,15 @@ class Archive:
             self.writer.note(_NO_GRAPH)
         seen = self._seen.get(run.graph) or self._seen.setdefault(run.graph, _Seen())
         seen.history.add(readings)
+        if self._eventful.get(run, 0) >= _READINGS_HELD:  # NaN may keep a loop from ever ending.
+            del self._eventful[run]
         faults = {(reading.watch, reading.flags) for reading in readings if reading.flags & BAD}
         if faults := faults - seen.faults:
             seen.faults |= faults
             self._note_new_faults(run, {watch.node for watch, _ in faults})
         if paused or run in self._eventful or self.writer.size < self._limit // 2:
+            if run in self._eventful and self.writer.size >= self._limit:
+                self._eventful[run] += len(readings)
             self._write_held()
             self.writer.write(run, readings, self._kept(run, readings, tensors, paused))
         else:
@@ -89,6 +95,8 @@ class Archive:
 
     def end(self, run: SessionRun, *, in_good_order: bool = True) -> None:
         writer, seen = self.writer, self._seen.get(run.graph)
+        while len(self._held_runs) > (_RUNS_HELD if writer.size < self._limit else 1):
+            self._drop_oldest()
         if in_good_order:
             writer.end()
         if seen is not None:
@@ -112,7 +120,7 @@ class Archive:
             if self._faults_past_limit > _FAULTS_PAST_LIMIT:
                 self.writer.note(Note("The run reached its size limit, and later NaN or Inf was left out.", blind=True))
                 return
-        self._eventful.add(run)
+        self._eventful.setdefault(run, 0)
 
     def _kept(
         self, run: SessionRun, readings: Sequence[Reading], tensors: Sequence[RawTensor | None], paused: bool
@@ -135,18 +143,25 @@ class Archive:
     def _hold(self, part: _Part) -> None:
         self._held.append(part)
         self._held_readings += len(part.readings)
-        runs_held = _RUNS_HELD if self.writer.size < self._limit else 1
-        while len(self._held) > 1 and (len(self._held) > runs_held or self._held_readings > _READINGS_HELD):
-            self._held_readings -= len(self._held.popleft().readings)
-            if not self._skipping:
-                self._skipping = True
-                self.writer.annotate(Skipping(self.writer.time, self.writer.time))
+        self._held_runs[part.run] += 1
+        while len(self._held) > 1 and self._held_readings > _READINGS_HELD:
+            self._drop_oldest()
         self.writer.note(
             Note(
                 f"This run has used half of its {self._limit >> 20:,} MB. Since then, only the steps in which a tensor "
                 "first holds NaN or Inf are kept, with some before each."
             )
         )
+
+    def _drop_oldest(self) -> None:
+        run, readings = self._held.popleft()
+        self._held_readings -= len(readings)
+        self._held_runs[run] -= 1
+        if not self._held_runs[run]:
+            del self._held_runs[run]
+        if not self._skipping:
+            self._skipping = True
+            self.writer.annotate(Skipping(self.writer.time, self.writer.time))
 
     def _write_held(self) -> None:
         if self._skipping:
@@ -155,6 +170,7 @@ class Archive:
         for run, readings in self._held:
             self.writer.write(run, readings, [None] * len(readings))
         self._held.clear()
+        self._held_runs.clear()
         self._held_readings, self._skipping = 0, False
 
 

@@ -23,7 +23,8 @@ FLOATS = frozenset(map(dtype_code, LARGEST))
 
 _NO_FINITE_VALUE = [math.inf, -math.inf, math.nan, math.nan]
 _SMALL = 1024  # Up to this size, NumPy's overhead for each call outweighs the arithmetic.
-_BLOCK = 1 << 15  # Stays in the processor's cache.
+_BLOCK = 1 << 16  # Stays in the processor's cache.
+_ROW = 4096  # BLAS starts no threads for so few.
 _MOST_REPEATS = 1 << 24
 _MAX_RANK = 254
 
@@ -116,6 +117,8 @@ def _statistics(numbers: npt.NDArray[Any]) -> list[float]:
         block = numbers[begin : begin + _BLOCK]
         if block.dtype.kind != "f" or block.dtype.itemsize < 4:
             block = block.astype(np.float64)
+        elif not block.flags.aligned:  # As it lies in a message. Each NumPy call would make its own copy.
+            block = block.copy()
         least, most = float(block.min()), float(block.max())
         if not -math.inf < least <= most < math.inf:
             nans += int(np.count_nonzero(np.isnan(block)))
@@ -128,14 +131,26 @@ def _statistics(numbers: npt.NDArray[Any]) -> list[float]:
         negatives += int(np.count_nonzero(block < 0)) if least < 0 else 0
         positives += int(np.count_nonzero(block > 0)) if most > 0 else 0
         low, high = min(low, least), max(high, most)
-        wide = block.astype(np.float64)
-        block_mean = float(np.einsum("i->", wide)) / len(wide)
-        wide -= block_mean
-        shift, share = block_mean - mean, len(wide) / (count + len(wide))
-        squares += float(np.einsum("i,i->", wide, wide)) + (shift * shift * count * share if count else 0)
-        mean, count = mean + shift * share, count + len(wide)
+        block_mean, block_squares = _moments(block.astype(np.float64, copy=False))
+        shift, share = block_mean - mean, len(block) / (count + len(block))
+        squares += block_squares + (shift * shift * count * share if count else 0)
+        mean, count = mean + shift * share, count + len(block)
     moments = [low, high, mean, squares / count] if count else _NO_FINITE_VALUE
     return [nans, neg_infs, negatives, count - negatives - positives, positives, pos_infs, *moments]
+
+
+def _moments(numbers: npt.NDArray[np.float64]) -> tuple[float, float]:
+    """The mean, and the sum of the squared deviations from it."""
+    mean, squares = float(np.einsum("i->", numbers)) / len(numbers), _sum_of_squares(numbers)
+    deviations = squares - mean * mean * len(numbers)
+    has_lost_few_digits = squares / 1000 <= deviations < math.inf
+    return mean, deviations if has_lost_few_digits else _sum_of_squares(numbers - mean)
+
+
+def _sum_of_squares(numbers: npt.NDArray[np.float64]) -> float:
+    whole = len(numbers) - len(numbers) % _ROW
+    rows, rest = numbers[:whole].reshape(-1, 1, _ROW), numbers[whole:]
+    return float((rows @ rows.transpose(0, 2, 1)).sum() + rest @ rest)
 
 
 def _statistics_together(arrays: list[npt.NDArray[Any]]) -> list[list[float]]:

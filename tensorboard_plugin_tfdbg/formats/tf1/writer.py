@@ -15,7 +15,7 @@ import numpy as np
 from .. import annotations as side_file
 from ..annotations import NO_ITERATION, TENSOR_ROW, Annotation, Form, Note
 from ..file_set import RecordSink
-from ..messages import DebugEvent, Mode, Tensor
+from ..messages import DebugEvent, Mode
 from ..tensors import FLOAT64, dtype_name
 from . import pills
 from .context import ContextWriter, WrittenGraph
@@ -27,15 +27,47 @@ _TRACES = "graph_execution_traces"
 _TICK_SECONDS = 1e-6  # A few times the resolution of a float64 time.
 _SUMMARY = struct.Struct("<11d")
 _NO_DEVICE = -1
-_Layout = tuple[bytes, int, bytes]  # The bytes before a trace's summary, its tensor's id, and the bytes after.
+
+
+class _Site:
+    """Encodes the traces of one tensor, without their times. They differ only in their last numbers."""
+
+    def __init__(self, graph: WrittenGraph, watch: Watch, device: str) -> None:
+        self._fields = {"tfdbg_context_id": graph.id, "op_name": watch.node, "output_slot": watch.slot}
+        self._fields["device_name"] = device
+        self._id = graph.first_tensor_ids.get(watch.node, 0) + watch.slot
+        marker = b"\xff" * _SUMMARY.size  # No name holds it, since it is not UTF-8.
+        vector = RawTensor(FLOAT64, (_SUMMARY.size // 8,), marker)
+        self._summary_head, _, self._tail = self._encoded(Mode.FULL_HEALTH, vector).partition(marker)
+        self._whole_head = b""
+        self._whole_form: object = None
+
+    def summary(self, pill: pills.Pill) -> bytes:
+        _, size, nans, neg_infs, negatives, zeros, positives, pos_infs = pill[: pills.MIN]
+        form = self._id, _NO_DEVICE, pill[pills.DTYPE], pill[pills.RANK], size
+        numbers = _SUMMARY.pack(*form, neg_infs, pos_infs, nans, negatives, zeros, positives)
+        return self._summary_head + numbers + self._tail
+
+    def whole(self, tensor: RawTensor) -> bytes:
+        if tensor.listed is not None:
+            return self._encoded(Mode.FULL_TENSOR, tensor)
+        if (form := (tensor.dtype, tensor.shape, len(tensor.content))) != self._whole_form:
+            head = self._encoded(Mode.FULL_TENSOR, tensor)[: -len(tensor.content) - len(self._tail)]
+            self._whole_head, self._whole_form = head, form
+        return b"".join((self._whole_head, tensor.content, self._tail))
+
+    def _encoded(self, mode: Mode, tensor: RawTensor) -> bytes:
+        event = DebugEvent(graph_execution_trace={**self._fields, "tensor_debug_mode": mode})
+        event.graph_execution_trace.tensor_proto.MergeFromString(tensor.message().SerializeToString())
+        encoded: bytes = event.SerializeToString()
+        return encoded
 
 
 class RunWriter:
     def __init__(self, files: RecordSink, start_time: float, run_id: str | None = None) -> None:
         self._files = files
         self._context = ContextWriter(files)
-        self._layouts: weakref.WeakKeyDictionary[RunGraph, dict[tuple[Watch, str], _Layout]]
-        self._layouts = weakref.WeakKeyDictionary()
+        self._sites: weakref.WeakKeyDictionary[RunGraph, dict[tuple[Watch, str], _Site]] = weakref.WeakKeyDictionary()
         self._open: SessionRun | None = None  # That of the last trace, until its end has been written.
         self._notes: set[Note] = set()
         self._resting = False
@@ -58,17 +90,12 @@ class RunWriter:
         """Each reading becomes a trace, with its whole tensor if `tensors` has that."""
         if self._open is not run:  # Runs that overlap are written in turns, and each turn is read as a call.
             self.end()
-        graph, layouts = self.graph_of(run, readings[0].time / 1e6), self._layouts.setdefault(run.graph, {})
+        graph, sites = self.graph_of(run, readings[0].time / 1e6), self._sites.setdefault(run.graph, {})
         self._open, forms, rows = run, dict[tuple[float, ...], int](), []
         for (watch, device, time, pill, flags), tensor in zip(readings, tensors, strict=True):
             self.time = max(time / 1e6, self.time + _TICK_SECONDS)
-            if tensor is not None:
-                payload = _trace(graph, watch, device, Mode.FULL_TENSOR, tensor.message().SerializeToString())
-            else:
-                layout = layouts.get((watch, device)) or layouts.setdefault(
-                    (watch, device), _layout(graph, watch, device)
-                )
-                payload = layout[0] + _summary(layout[1], pill) + layout[2]
+            site = sites.get((watch, device)) or sites.setdefault((watch, device), _Site(graph, watch, device))
+            payload = site.summary(pill) if tensor is None else site.whole(tensor)
             offset = self._files.append(_TRACES, TIME.pack(TIME_TAG, self.time) + payload)
             form = forms.setdefault((pill[pills.SIZE], *pill[pills.DTYPE :]), len(forms))
             rows.append((offset, watch.slot, run.step, NO_ITERATION, form, flags, pill[pills.MIN], pill[pills.MAX]))
@@ -103,30 +130,6 @@ class RunWriter:
 
     def _add_details(self, **fields: Any) -> None:
         self.annotate(msgspec.structs.replace(side_file.EventDetails(b"", b"", b"", [], [], []), **fields))
-
-
-def _trace(graph: WrittenGraph, watch: Watch, device: str, mode: Mode, tensor: bytes) -> bytes:
-    """All of its record but the time, which comes first."""
-    event = DebugEvent()
-    trace = event.graph_execution_trace
-    trace.tfdbg_context_id, trace.op_name, trace.output_slot = graph.id, watch.node, watch.slot
-    trace.tensor_debug_mode, trace.device_name = mode, device
-    trace.tensor_proto.MergeFromString(tensor)
-    encoded: bytes = event.SerializeToString()
-    return encoded
-
-
-def _layout(graph: WrittenGraph, watch: Watch, device: str) -> _Layout:
-    marker = b"\xff" * _SUMMARY.size  # No name holds it, since it is not UTF-8.
-    vector = Tensor(dtype=FLOAT64, tensor_shape={"dim": [{"size": _SUMMARY.size // 8}]}, tensor_content=marker)
-    head, _, tail = _trace(graph, watch, device, Mode.FULL_HEALTH, vector.SerializeToString()).partition(marker)
-    return head, graph.first_tensor_ids.get(watch.node, 0) + watch.slot, tail
-
-
-def _summary(tensor_id: int, pill: pills.Pill) -> bytes:
-    _, size, nans, neg_infs, negatives, zeros, positives, pos_infs = pill[: pills.MIN]
-    form = tensor_id, _NO_DEVICE, pill[pills.DTYPE], pill[pills.RANK], size
-    return _SUMMARY.pack(*form, neg_infs, pos_infs, nans, negatives, zeros, positives)
 
 
 def _form(size: float, dtype: float, rank: float, *dimensions: float) -> Form:
