@@ -14,6 +14,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, TimeoutError
 from typing import NamedTuple
 
+from ..formats.annotations import Note
 from ..formats.file_set import FileSetWriter
 from ..formats.tf1.archive import Archive
 from ..formats.tf1.session_runs import Reading, SessionRun, Value, readings_of
@@ -26,6 +27,10 @@ RUNS_FOLDER = "received"
 _LOGGER = logging.getLogger(__name__)
 _BACKLOG_BYTES = 128 << 20
 _SAVE_SECONDS = 0.5
+_NO_LINES = Note(
+    "No stack traces came with some values, so their ops have no file and line. TensorBoardDebugWrapperSession and "
+    "its hook send them, unless send_traceback_and_source_code is False."
+)
 
 
 class Delivery(NamedTuple):
@@ -142,6 +147,8 @@ class Clerk:
 
 
 def _write(archive: Archive, delivery: Delivery, readings: list[Reading]) -> int:
+    if readings and delivery.run.tracebacks is None and delivery.run.graph.is_known:
+        archive.writer.note(_NO_LINES)
     archive.add(delivery.run, readings, [value.tensor for value in delivery.values], paused=delivery.paused)
     if delivery.ends:
         archive.end(delivery.run, in_good_order=not delivery.cut_off)

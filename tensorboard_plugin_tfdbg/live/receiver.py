@@ -24,6 +24,7 @@ from .chunks import TooLarge
 from .clerk import Clerk
 from .inbox import Inbox
 from .programs import Peer, Programs
+from .read_ahead import read_ahead
 from .settings import Settings
 from .stepper import Stepper
 from .stream import Office, Stream, Unfinished
@@ -32,6 +33,7 @@ _LOGGER = logging.getLogger(__name__)
 _MOST_CALLS = 256
 _PROBLEMS_KEPT = 10
 _QUIET_SECONDS, _FAREWELL_SECONDS, _GRACE_SECONDS, _FLUSH_SECONDS = 1.5, 4.0, 1.0, 10.0
+_CANCELLATION_SECONDS = 0.02
 _LEAST_TRANSPORT_LIMIT = 256 << 20  # Up to this, a message is read so that its refusal can name our flag.
 
 
@@ -135,11 +137,13 @@ class Receiver:
     def _send_events(self, payloads: Iterator[bytes], context: Any) -> Iterator[bytes]:
         stream, failed = Stream(self._office, _peer_of(context), context.is_active), True
         try:
-            for payload in payloads:
+            for payload in read_ahead(payloads, context, stream.values_are_urgent):
                 if (reply := stream.receive(payload)) is not None:
                     yield reply
             if reply := stream.last_reply():
                 yield reply
+            if stream.lacks_values():  # gRPC reports that a client has died just after the end of its messages.
+                time.sleep(_CANCELLATION_SECONDS)
             failed = not context.is_active()
         except (Malformed, TooLarge) as error:
             self._refuse(context, error)

@@ -128,6 +128,14 @@ class Stream:
             return self._on_metadata(parse_metadata(text))
         return None
 
+    def values_are_urgent(self) -> bool:
+        """Whether the client may wait for an answer to one, or may have to be stopped at one."""
+        return bool(self._may_stop or self._spare_replies)
+
+    def lacks_values(self) -> bool:
+        """Whether its `Session.run` stopped halfway."""
+        return not self._overlapped and any(one.seen and one.run.graph.awaits_more(one.seen) for one in self._runs)
+
     def last_reply(self) -> bytes | None:
         """Leaves no gate waiting, so that nothing about them need be remembered. The client reads it as it closes."""
         return _gates([*self._waiting.values(), *self._doubtful], Gate.SEND) or None

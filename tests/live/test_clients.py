@@ -64,6 +64,7 @@ def test_a_process_that_begins_again_gets_a_new_run(listener, record):
     )
     line = line_of(listener.source(""), "# origin")
     assert [(one.step, one.line) for run in (first, second) for one in diagnose(run).findings] == [(1, line), (3, None)]
+    assert "send_traceback_and_source_code" in diagnose(second).notes[0]
 
 
 def test_the_hook_works_and_a_graph_that_grows_stays_one_run(listener, record):

@@ -1,16 +1,21 @@
 """What only a client made by hand can send, and the flags."""
 
 import json
+import queue
 import subprocess
+from unittest import mock
 
 import grpc
 import numpy as np
 import pytest
 
 from tensorboard_plugin_tfdbg.formats.tf1.messages import CLASSES
+from tensorboard_plugin_tfdbg.live import read_ahead
+from tensorboard_plugin_tfdbg.live.receiver import Receiver
+from tensorboard_plugin_tfdbg.live.settings import Settings
 
 from ..support.dumps import diagnose, framed, read
-from ..support.tensorboard_process import WITHOUT_TENSORFLOW
+from ..support.tensorboard_process import WITHOUT_TENSORFLOW, wait_until
 from . import wire
 
 GRAPH = wire.definition(x=("Placeholder",), y=("Log", "x"))
@@ -89,6 +94,37 @@ def test_a_worker_that_sends_no_metadata_has_its_steps_counted(listener):
     with listener.new_runs() as runs:
         assert wire.send_events(listener.address, wire.graph_chunk(GRAPH), *values) == [b""]
     assert diagnose(runs[0]).findings[0].step == 1
+
+
+def test_values_arrive_while_their_stream_stays_open(listener):
+    sending = queue.Queue()
+    with wire.connect(listener.address) as channel:
+        replies = channel.stream_stream("/tensorflow.EventListener/SendEvents")(iter(sending.get, None))
+        sending.put(wire.value("lingering", ZERO))
+        try:
+            assert wait_until(lambda: listener.pills("lingering"))["lingering"][0]["shape"] == [1]
+        finally:
+            sending.put(None)
+        assert list(replies) == []
+
+
+@pytest.mark.parametrize("reads_ahead", [True, False])
+def test_a_long_stream_arrives_in_order_with_or_without_grpcs_private_api(tmp_path, monkeypatch, reads_ahead):
+    monkeypatch.setattr(read_ahead, "_BATCH_MESSAGES", 1)  # So that reading stops and resumes.
+    if not reads_ahead:
+        monkeypatch.setattr(read_ahead, "ReceiveMessageOperation", None)
+    receiver = Receiver(Settings(port=0), str(tmp_path))
+    monkeypatch.setattr(receiver.programs, "all", list)  # It would linger for the program's next Session.run.
+    reader = mock.Mock(wraps=read_ahead._Reader)
+    monkeypatch.setattr(read_ahead, "_Reader", reader)
+    names = [f"op{number}" for number in range(100)]
+    try:
+        wire.send_events(receiver.address, wire.metadata(), *(wire.value(name, ZERO) for name in names))
+    finally:
+        receiver.stop()
+    traces = read(tmp_path).traces
+    assert [traces.site_of(index).op_name for index in range(len(traces))] == names
+    assert reader.called == reads_ahead
 
 
 def test_a_distributed_session_sends_its_graph_late_and_counts_from_zero(listener):

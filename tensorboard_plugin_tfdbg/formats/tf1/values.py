@@ -18,6 +18,7 @@ from ..tensors import elements_in, item_bytes, shape_of, stored_elements
 from .messages import CLASSES, Envelope, envelope_of
 
 TIME, TIME_TAG = struct.Struct("<Bd"), 0x09
+_SUMMARY_TAG = b"\x2a"
 _NAME_SEARCH_BYTES, _TAIL_KEY_BYTES = 1024, 16
 _COPIED_BYTES = 4096  # Up to this, a copy is cheaper than a view.
 _MOST_LAYOUTS = 1 << 15
@@ -67,6 +68,11 @@ class _Layout(NamedTuple):
 
 
 _LAYOUTS: dict[tuple[int, bytes, bytes], _Layout] = {}
+
+
+def is_value(payload: bytes) -> bool:
+    """At a glance, for an event as TensorFlow lays it out."""
+    return payload.startswith(_SUMMARY_TAG, TIME.size) and payload[0] == TIME_TAG
 
 
 def recognized_value(payload: bytes) -> SentValue | None:
