@@ -8,6 +8,7 @@ if (location.search.includes('name=tfdbg')) {
   const timeline = () => find('canvas[aria-label=Timeline]');
 
   let unanswered = 0;
+  let onAllAnswered;
   const plainFetch = fetch;
   window.fetch = async (url, options) => {
     const counts = !url.startsWith('overview');
@@ -18,13 +19,19 @@ if (location.search.includes('name=tfdbg')) {
       return { ok: response.ok, status: response.status, json: async () => body };
     } finally {
       unanswered -= counts;
+      if (!unanswered) onAllAnswered?.();
     }
   };
 
-  // When the first frame was drawn with nothing left to ask.
+  // When the first frame was drawn with nothing left to ask. Asking for frames meanwhile would slow the page down.
   async function settled() {
-    do await nextFrame();
-    while (unanswered);
+    do {
+      while (unanswered) {
+        await new Promise((resolve) => (onAllAnswered = resolve));
+        await new Promise((resolve) => setTimeout(resolve)); // An answer may lead to the next question.
+      }
+      await nextFrame();
+    } while (unanswered);
     return performance.now();
   }
 

@@ -30,13 +30,14 @@ class _Repeats(NamedTuple):
     events: Events
     indices: Array
     steps: Array
+    is_bad: Array
 
     def ref(self, row: int) -> ExecutionRef | TraceRef:
         return (TraceRef if isinstance(self.events, Traces) else ExecutionRef)(int(self.indices[row]))
 
     def telling(self, rows: slice) -> int:
         """The first that is bad, or else the first."""
-        return int(rows.start + (self.events.flags[self.indices[rows]] & BAD != 0).argmax())
+        return int(rows.start + self.is_bad[rows].argmax())
 
 
 class Histories:
@@ -82,12 +83,12 @@ class Histories:
         self, repeats: _Repeats, rows: list[slice], recorded: Iterable[tuple[int, int, float, int]]
     ) -> list[HistoryPoint]:
         telling = [repeats.telling(span) if span.stop > span.start else None for span in rows]
-        bad = [row for row in telling if row is not None and repeats.events.flags[repeats.indices[row]] & BAD]
+        bad = [row for row in telling if row is not None and repeats.is_bad[row]]
         bad = bad[: int((np.cumsum(repeats.events.size[repeats.indices[bad]]) <= _MAX_READ_BYTES).sum()) or 1]
         healths = dict(zip(bad, self._healths(repeats, bad), strict=True))
         points = []
         for row, (first_step, last_step, peak, state) in zip(telling, recorded, strict=True):
-            own = State.FINE if row is None else self._states.of(repeats.ref(row))
+            own = self._states.of(repeats.ref(row)) if row is not None and repeats.is_bad[row] else State.FINE
             points.append(
                 HistoryPoint(
                     first_step=int(first_step),
@@ -130,4 +131,5 @@ class Histories:
             steps, positions = trace_steps(recording, indices), self._order.of_traces(indices)
         steps = np.where(steps >= 0, steps, self._axis.at(positions).clip(0))
         by_step = np.argsort(steps, kind="stable")
-        return _Repeats(recording.traces if is_trace else recording.executions, indices[by_step], steps[by_step])
+        events, indices = recording.traces if is_trace else recording.executions, indices[by_step]
+        return _Repeats(events, indices, steps[by_step], events.flags[indices] & BAD != 0)

@@ -1,5 +1,6 @@
 import { css, html, nothing } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
+import { guard } from 'lit/directives/guard.js';
 import { api } from '../../api/client';
 import type { HistoryPoint, Layers, TensorHistory } from '../../api/types';
 import { countOf, formatCount } from '../../lib/format';
@@ -98,7 +99,10 @@ export class HistoryView extends StoreElement {
         ${
           layers.has_sizes
             ? html`<span class="legend muted">
-                ×1<span class="ramp"></span>${formatGrowth(fullScale(layers))}<span class="bad"></span>NaN or Inf
+                ×1<span class="ramp"></span>${guard([layers], () => formatGrowth(fullScale(layers)))}<span
+                  class="bad"
+                ></span
+                >NaN or Inf
               </span>`
             : nothing
         }

@@ -1,5 +1,6 @@
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property, query, state } from 'lit/decorators.js';
+import { guard } from 'lit/directives/guard.js';
 import type { Layer, Layers } from '../../api/types';
 import { besidePointer, freshSurface, Painted } from '../../lib/canvas';
 import { formatCount } from '../../lib/format';
@@ -60,14 +61,7 @@ export class LayerHeatmap extends LitElement {
     const box = selected === undefined ? undefined : columns.boxOf(selected, 2);
     return html`
       <ul aria-label="Layers" @keydown=${arrowKeys({ activate: true })}>
-        ${this.layers.layers.map(
-          (layer, row) =>
-            html`<li>
-              <button tabindex=${row ? -1 : 0} @click=${() => this.pick(layer, this.tellingColumn(layer))}>
-                ${tail(titleOf(layer))}</button
-              ><span class="summary muted clip">${this.summary(layer)}</span>
-            </li>`,
-        )}
+        ${guard([this.layers], () => this.layers.layers.map((layer, row) => this.renderName(layer, row)))}
       </ul>
       <canvas
         aria-hidden="true"
@@ -80,6 +74,14 @@ export class LayerHeatmap extends LitElement {
       ${box && html`<div class="selected" style="left: ${NAMES_PX + box.left}px; width: ${box.width}px"></div>`}
       ${this.renderTooltip()}
     `;
+  }
+
+  private renderName(layer: Layer, row: number) {
+    return html`<li>
+      <button tabindex=${row ? -1 : 0} @click=${() => this.pick(layer, this.tellingColumn(layer))}>
+        ${tail(titleOf(layer))}</button
+      ><span class="summary muted clip">${this.summary(layer)}</span>
+    </li>`;
   }
 
   private renderTooltip() {

@@ -9,7 +9,6 @@ export interface Scene {
   geometry: Geometry;
   tracks: Tracks;
   findings: Finding[];
-  selected: number | undefined;
 }
 
 const MIN_MARK_PX = 3;
@@ -30,7 +29,7 @@ class Painter {
     private readonly tracks: Tracks,
   ) {}
 
-  paint({ findings, selected }: Scene): void {
+  paint({ findings }: Scene): void {
     const { geometry, tracks } = this;
     const shown = [...tracks.lanes.entries()].filter(([row]) => {
       const top = geometry.topOf(row);
@@ -44,7 +43,6 @@ class Painter {
     this.label(findings.length ? 'Findings' : '', AXIS_PX, MARKERS_PX);
     this.within(GUTTER_PX - MARKER_PX, 0, () => {
       this.paintSteps();
-      if (selected !== undefined) this.paintSelection(selected);
       this.paintMarkers(findings);
     });
   }
@@ -172,21 +170,6 @@ class Painter {
     const gaps = this.tracks.gaps.filter(({ position }) => position > view.begin && position < view.end);
     const leftOut = gaps.reduce((sum, gap) => sum + gap.steps, 0);
     return Math.max(steps.length, (steps.at(-1) ?? 0) - (steps[0] ?? 0) + 1 - leftOut);
-  }
-
-  private paintSelection(position: number): void {
-    const { context, geometry } = this;
-    const [left, width] = [Math.round(geometry.xOf(position)), Math.round(geometry.eventPx)];
-    context.fillStyle = context.strokeStyle = this.theme('accent');
-    context.lineWidth = 2;
-    if (width < 6) context.fillRect(left + width / 2 - 1, HEAD_PX - 3, 2, geometry.height);
-    else
-      context.strokeRect(
-        left,
-        HEAD_PX - 1,
-        width - 1,
-        Math.min(geometry.height - 2, geometry.topOf(this.tracks.lanes.length)) - HEAD_PX + 2,
-      );
   }
 
   /** Harmful findings are solid and come first, so that they get the room for their labels. */

@@ -32,7 +32,7 @@ export class TimelineCanvas extends StoreElement {
   private readonly tracks = this.resource(api.tracks);
   private readonly painted = new Painted();
   private selected?: { ref: string; position: number };
-  private drag?: { startX: number; startView: Range; moved: boolean };
+  private drag?: { startX: number; startView: Range; moved: boolean; click?: () => void };
 
   private readonly actions: Partial<Record<Command, () => void>> = {
     'zoom-in': () => this.zoomBy(2),
@@ -119,8 +119,19 @@ export class TimelineCanvas extends StoreElement {
           ></canvas>
         </div>
       </div>
-      ${this.renderTooltip()}
+      ${this.renderCursor()} ${this.renderTooltip()}
     `;
+  }
+
+  /** It is no part of the canvas, which a new selection would otherwise have to paint again. */
+  private renderCursor() {
+    const box = this.selected && this.geometry.cursorAt(this.selected.position, this.laneCount);
+    if (!box) return nothing;
+    const { left, top, width, height } = box;
+    return html`<div
+      class="cursor"
+      style="left: ${left}px; top: ${top}px; width: ${width}px; height: ${height}px"
+    ></div>`;
   }
 
   private renderTooltip() {
@@ -134,11 +145,10 @@ export class TimelineCanvas extends StoreElement {
   override updated(): void {
     const { geometry, scrollPx } = this;
     const { width, height, view } = geometry;
-    const [tracks, findings, selected] = [this.tracks.latest, this.store.diagnosis?.findings, this.selected?.position];
-    if (!this.painted.isStale(tracks, findings, selected, view.begin, view.end, width, height, scrollPx)) return;
+    const [tracks, findings] = [this.tracks.latest, this.store.diagnosis?.findings];
+    if (!this.painted.isStale(tracks, findings, view.begin, view.end, width, height, scrollPx)) return;
     const surface = freshSurface(this.canvas, width, height);
-    if (surface && tracks && this.total)
-      paintTimeline(surface, { geometry, tracks, findings: findings ?? [], selected });
+    if (surface && tracks && this.total) paintTimeline(surface, { geometry, tracks, findings: findings ?? [] });
   }
 
   private targetAt(x: number, y: number): Target | undefined {
@@ -149,7 +159,19 @@ export class TimelineCanvas extends StoreElement {
   private onPointerDown(event: PointerEvent): void {
     if (event.button !== 0) return;
     this.canvas.setPointerCapture(event.pointerId);
-    this.drag = { startX: event.offsetX, startView: this.view, moved: false };
+    const click = this.prepareClick(this.targetAt(event.offsetX, event.offsetY));
+    this.drag = { startX: event.offsetX, startView: this.view, moved: false, click };
+  }
+
+  /** The server finds the event while the button is still down. */
+  private prepareClick({ finding, ref, events }: Partial<Target> = {}): (() => void) | undefined {
+    const { store } = this;
+    if (finding) return () => store.selectFinding(finding);
+    if (ref) return () => store.reveal(ref);
+    if (!events || !store.run) return undefined;
+    const picked = api.pick({ run: store.run.name, ...events });
+    picked.catch(() => undefined); // A drag never asks what became of it.
+    return () => store.seekAndReveal(() => picked);
   }
 
   private onPointerMove({ offsetX, offsetY }: PointerEvent): void {
@@ -160,12 +182,9 @@ export class TimelineCanvas extends StoreElement {
     if (drag.moved) this.show(panned(drag.startView, (drag.startX - offsetX) / this.geometry.eventPx, this.total));
   }
 
-  private onPointerUp({ offsetX, offsetY }: PointerEvent): void {
-    const { finding, ref, events } = (this.drag?.moved === false ? this.targetAt(offsetX, offsetY) : undefined) ?? {};
+  private onPointerUp(): void {
+    if (this.drag?.moved === false) this.drag.click?.();
     this.drag = undefined;
-    if (finding) this.store.selectFinding(finding);
-    else if (ref) this.store.reveal(ref);
-    else if (events) this.store.seekAndReveal((run, signal) => api.pick({ run, ...events }, signal));
   }
 
   private onDoubleClick({ offsetX }: MouseEvent): void {
@@ -232,6 +251,12 @@ export class TimelineCanvas extends StoreElement {
         display: block;
         cursor: pointer;
         touch-action: pan-y;
+      }
+      .cursor {
+        position: absolute;
+        box-shadow: inset 0 0 0 2px var(--accent);
+        forced-color-adjust: none;
+        pointer-events: none;
       }
     `,
   ];
