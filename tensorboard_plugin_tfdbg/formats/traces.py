@@ -135,6 +135,8 @@ class TraceDecoder:
         if layout.summary_bytes:
             summaries = gather_rows(data, head_ends, layout.summary_bytes, "<f8")
             columns.flags[matched] = summary_flags(layout.mode, summaries)
+        else:
+            columns.flags[matched] = 0  # Another layout may have been tried on them.
         unmatched: Offsets = rows[columns.site[rows] == UNREADABLE]
         return unmatched
 

@@ -1,3 +1,5 @@
+from itertools import chain
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -65,3 +67,9 @@ def test_the_two_paths_agree_on_any_bytes(real, data):
         )
         written.insert(data.draw(st.integers(0, len(written))), changed)
     assert decode(written, gather=True) == decode(written, gather=False)
+
+
+def test_a_record_keeps_nothing_of_a_layout_that_it_did_not_fit(record):
+    by_mode = [payloads(file_of(record.program(MIXED, mode), "graph_execution_traces")) for mode in MODES]
+    for written in (list(chain(*by_mode)), list(chain(*by_mode[::-1]))):
+        assert decode(written, gather=True) == decode(written, gather=False)
