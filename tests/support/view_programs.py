@@ -24,6 +24,14 @@ for step in range(500):
     train_step(tf.constant(1.0 if step < 200 else 1.2))
 """
 
+LOG_OF_SMALL_AND_ZERO = """
+import tensorflow as tf
+
+step = tf.function(lambda x: tf.reduce_sum(tf.math.log(x)))
+for least in (1e-20, 0.0):
+    step(tf.constant([least, 1e-20, 0.5]))
+"""
+
 TENSORS = """
 import numpy as np
 import tensorflow as tf

@@ -89,13 +89,15 @@ class Histories:
         points = []
         for row, (first_step, last_step, peak, state) in zip(telling, recorded, strict=True):
             own = self._states.of(repeats.ref(row)) if row is not None and repeats.is_bad[row] else State.FINE
+            health = healths.get(row) if row is not None else None
+            peak = np.fmax(peak, log2_peak([health]))  # An Inf hides the finite extreme on its side, unless counted.
             points.append(
                 HistoryPoint(
                     first_step=int(first_step),
                     last_step=int(last_step),
                     peak=None if math.isnan(peak) else float(f"{2.0 ** min(peak, 1023.999):.5g}"),
                     state=int(own or state),
-                    health=healths.get(row) if row is not None else None,
+                    health=health,
                     ref=None if row is None else str(repeats.ref(row)),
                 )
             )

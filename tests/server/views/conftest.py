@@ -5,7 +5,7 @@ import pytest
 from ...support.dumps import copy_of
 from ...support.recorder import CASES
 from ...support.tensorboard_process import WITHOUT_TENSORFLOW, TensorBoard
-from ...support.view_programs import MASK_THEN_LOG, SLOW_DIVERGENCE, TENSORS
+from ...support.view_programs import LOG_OF_SMALL_AND_ZERO, MASK_THEN_LOG, SLOW_DIVERGENCE, TENSORS
 
 STOCK = (
     "cond_in_nested_while",
@@ -26,6 +26,7 @@ def logdir(record, tmp_path_factory):
     dumps.update({mode: record.program(MASK_THEN_LOG, mode) for mode in ("FULL_HEALTH", "FULL_TENSOR", "NO_TENSOR")})
     dumps["tensors"] = record.program(TENSORS, "FULL_TENSOR")
     dumps["divergence"] = record.own(SLOW_DIVERGENCE)
+    dumps["small and zero"] = record.own(LOG_OF_SMALL_AND_ZERO)
     dumps["guarded"] = record.program((CASES / "log_zero.py").read_text(), None, recorder="guard")
     logdir = tmp_path_factory.mktemp("views")
     for name, dump in dumps.items():

@@ -45,6 +45,13 @@ def test_a_dump_of_whole_tensors_has_sizes(run):
     assert full.layers(ref=matmul)["has_sizes"]
 
 
+def test_an_inf_does_not_hide_the_largest_finite_value_on_its_side(run):
+    logs = run("small and zero")
+    points = logs.history(ref=logs.origin)["points"]
+    assert [point["state"] for point in points] == [State.FINE, State.NEG_INF]
+    assert [point["peak"] for point in points] == pytest.approx([46.05, 46.05], rel=0.05)
+
+
 def test_a_dump_without_values_has_no_history(run):
     blind = run("NO_TENSOR")
     assert not blind.history(ref="t5")["checked"] and blind.layers(ref="t5")["layers"] == []
