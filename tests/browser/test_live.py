@@ -56,6 +56,7 @@ def test_from_an_empty_logdir_to_a_paused_value_and_its_health_pill(listener, re
         bar.get_by_label("Where to break").fill(f"train.py:{line_of(listener.source(''), '# product')}")
         bar.get_by_label("Where to break").press("Enter")
         expect(bar.get_by_role("listitem")).to_contain_text(re.compile(r"\d tensors"))
+        tab.check_accessibility()
         press("Continue")
         expect(bar).to_contain_text("Breakpoint in step 5")
         bar.get_by_role("button", name="Remove the breakpoint").click()
