@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 
-def test_opens_on_the_op_step_and_line_of_the_fault(open_tab, start_tensorboard, record_program):
-    tab = open_tab(start_tensorboard("--logdir", record_program()))
+def test_opens_on_the_op_step_and_line_of_the_fault(open_tab, start_viewer, record_program):
+    tab = open_tab(start_viewer("--logdir", record_program()))
     expect(tab.page.get_by_role("tab", name="NaN Debugger")).to_have_attribute("aria-selected", "true")
     expect(tab.verdict.get_by_role("heading", level=1)).to_contain_text("Step 30: Log made -Inf")
     expect(tab.verdict.get_by_role("button", name="program.py:10")).to_be_visible()

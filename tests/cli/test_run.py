@@ -119,7 +119,11 @@ def test_a_program_without_tensorflow_is_told_that_nothing_was_recorded(tmp_path
 
 @pytest.mark.parametrize(
     ("options", "status", "done"),
-    [([], 1, [0, 1, 2]), (["--stop"], 1, [0, 1, 2]), (["--skip", "2"], 7, [0, 1, 2, 3, 4])],
+    [
+        ([], 1, [0, 1, 2]),
+        pytest.param(["--stop"], 1, [0, 1, 2], marks=pytest.mark.thorough),
+        (["--skip", "2"], 7, [0, 1, 2, 3, 4]),
+    ],
 )
 def test_guard(tmp_path, options, status, done):
     (tmp_path / "train.py").write_text(TRAINING)

@@ -4,6 +4,7 @@ import pytest
 
 from ..support.cases import FOR_TENSORFLOWS_RECORDER, SOURCES, check
 from ..support.dumps import diagnose
+from ..support.sampling import sampled
 
 
 @pytest.mark.parametrize("case", FOR_TENSORFLOWS_RECORDER)
@@ -16,7 +17,9 @@ def test_case(record, case, request):
     assert diagnosis.notes == ()
 
 
-@pytest.mark.parametrize("mode", ["CURT_HEALTH", "CONCISE_HEALTH", "FULL_TENSOR"])
+@pytest.mark.parametrize(
+    "mode", sampled(["CURT_HEALTH", "CONCISE_HEALTH", "FULL_TENSOR"], except_for=["CONCISE_HEALTH"])
+)
 @pytest.mark.parametrize(
     "case",
     [

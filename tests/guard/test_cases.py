@@ -5,6 +5,7 @@ import pytest
 from ..support.cases import HAS_KERAS_3, SOURCES, check
 from ..support.dumps import diagnose
 from ..support.recorder import printed
+from ..support.sampling import sampled
 
 HARMFUL = """
 attention_mask_full_row constant_column divergence empty_mean fused_adam_half half_cast keras_loss keras_loss_xla
@@ -20,7 +21,7 @@ def skip_fit_in_keras_2(case):
         pytest.skip("The guard refuses the fit of Keras 2")
 
 
-@pytest.mark.parametrize("case", HARMFUL)
+@pytest.mark.parametrize("case", sampled(HARMFUL, usually=HARMFUL[::2]))
 def test_the_same_op_line_and_step_as_under_the_recorder(record, case):
     guarded = diagnose(record.program(SOURCES[case], None, recorder="guard"))
     check(guarded, SOURCES[case])

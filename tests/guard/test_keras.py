@@ -8,6 +8,7 @@ import pytest
 from ..support.cases import HAS_KERAS_3
 from ..support.dumps import diagnose, line_of
 from ..support.recorder import printed
+from ..support.sampling import sampled
 
 needs_keras_3 = pytest.mark.skipif(not HAS_KERAS_3, reason="The guard refuses the fit of Keras 2")
 
@@ -61,7 +62,7 @@ SET_UPS = {
 
 
 @needs_keras_3
-@pytest.mark.parametrize("set_up", SET_UPS)
+@pytest.mark.parametrize("set_up", sampled(SET_UPS, except_for=["generator", "mirrored"]))
 def test_healthy_weights_match_and_a_fault_is_explained(record, set_up):
     before, options, data = SET_UPS[set_up]
     dump = record.program(

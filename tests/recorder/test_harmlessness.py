@@ -28,7 +28,7 @@ def trained(**options):
     [
         ("jit_compile=False", False),
         ("run_eagerly=True", False),
-        ("jit_compile=False", True),
+        pytest.param("jit_compile=False", True, marks=pytest.mark.thorough),
         ("jit_compile=True", True),
     ],
 )

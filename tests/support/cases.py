@@ -3,7 +3,6 @@
 The answers are model-written, and were checked by running the programs without a recorder.
 """
 
-import os
 import re
 from importlib import metadata
 
@@ -11,16 +10,20 @@ import pytest
 
 from .dumps import line_of
 from .recorder import CASES
+from .sampling import sampled
 
 SOURCES = {path.stem: path.read_text() for path in sorted(CASES.glob("*.py"))}
 FOR_ANY_RECORDER = [name for name, source in SOURCES.items() if "needs: own recorder" not in source]
-_IN_A_HURRY = not os.environ.get("TFDBG_ALL_CASES")
-# The two recorders take turns at the cases that both can record. Sessions are quick, and differ most.
-_TAKING_TURNS = [name for name in FOR_ANY_RECORDER if _IN_A_HURRY and not name.startswith("v1_")]
-_SLOW_TO_COMPILE = ["xla_annealed_gate", "xla_causal_decoder", "xla_residual_cnn", "xla_scale_keeps_probing"]
-_LEFT_OUT = _TAKING_TURNS[::2] + _SLOW_TO_COMPILE * _IN_A_HURRY
-FOR_OUR_RECORDER = [name for name in SOURCES if name not in _LEFT_OUT]
-FOR_TENSORFLOWS_RECORDER = [name for name in FOR_ANY_RECORDER if name not in _TAKING_TURNS[1::2]]
+# Usually the two recorders take turns at the cases that both can record. Sessions are quick, and differ most.
+_TAKING_TURNS = [name for name in FOR_ANY_RECORDER if not name.startswith("v1_")]
+_SLOWEST = """
+healthy_recurrent keras_loss_xla layer_norm_blank_row long_execution_negative_age ragged_default_rating
+xla_annealed_gate xla_causal_decoder xla_exponential_head xla_masked_lstm_tagger xla_residual_cnn
+xla_scale_keeps_probing xla_scaled_then_zero_price
+""".split()  # noqa: SIM905
+_COMPILED = [name for name in SOURCES if name.startswith("xla_") and name not in _SLOWEST]
+FOR_OUR_RECORDER = sampled(SOURCES, except_for=_TAKING_TURNS[::2] + _COMPILED[::2] + _SLOWEST)
+FOR_TENSORFLOWS_RECORDER = sampled(FOR_ANY_RECORDER, except_for=_TAKING_TURNS[1::2])
 HAS_KERAS_3 = int(metadata.version("keras").split(".")[0]) >= 3
 
 
