@@ -114,7 +114,7 @@ def open_tab(page):
         return tab
 
     yield open_at
-    assert not tab.errors
+    assert not [error for error in tab.errors if not any(part in error for part in tab.expected_errors)]
 
 
 @pytest.fixture

@@ -30,6 +30,7 @@ class DebuggerTab:
         """`around` selects the frame that TensorBoard itself is in."""
         self.page = page
         self.errors: list[str] = []
+        self.expected_errors: list[str] = []  # Parts of messages, which may arrive at any time.
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", self._note_error)
         self.frame = frame = (page.frame_locator(around) if around else page).frame_locator("iframe[src*='name=tfdbg']")

@@ -73,7 +73,7 @@ def test_from_an_empty_logdir_to_a_new_run_and_a_lost_server(open_tab, start_vie
     start_viewer("--logdir", tmp_path, port=server.port)
     expect(tab.frame.get_by_role("alert")).to_be_hidden()
     expect(tab.op_title).to_have_text("Sum")
-    tab.errors[:] = [error for error in tab.errors if "Failed to load resource" not in error]
+    tab.expected_errors.append("Failed to load resource")
 
 
 def test_a_growing_run_leaves_the_selection_and_the_scroll_alone(open_tab, start_viewer, record_program, tmp_path):

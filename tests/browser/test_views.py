@@ -57,7 +57,7 @@ def test_filters_find_the_fault_unaided(open_tab, server):
     expect(count).to_contain_text("of 10 that match")
     tab.view.get_by_role("searchbox", name="Step").fill("soon")
     expect(count).to_contain_text("must be a step or a range")
-    tab.errors[:] = [error for error in tab.errors if "step=soon" not in error]
+    tab.expected_errors.append("step=soon")
     tab.view.get_by_role("searchbox", name="Step").fill("0-30")
     expect(rows).to_have_count(1)
     tab.page.keyboard.press("Enter")
