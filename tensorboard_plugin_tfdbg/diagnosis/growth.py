@@ -17,7 +17,7 @@ from ..store.magnitudes import History, first_of_each_series
 from ..store.refs import ExecutionRef, OpRef, TraceRef
 from ..store.stacks import Stack
 from . import op_kinds
-from .names import base_name, variable_name
+from .names import place_of, variable_name
 from .navigator import Navigator, Value
 from .results import Growth
 
@@ -187,7 +187,7 @@ def _stack(navigator: Navigator, tensor: Watched) -> Stack:
 
 
 def _named(navigator: Navigator, tensor: Watched) -> str:
-    op, frame, recording = _op(navigator, tensor), _stack(navigator, tensor).user_frame, navigator.recording
+    op, place, recording = _op(navigator, tensor), place_of(_stack(navigator, tensor)), navigator.recording
     traced = np.isin(recording.traces.site, recording.sites_by_tensor.get((op, 0), []) if op else [])
     near = TraceRef(int(traced.argmax()) if len(traced) else 0)
     if op is not None and op.type in op_kinds.READS and traced.any() and (call := navigator.call(near)) is not None:
@@ -197,4 +197,4 @@ def _named(navigator: Navigator, tensor: Watched) -> str:
     op_type = _op_type(navigator, tensor) or tensor.name
     subject = f"the argument {tensor.name}" if op_type in op_kinds.PLACEHOLDERS else f"the result of {op_type}"
     subject = "the variable that is read" if op_type in op_kinds.READS else subject
-    return subject + (f" at {base_name(frame.source.path)}:{frame.line}" if frame and frame.source else "")
+    return f"{subject} at {place}" if place else subject

@@ -39,14 +39,15 @@ class Calls:
         return np.arange(begin, end) if self.order is None else self.order[begin:end]
 
     def of_traces(self, indices: Array | int) -> Array:
-        return np.asarray(self.end.searchsorted(indices if self.order is None else self._positions[indices], "right"))
+        return np.asarray(self.end.searchsorted(indices if self.order is None else self.ranks[indices], "right"))
 
     def of_execution(self, index: int) -> int:
         calls, executions = self._recorded
         return int(calls[executions.searchsorted(index)])
 
     @functools.cached_property
-    def _positions(self) -> Array:
+    def ranks(self) -> Array:
+        """Each trace's place in `order`."""
         assert self.order is not None
         return inverse(self.order)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import numpy.typing as npt
 
-from ...store.columns import Array, inverse
+from ...store.columns import Array
 from ...store.recording import Recording
 from ...store.refs import ExecutionRef, OpRef, Ref, TraceRef
 
@@ -35,7 +35,7 @@ class Order:
         return int(self.of_traces(np.array([ref.index]))[0])
 
     def of_traces(self, indices: Array) -> Array:
-        return self._of_ranks(indices if self._by_time is None else self._ranks[indices])
+        return self._of_ranks(indices if self._by_time is None else self._recording.calls.ranks[indices])
 
     def ref(self, position: int) -> ExecutionRef | TraceRef:
         before = int(self.of_executions.searchsorted(position))
@@ -82,8 +82,3 @@ class Order:
     def _of_ranks(self, ranks: Array) -> Array:
         positions: Array = ranks + self._traces_before.searchsorted(ranks, "right")
         return positions
-
-    @functools.cached_property
-    def _ranks(self) -> Array:
-        assert self._by_time is not None
-        return inverse(self._by_time)
