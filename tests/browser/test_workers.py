@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from ..support.tensorboard_process import wait_until
 from ..workers.jobs import place, run_job, training
 
 
@@ -12,7 +13,16 @@ def test_a_job_is_one_run_with_a_lane_for_each_worker(record, start_viewer, open
     tab = open_tab(server)
     expect(tab.verdict).to_contain_text("NaN arrived on worker 0 through the all-reduce")
 
+    # The run is read anew, and a poll in that moment would make the page ask for events that are not there yet.
+    expect(tab.source.locator(".health").first).to_be_attached()
+    expect(tab.frame.locator("[aria-busy=true]")).to_have_count(0)
+    polls = []
+    tab.page.route("**/tfdbg/overview?*", lambda poll: polls.append(poll), times=1)
+    wait_until(lambda: tab.page.wait_for_timeout(50) or polls)
     place(logdir / "worker_1", tmp_path, host="south", skew=-7200)
+    wait_until(lambda: "On worker 1" in str(server.get("overview", refresh=1) and server.get("diagnosis", run=".")))
+    server.wait_until_read()
+    polls[0].continue_()
     expect(tab.verdict).to_contain_text("Step 3: On worker 1, Log made -Inf")
     expect(tab.verdict).to_contain_text("The all-reduce spread it to worker 0.")
     assert [run["name"] for run in server.wait_until_read()["runs"]] == ["."]
