@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import dataclasses
 import importlib.util
 import os
 import runpy
@@ -13,6 +14,7 @@ from typing import Any
 
 from ..import_hook import when_imported
 from ..recorder.output.folders import resolved
+from ..sizes import parse_size
 from .terminal import CommandError, complain
 
 _EXIT_STOPPED = 1
@@ -22,7 +24,8 @@ def add_parser(commands: Any) -> None:
     parser = commands.add_parser(
         "run",
         help="run a Python program, and record it",
-        usage="%(prog)s --logdir DIR [--guard] [--stop | --skip N] (SCRIPT | -m MODULE) [ARGUMENT ...]",
+        usage="%(prog)s --logdir DIR [--guard] [--memory-limit SIZE] [--stop | --skip N] "
+        "(SCRIPT | -m MODULE) [ARGUMENT ...]",
         description="Run a Python program unchanged, record it, and say where it first goes NaN.",
         epilog="The exit status is the program's own, or 1 if --stop ended it.",
         allow_abbrev=False,
@@ -34,6 +37,9 @@ def add_parser(commands: Any) -> None:
     reactions = parser.add_mutually_exclusive_group()
     reactions.add_argument("--stop", action="store_true", help="end the program at the first harmful value")
     reactions.add_argument("--skip", metavar="N", type=_count, help="with --guard, skip up to N batches that fail")
+    parser.add_argument(
+        "--memory-limit", metavar="SIZE", type=_size, help="with --guard, the memory for snapshots, such as 8GB"
+    )
     parser.add_argument("-m", dest="is_module", action="store_true", help="run a module, as python -m does")
     parser.add_argument("program", nargs=argparse.REMAINDER, help="the script or module, and its arguments")
     parser.set_defaults(run=run, passes_through=True)
@@ -45,12 +51,20 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _size(text: str) -> int:
+    if not (size := parse_size(text)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size such as 500MB or 8GB")
+    return size
+
+
 def run(options: argparse.Namespace) -> int:
     program = options.program[options.program[:1] == ["--"] :]
     if not program:
         raise CommandError("Give a script to run, or -m and a module.")
     if options.skip is not None and not options.guard:
         raise CommandError("--skip needs --guard, which keeps the state to go back to.")
+    if options.memory_limit is not None and not options.guard:
+        raise CommandError("--memory-limit needs --guard, whose snapshots it limits.")
     folder = _folder(options.logdir)
     if not options.is_module:
         program[0] = os.path.expanduser(program[0])
@@ -120,7 +134,9 @@ def _start(folder: str, options: argparse.Namespace) -> None:
         return
     if options.guard:
         skipping = Settings() if options.skip is None else Settings("skip", options.skip)
-        AutomaticGuard(folder, Settings("stop") if options.stop else skipping, _end_program)
+        settings = Settings("stop") if options.stop else skipping
+        limit = options.memory_limit or settings.memory_limit
+        AutomaticGuard(folder, dataclasses.replace(settings, memory_limit=limit), _end_program)
         return
     recorder = recorder_for(folder)
     if options.stop:

@@ -13,7 +13,7 @@ from .growth import limit_warnings
 from .jobs import diagnose_job
 from .limits import find_limits
 from .navigator import Navigator
-from .replays import with_replay
+from .replays import with_replays
 from .results import Diagnosis, verdict_on
 from .walk import State, Walk
 from .worker_names import with_workers_named
@@ -63,16 +63,14 @@ class Diagnoser:
         walk.conclude()
 
         findings, notes = write_findings(navigator, provisional.ledger, limits)
-        if replay := recording.annotations.replay:
-            last = f"e{len(recording.executions) - 1}" if len(recording.executions) else ""
-            findings, notes = with_replay(findings, replay, last), [*notes, *replay.notes]
+        findings, guard_notes, files = with_replays(navigator, findings)
         verdict = verdict_on(findings, limits.blind)
         return Diagnosis(
             name=recording.name,
             verdict=verdict,
-            notes=(*limits.notes, *notes),
+            notes=(*limits.notes, *notes, *guard_notes),
             findings=tuple(with_workers_named(recording, findings)),
-            files=tuple(replay.files) if replay else (),
+            files=tuple(files),
             warnings=() if verdict == "harmful" else tuple(limit_warnings(navigator)),
         )
 

@@ -152,7 +152,7 @@ def _check_annotations(recording: Recording, limits: Limits) -> None:
 
 
 def _check_functions(recording: Recording, limits: Limits) -> None:
-    if not len(recording.executions) and not len(recording.traces):
+    if not len(recording.executions) and not len(recording.traces) and not recording.annotations.guard.steps_checked:
         limits.add("No TensorFlow op has been recorded.", blind=True)
     plain = sorted({kind.function for kind in recording.executions.types if kind.function and not kind.graph_id})
     if plain:

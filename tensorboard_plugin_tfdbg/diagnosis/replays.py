@@ -4,11 +4,21 @@ from __future__ import annotations
 
 import msgspec
 
-from ..formats.annotations import Replay
+from ..formats.guarding import Replay
+from .navigator import Navigator
 from .results import Finding
 
 
-def with_replay(findings: list[Finding], replay: Replay, ref: str) -> list[Finding]:
+def with_replays(navigator: Navigator, findings: list[Finding]) -> tuple[list[Finding], list[str], list[str]]:
+    """The findings, the guard's notes, and the files that it saved."""
+    recording = navigator.recording
+    for replay in recording.annotations.guard.replays[:1]:
+        last = f"e{len(recording.executions) - 1}" if len(recording.executions) else ""
+        return _with_replay(findings, replay, last), replay.notes, replay.files
+    return findings, [], []
+
+
+def _with_replay(findings: list[Finding], replay: Replay, ref: str) -> list[Finding]:
     """The guard saw the failure itself, so the run is harmful even if the replay shows nothing."""
     if findings and findings[0].harmful:
         return [msgspec.structs.replace(findings[0], element=replay.element), *findings[1:]]

@@ -7,8 +7,9 @@ from typing import Literal
 
 import msgspec
 
-from ..formats.annotations import Element
+from ..formats.guarding import Element
 from ..formats.health import Health
+from ..formats.progress import Stage
 
 Verdict = Literal["harmful", "harmless", "clean", "unknown"]
 Phase = Literal["input", "forward", "backward", "update"]
@@ -65,6 +66,12 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     element: Element | None = None  # For the guard's replay.
     worker: str | None = None  # In a job, the one that made it first, such as "worker 1".
     workers: tuple[str, ...] = ()  # All that made it.
+    training_step: int | None = None  # How many training steps came before it. With no training at all, `step`.
+    stage: Stage | None = None
+    model: str | None = None  # Its name.
+    epoch: int | None = None  # This and the batch count from 1, as Keras prints them.
+    batch: int | None = None
+    iteration: int | None = None  # The optimizer's count, which outlives a resume.
 
 
 class Diagnosis(msgspec.Struct, frozen=True, kw_only=True):

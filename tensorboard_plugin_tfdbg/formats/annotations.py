@@ -11,7 +11,9 @@ from typing import Literal
 import msgspec
 import numpy as np
 
+from .guarding import GuardRecord
 from .health import Health
+from .progress import ProgressRecord
 
 KIND = "annotations"
 VERSION = 1
@@ -72,6 +74,19 @@ class Note(msgspec.Struct, frozen=True):
 
     text: str
     blind: bool = False  # A fault could have gone unseen.
+
+
+class Remark(msgspec.Struct, tag="remark"):
+    """A note that belongs to no event."""
+
+    note: Note
+
+
+class Libraries(msgspec.Struct, tag="libraries"):
+    """Where the recorded interpreter keeps its standard library, and installed packages."""
+
+    standard: list[str]
+    packages: list[str]
 
 
 class EventDetails(msgspec.Struct, tag="events"):
@@ -138,28 +153,6 @@ class Magnitudes(msgspec.Struct, tag="magnitudes"):
     bad_steps: bytes  # uint32: how many of the row's steps held NaN or Inf.
 
 
-class Element(msgspec.Struct, frozen=True, kw_only=True):
-    """The first bad element of an origin's result, of its gradient, or of a bad batch."""
-
-    index: tuple[int, ...]
-    value: str  # Numbers are text, since JSON has no NaN.
-    inputs: tuple[str, ...]  # At that place, for an op that works element by element.
-    rows: tuple[int, ...] | None  # Of the batch, where they could be shown to be involved.
-    description: str
-
-
-class Replay(msgspec.Struct, tag="replay"):
-    """This run is the guard's replay of a step that failed."""
-
-    step: int
-    kinds: str  # What it left behind, such as "NaN".
-    reproduced: bool = False
-    variables: list[str] = []  # That it spoiled.
-    element: Element | None = None
-    files: list[str] = []  # Relative to the run's folder.
-    notes: list[str] = []
-
-
 class Excerpt(msgspec.Struct, tag="excerpt"):
     """`tfdbg pack` wrote this run, from the events that the findings of a longer one rest on."""
 
@@ -188,7 +181,10 @@ Annotation = (
     | Skipping
     | Resumed
     | Magnitudes
-    | Replay
+    | GuardRecord
+    | ProgressRecord
+    | Remark
+    | Libraries
     | Excerpt
     | End
 )

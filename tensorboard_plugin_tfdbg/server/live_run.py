@@ -45,7 +45,7 @@ class Facts:
         return cls(
             modes=tuple(mode.name for mode in recording.modes),
             windowed=recording.is_windowed,
-            guarded=recording.annotations.replay is not None,
+            guarded=bool(recording.annotations.guard),
             excerpt=excerpt.summary if excerpt else None,
             executions=len(recording.executions),
             traces=len(recording.traces),

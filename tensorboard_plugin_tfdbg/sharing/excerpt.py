@@ -114,10 +114,7 @@ def _copy(part: _Part, stated: records.Excerpt, value_bytes: int, privacy: Priva
     side_file: list[records.Annotation] = [
         recording.annotations.header or records.Header(recorder="dump"),
         replace(stated, diagnosis=msgspec.json.encode(diagnosis), **counts),
-        *(
-            replace(one, files=list(saved)) if isinstance(one, records.Replay) else one
-            for one in lasting_records(recording)
-        ),
+        *(replace(one, files=list(saved)) if isinstance(one, Replay) else one for one in lasting_records(recording)),
         *histories(recording, list(map(navigator.time, harms)), context, privacy),
         events.details(),
         records.End(recording.start_time),

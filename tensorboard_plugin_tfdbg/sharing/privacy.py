@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from ..formats.annotations import Element
+from ..formats.guarding import Element
 from ..formats.health import Health
 from ..formats.messages import Message
 from .anonymity import Anonymizer

@@ -56,8 +56,8 @@ class Values:
 
     def of_guard(self, file_set: FileSet) -> dict[str, bytes]:
         """The origin's inputs and results, by the name of their file. The batch and the weights stay at home."""
-        replay = self._navigator.recording.annotations.replay
-        name = next(filter(_GUARD_VALUES.fullmatch, replay.files if replay else ()), None)
+        replays = self._navigator.recording.annotations.guard.replays
+        name = next(filter(_GUARD_VALUES.fullmatch, replays[0].files if replays else ()), None)
         if name is None or not self._privacy.values:
             return {}
         path = file_set.volume.join(os.path.dirname(file_set.prefix), name)

@@ -11,10 +11,14 @@ import numpy as np
 
 from ..formats import annotations as records
 from ..formats.annotations import EXECUTION_ROW, TENSOR_ROW, Form, Gap, GraphLinks, Header, Magnitudes
+from ..formats.guarding import GuardRecord
 from ..formats.health import Health, health_from_range
+from ..formats.progress import ProgressRecord
 from ..formats.records import Batch
 from .columns import Array, Column
 from .files import DumpFile
+from .guarding import GuardLog
+from .progress import Progress
 
 _CLOCK_SLACK = 1e-4  # An event is stamped a little late if its traces needed more room.
 
@@ -70,7 +74,8 @@ class Annotations:
         self.header: Header | None = None
         self.unknown_version: int | None = None
         self.ended = False
-        self.replay: records.Replay | None = None
+        self.guard, self.progress = GuardLog(), Progress()
+        self.libraries: records.Libraries | None = None
         self.excerpt: records.Excerpt | None = None
         self.links: dict[str, GraphLinks] = {}
         self.variable_names: dict[int, str] = {}
@@ -141,8 +146,14 @@ class Annotations:
             self._skippings.append(record)
         elif isinstance(record, records.Resumed):
             self._resumptions.append(record)
-        elif isinstance(record, records.Replay):
-            self.replay = record
+        elif isinstance(record, GuardRecord):
+            self.guard.add(record)
+        elif isinstance(record, ProgressRecord):
+            self.progress.add(record)
+        elif isinstance(record, records.Remark):
+            self.notes.append(record.note)
+        elif isinstance(record, records.Libraries):
+            self.libraries = record
         elif isinstance(record, records.Excerpt):
             self.excerpt = record
         elif isinstance(record, Magnitudes):

@@ -18,13 +18,13 @@ from pathlib import Path
 
 from ..formats.file_set import framed
 from ..formats.records import checked_payload
+from ..sizes import parse_size
 
 VERSION = 1
 DEFAULT_LIMIT_BYTES = 10**10
 MANIFEST_BYTES = 2048  # At most, beside what the caller keeps in it.
 _LOGGER = logging.getLogger(__name__)
 _ENTRY = re.compile(r"[0-9a-f]{32}\.\w+", re.ASCII)
-_SIZE = re.compile(r"\s*(\d{1,15}(?:\.\d+)?)\s*(?:([kmgt])(i?))?b?\s*", re.ASCII | re.IGNORECASE)
 _RECOUNT_SHARE = 0.05  # Of the limit. Other processes fill the folder too, unseen until it is counted again.
 
 
@@ -107,9 +107,8 @@ def _user_folder() -> Path:
 
 @functools.cache
 def _cache_at(folder: Path, limit: str) -> Cache:
-    if match := _SIZE.fullmatch(limit):
-        power = " kmgt".index((match[2] or " ").lower())
-        return Cache(folder, int(float(match[1]) * (1024 if match[3] else 1000) ** power))
+    if (size := parse_size(limit)) is not None:
+        return Cache(folder, size)
     if limit:
         _LOGGER.warning("TFDBG_CACHE_SIZE is %r, which is not a size such as 500MB, 20GB or 0. It is ignored.", limit)
     return Cache(folder, DEFAULT_LIMIT_BYTES)

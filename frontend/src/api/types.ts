@@ -99,6 +99,12 @@ export interface Finding {
   element: Element | null;
   worker: string | null;
   workers: string[];
+  training_step: number | null;
+  stage: ('prediction' | 'training' | 'validation') | null;
+  model: string | null;
+  epoch: number | null;
+  batch: number | null;
+  iteration: number | null;
 }
 /**
  * One op on the way from an origin to where its value ended.

@@ -11,7 +11,7 @@ import numpy as np
 from ...diagnosis import op_kinds
 from ...diagnosis.navigator import Navigator
 from ...diagnosis.results import Finding
-from ...formats.annotations import Element
+from ...formats.guarding import Element
 from ...store.columns import Array
 from ...store.refs import ExecutionRef, Ref, parse_ref
 from .. import hooks

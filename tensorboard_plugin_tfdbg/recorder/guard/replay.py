@@ -17,6 +17,7 @@ from ...diagnosis.evidence import kinds_in
 from ...diagnosis.replays import without_origin
 from ...diagnosis.results import Diagnosis
 from ...formats import annotations as side_file
+from ...formats import guarding
 from ...formats.health import NAN
 from ...formats.messages import Mode
 from ...store.reader import RunReader
@@ -77,7 +78,7 @@ class Replay:
         self._model = model
         *self._earlier, self._step = journal.steps
         kinds = sum({mark.kind for mark in failure.marks})
-        self._report = side_file.Replay(self._step.number, kinds_in(kinds))
+        self._report = guarding.Replay(self._step.number, kinds_in(kinds))
         self._before_changes = self._last_good = journal.latest_snapshot[1]
         self._dump: Dump | None = None
         self._reader: RunReader | None = None
