@@ -13,6 +13,7 @@ from ..diagnosis.excerpts import with_refs
 from ..diagnosis.navigator import Navigator
 from ..diagnosis.results import Diagnosis
 from ..formats import annotations as records
+from ..formats.guarding import Replay
 from ..formats.messages import DebugEvent
 from ..store.file_sets import FileSet
 from ..store.jobs.recording import JobRecording
