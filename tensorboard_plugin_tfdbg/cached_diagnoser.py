@@ -49,7 +49,10 @@ class CachedDiagnoser:
 
 
 def _basis(location: RunLocation, recording: Recording) -> str:
-    files = [(file.name, file.size, file.missing, file.error, file.bookmark().fetched) for file in recording.files]
+    files = [
+        (file.name, file.size, file.stated_size, file.missing, file.error, file.bookmark().fetched)
+        for file in recording.files
+    ]
     if location.workers or len(location.file_sets) == 1:
         return cache.key_of(files)
     # Findings name events by number, and those of several files are numbered in the order in which they were read.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..store.jobs.recording import JobRecording
 from ..store.recording import Recording
+from .cuts import supported
 from .excerpts import stored_diagnosis, stored_job_diagnosis
 from .findings import write_findings
 from .growth import limit_warnings
@@ -63,12 +64,13 @@ class Diagnoser:
         walk.conclude()
 
         findings, notes = write_findings(navigator, provisional.ledger, limits)
+        findings, cut_notes = supported(navigator, findings, limits.cut)
         findings, guard_notes, files = with_replays(navigator, findings)
         verdict = verdict_on(findings, limits.blind)
         return Diagnosis(
             name=recording.name,
             verdict=verdict,
-            notes=(*limits.notes, *notes, *guard_notes),
+            notes=(*limits.notes, *notes, *cut_notes, *guard_notes),
             findings=tuple(with_workers_named(recording, findings)),
             files=tuple(files),
             warnings=() if verdict == "harmful" else tuple(limit_warnings(navigator)),

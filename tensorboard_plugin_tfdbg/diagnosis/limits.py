@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..formats import sizes
 from ..formats.health import CHECKED
 from ..formats.messages import Mode
 from ..store.calls import NO_EXECUTION
@@ -15,13 +15,13 @@ from ..store.eviction import DEFAULT_BUFFER_SIZE
 from ..store.graphs import Graph
 from ..store.recording import Recording
 from . import op_kinds
+from .cuts import suspected_cuts, traces_missing
 from .worker_names import capitalized, listed, tasks_in
 
 RECORD_AGAIN = (
     "Record again with tfdbg run or tfdbg.record(logdir), or give enable_dump_debug_info "
     'tensor_debug_mode="FULL_HEALTH" and circular_buffer_size=-1.'
 )
-_UNFLUSHED_TRACES = 64  # About what a writer's buffer holds back while the program runs.
 _NOTES_SHOWN = 10
 _EVENT_FILES = ("execution", "graph_execution_traces")
 _LOST_WITH = {
@@ -40,6 +40,7 @@ class Limits:
     blind: bool = False  # A fault could have gone unseen, so the run cannot be called clean.
     lossy: bool = False  # Events are missing.
     doubt: str | None = None  # Why no origin in this run is certain.
+    cut: frozenset[str] = frozenset()  # The kinds of the files that have lost their ends.
 
     def add(self, note: str, *, blind: bool = False, lossy: bool = False, doubt: str | None = None) -> None:
         self.notes.append(note)
@@ -52,6 +53,7 @@ def find_limits(recording: Recording) -> Limits:
     limits = Limits()
     _check_shared_files(recording, limits)
     _check_files(recording, limits)
+    _check_ends(recording, limits)
     if not recording.complete:
         limits.blind = True
         return limits
@@ -98,6 +100,23 @@ def _check_files(recording: Recording, limits: Limits) -> None:
     unrecorded = sum(op is None for op in recording.site_ops)
     if unrecorded and recording.complete:
         limits.add(f"{unrecorded:,} traced tensors belong to ops whose records are not in the dump, or not yet.")
+
+
+def _check_ends(recording: Recording, limits: Limits) -> None:
+    suspected = suspected_cuts(recording)
+    for file in suspected:
+        sign = "ends in the middle of a record" if file.ends_mid_record else "lacks records that other files refer to"
+        limits.add(f"{file.name} {sign}: it is cut short, or still being written.", lossy=file.kind in _EVENT_FILES)
+    gone = [file for file in recording.files if file.missing and file.expected and file.stated_size]
+    limits.cut = frozenset(file.kind for file in recording.files if file.is_cut or file in (*suspected, *gone))
+    limits.blind |= bool(limits.cut) or any(file.kind == sizes.KIND and file.losses() for file in recording.files)
+    if not recording.annotations.expected and not limits.cut:
+        unflushed = [file.name for file in recording.files if file.kind in _EVENT_FILES and file.ends_mid_record]
+        if unflushed and recording.complete:
+            limits.add(
+                f"The last record of {' and of '.join(unflushed)} is unfinished: the program is still running or was "
+                "killed, or a copy was interrupted. The verdict covers what is there."
+            )
 
 
 def _check_shared_files(recording: Recording, limits: Limits) -> None:
@@ -161,15 +180,9 @@ def _check_functions(recording: Recording, limits: Limits) -> None:
 
 def _check_buffer(recording: Recording, limits: Limits) -> None:
     traces, calls = recording.traces, recording.calls
-    tensors = Counter(op.graph.id for op, _ in recording.sites_by_tensor)
-    expected = np.array([tensors[kind.graph_id] for kind in recording.executions.types], np.int64)
-    recorded = calls.execution != NO_EXECUTION
-    short = (
-        expected[recording.executions.type[calls.execution[recorded]]] - np.diff(calls.end, prepend=0)[recorded]
-    ).clip(0)
+    short, at_end = traces_missing(recording)
     if len(traces.files) > 1 or limits.lossy:  # Hosts' clocks differ, and damage has been told already.
         short[:] = 0
-    at_end = calls.end[recorded] == len(traces)
     sessions_lost = (
         bool(len(calls)) and calls.step[0] < 0 and any(op and op.graph.is_session_graph for op in recording.site_ops)
     )
@@ -180,10 +193,6 @@ def _check_buffer(recording: Recording, limits: Limits) -> None:
             lossy=True,
             doubt="Earlier events were dropped, and the true origin may have been among them. "
             "Record with circular_buffer_size=-1 to be sure.",
-        )
-    elif short[at_end].sum() > _UNFLUSHED_TRACES:
-        limits.add(
-            "The traces of the last calls are not in the dump: it was cut short, or is still being written.", lossy=True
         )
 
 

@@ -6,7 +6,7 @@ record in its own file, so damage to one file cannot shift the meaning of anothe
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 import numpy as np
@@ -194,6 +194,11 @@ class _Versioned(msgspec.Struct):
     version: int
 
 
+class _Tagged(msgspec.Struct):
+    type: str
+
+
+_KNOWN_KINDS = frozenset(kind.__struct_config__.tag for kind in get_args(Annotation))
 _DECODER = msgspec.msgpack.Decoder(Annotation)
 
 
@@ -207,6 +212,14 @@ def decode(payload: bytes) -> Annotation | None:
     except (msgspec.DecodeError, UnicodeDecodeError):
         return None
     return annotation
+
+
+def is_of_a_later_kind(payload: bytes) -> bool:
+    """Later releases add kinds of records, which an earlier one can do without."""
+    try:
+        return msgspec.msgpack.decode(payload, type=_Tagged).type not in _KNOWN_KINDS
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return False
 
 
 def version_in(first_payload: bytes) -> int | None:

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import abc
+import contextlib
 import functools
 import itertools
 import os
 import struct
+from collections.abc import Sequence
+from typing import ClassVar
 
 from . import annotations as side_file
+from . import sizes as sizes_file
 from .checksums import masked_crc
 
 DUMP_KINDS = ("metadata", "source_files", "stack_frames", "graphs", "execution", "graph_execution_traces")
 # What is referred to comes first, so that a reader never meets an event before its context.
 KINDS = (*DUMP_KINDS[:4], side_file.KIND, "graph_execution_traces", "execution")
+# TensorFlow's recorder names its files after the present second, and writes over any that have that name.
+_SECONDS_BACKDATED = 10
 _LENGTH, _CHECKSUM = struct.Struct("<Q"), struct.Struct("<I")
 
 
@@ -41,9 +47,9 @@ class RecordSink(abc.ABC):
         self.sizes[kind] += len(record)
         return offset
 
-    def flush(self) -> None:
-        for kind, records in self._pending.items():
-            if records:
+    def flush(self, kinds: Sequence[str] = KINDS) -> None:
+        for kind in kinds:
+            if records := self._pending[kind]:
                 self._write(kind, b"".join(records))
                 records.clear()
 
@@ -54,35 +60,62 @@ class RecordSink(abc.ABC):
 class FileSetWriter(RecordSink):
     """It holds no file open, so a forked process inherits nothing that could be written twice."""
 
-    def __init__(self, folder: str, host: str, start_time: float) -> None:
+    _promised: ClassVar[set[str]] = set()  # The prefixes of those that were deferred.
+
+    def __init__(self, folder: str, host: str, start_time: float, *, deferred: bool = False) -> None:
+        """If `deferred`, nothing reaches the disk before `create`, and no other process may be using the folder."""
         super().__init__()
-        os.makedirs(folder, exist_ok=True)
-        for second in itertools.count(int(start_time)):  # Whoever creates the first file owns the name.
+        self.is_created = False
+        self._flushed = dict(self.sizes)
+        for second in itertools.count(max(int(start_time) - _SECONDS_BACKDATED, 0)):
             self.prefix = os.path.join(folder, f"tfdbg_events.{second:010}.{host}")
-            try:
-                open(f"{self.prefix}.metadata", "xb").close()
-                break
-            except FileExistsError:
+            if self.prefix in self._promised or os.path.lexists(f"{self.prefix}.metadata"):
                 continue
-        for kind in KINDS[1:]:
+            with contextlib.suppress(_NameTaken):
+                self._promised.add(self.prefix) if deferred else self.create()
+                break
+
+    def create(self) -> None:
+        os.makedirs(os.path.dirname(self.prefix), exist_ok=True)
+        try:
+            open(f"{self.prefix}.metadata", "xb").close()  # Whoever creates the first file owns the name.
+        except FileExistsError as error:
+            raise _NameTaken(*error.args) from None
+        for kind in (sizes_file.KIND, *KINDS[1:]):
             open(f"{self.prefix}.{kind}", "wb").close()
+        self.is_created = True
+        self._state_sizes()
+
+    def flush(self, kinds: Sequence[str] = KINDS) -> None:
+        if self.is_created and any(self._pending[kind] for kind in kinds):
+            super().flush(kinds)
+            self._state_sizes()
 
     def _write(self, kind: str, records: bytes) -> None:
         """Hands them to the operating system, where they outlive this process."""
         with open(f"{self.prefix}.{kind}", "r+b") as file:  # A file that was deleted is not begun again.
             file.seek(0, os.SEEK_END)
             file.write(records)
+        self._flushed[kind] += len(records)
 
     def truncate(self, kind: str, size: int) -> None:
         self.flush()
+        self.sizes[kind] = self._flushed[kind] = size
+        self._state_sizes()  # First, so that the file is never shorter than is stated.
         os.truncate(f"{self.prefix}.{kind}", size)
-        self.sizes[kind] = size
 
     def delete(self) -> None:
-        for kind in reversed(KINDS):
+        for kind in (sizes_file.KIND, *reversed(KINDS)) if self.is_created else ():
             os.remove(f"{self.prefix}.{kind}")
 
     def replace_first(self, kind: str, payload: bytes) -> None:
         """With one of the same length."""
         with open(f"{self.prefix}.{kind}", "r+b") as file:
             file.write(framed(payload))
+
+    def _state_sizes(self) -> None:
+        self.replace_first(sizes_file.KIND, sizes_file.encode(self._flushed))
+
+
+class _NameTaken(FileExistsError):
+    pass

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator
 
+from ..formats import sizes
 from ..formats.file_set import KINDS, framed
 from ..formats.messages import CodeLocation, DebugEvent, Message, parse_code_location, parse_event
 from ..store.files import DumpFile
@@ -24,6 +25,10 @@ class Files:
         offset = len(self.by_kind[kind])
         self.by_kind[kind] += framed(payload)
         return offset
+
+    def with_sizes(self) -> dict[str, bytearray]:
+        stated = sizes.encode({kind: len(data) for kind, data in self.by_kind.items()})
+        return {**self.by_kind, sizes.KIND: bytearray(framed(stated))}
 
 
 def payloads_of(recording: Recording, kind: str) -> Iterator[bytes]:

@@ -51,7 +51,7 @@ class _Writer:
             posixpath.join(folder, f"tfdbg_events.{second:010}.{host}") for second in itertools.count(int(start))
         )
         prefix = next(prefix for prefix in prefixes if f"{prefix}.metadata" not in self._names)
-        for kind, data in excerpt.files.by_kind.items():
+        for kind, data in excerpt.files.with_sizes().items():
             self.write(f"{prefix}.{kind}", data, start)
         for name, saved in excerpt.saved.items():
             if posixpath.join(folder, name) not in self._names:

@@ -37,6 +37,12 @@ class Rows:
     def has_unpublished(self) -> bool:
         return len(self) > len(self._published[0])
 
+    @property
+    def last_offset(self) -> int:
+        """-1 if there is no row."""
+        offsets = self._published[1]
+        return int(offsets[-1]) if len(offsets) else -1
+
     def added_since(self, length: int) -> Array:
         """They must not have been saved yet."""
         column = self.columns["rows"]
@@ -109,6 +115,8 @@ class Annotations:
                 self.unknown_version = version
             if self.unknown_version is None:
                 record, forms_before = records.decode(payload), len(self._forms)
+                if record is None and records.is_of_a_later_kind(payload):
+                    continue
                 if not self._add(record):
                     file.unreadable_records += 1
                 elif isinstance(record, records.EventDetails):
@@ -133,7 +141,7 @@ class Annotations:
         if isinstance(record, Header):
             self.header = record
         self.header = self.header or Header()  # Damage may have taken it.
-        self.ended = isinstance(record, records.End)
+        self.ended = isinstance(record, records.End) or (self.ended and isinstance(record, records.Remark))
         if isinstance(record, GraphLinks):
             self.links[record.graph_id] = record
         elif isinstance(record, records.VariableNames):

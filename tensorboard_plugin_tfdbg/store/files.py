@@ -36,6 +36,7 @@ class DumpFile:
         self.expected = expected
         self.status: Status | None = None  # When it last held all that has been fetched.
         self.size = 0
+        self.stated_size: int | None = None  # The least that its writer has flushed, if it said so.
         self.modified = 0.0
         self.missing = False
         self.error: str | None = None
@@ -57,6 +58,10 @@ class DumpFile:
     @property
     def ends_mid_record(self) -> bool:
         return not self.has_news and self._reader.offset < self.size
+
+    @property
+    def is_cut(self) -> bool:
+        return not self.error and self.size < (self.stated_size or 0)
 
     def refresh(self) -> bool:
         """Looks at the file's size. False if what was read before is no longer there."""
@@ -119,6 +124,8 @@ class DumpFile:
         name, reader, found = self.name, self._reader, []
         if self.error and not self.missing:
             found.append(f"{name} cannot be read: {self.error}.")
+        if self.is_cut:
+            found.append(f"{name} is cut short: it has {self.size:,} of its {self.stated_size:,} bytes. Copy it again.")
         if reader.gaps:
             places = "1 place" if reader.gaps == 1 else f"{reader.gaps:,} places"
             found.append(f"{name} is damaged in {places}; {reader.skipped_bytes:,} bytes were skipped.")

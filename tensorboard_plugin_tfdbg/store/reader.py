@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 
 from ..formats import annotations as side_file
+from ..formats import sizes
 from ..formats.file_set import DUMP_KINDS
 from ..formats.messages import parse_event
 from ..formats.records import Batch
@@ -18,6 +19,7 @@ from .index import ContextRecord, Index
 from .recording import Recording
 from .runs import RunLocation
 from .sessions import CallSplitter
+from .sizes_file import SizesFile
 from .stacks import Stacks
 
 KINDS = (*DUMP_KINDS[:4], side_file.KIND, *DUMP_KINDS[4:])  # Events come last.
@@ -38,6 +40,7 @@ class RunReader:
     def __init__(self, location: RunLocation) -> None:
         self._location = location
         self._files: dict[tuple[FileSet, str], DumpFile] = {}
+        self._sizes: dict[FileSet, SizesFile] = {}
         self._sources = UnconvertedSources()
         self._stacks = Stacks(self._sources)
         self._graphs = Graphs()
@@ -62,8 +65,13 @@ class RunReader:
                 expected &= kind != side_file.KIND
                 if (file_set, kind) not in self._files:
                     self._files[file_set, kind] = file_set.file(kind, expected)
+            if file_set not in self._sizes:
+                self._files[file_set, sizes.KIND] = self._sizes[file_set] = SizesFile(file_set.prefix, file_set.volume)
         # In reverse, so that what an event refers to is, if anything, seen to be longer.
-        return all(file.refresh() for file in reversed(self._files.values()))
+        return all(
+            sizes_file.refresh_with([self._files[file_set, kind] for kind in reversed(KINDS)])
+            for file_set, sizes_file in reversed(self._sizes.items())
+        )
 
     @property
     def has_news(self) -> bool:

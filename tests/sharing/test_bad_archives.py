@@ -63,7 +63,7 @@ def test_too_large_is_refused_before_anything_is_inflated(pack, tmp_path, capsys
 
 def test_too_many_files(pack, capsys, monkeypatch):
     monkeypatch.setattr(archives, "MAX_MEMBERS", 7)
-    assert "8 files, and the limit is 7" in refusal(pack, capsys)
+    assert "9 files, and the limit is 7" in refusal(pack, capsys)
 
 
 def test_a_member_that_understates_its_size_is_damaged(pack, tmp_path):

@@ -1,7 +1,10 @@
 import random
+import zipfile
 
+import msgspec
 import pytest
 
+from tensorboard_plugin_tfdbg.cli.main import main
 from tensorboard_plugin_tfdbg.formats.file_set import DUMP_KINDS
 from tensorboard_plugin_tfdbg.formats.messages import DebugEvent
 
@@ -45,11 +48,34 @@ def test_a_run_with_lost_events_is_never_clean(healthy, kind):
 
 
 @pytest.mark.parametrize("kind", ["execution", "graph_execution_traces"])
-def test_a_half_written_last_record_is_no_loss(healthy, kind):
-    path = file_of(healthy, kind)
+def test_a_half_written_last_record_is_no_damage_and_costs_no_finding(faulty, kind):
+    path = file_of(faulty, kind)
     path.write_bytes(path.read_bytes()[:-7])
-    diagnosis = diagnose(healthy)
-    assert (diagnosis.verdict, diagnosis.notes) == ("clean", ())
+    diagnosis = diagnose(faulty)
+    assert diagnosis.notes == (f"{path.name} ends in the middle of a record: it is cut short, or still being written.",)
+    assert [(finding.op_type, finding.certain) for finding in diagnosis.findings] == [("Log", True)]
+
+
+@pytest.mark.parametrize("place", [1, -1, 1000], ids=["early", "before the end", "after the end"])
+def test_a_side_file_record_of_a_later_kind_is_skipped(record, tmp_path, place):
+    dump, copy = record.own(HEALTHY), tmp_path / "logs"
+    path = file_of(copy_of(dump, copy), "annotations")
+    written = payloads(path)
+    rewrite(path, [*written[:place], msgspec.msgpack.encode({"type": "later", "secret": "kept?"}), *written[place:]])
+    assert diagnose(copy) == diagnose(dump)
+    assert main(["pack", str(copy), "-o", str(tmp_path / "pack.zip")]) == 0
+    assert (diagnose(tmp_path / "pack.zip").verdict, diagnose(tmp_path / "pack.zip").notes) == ("clean", ())
+    with zipfile.ZipFile(tmp_path / "pack.zip") as pack:  # Privacy options could not be applied to it.
+        assert not any(b"kept?" in pack.read(name) for name in pack.namelist())
+
+
+@pytest.mark.parametrize("wrong", [{"type": "gap", "time": "noon"}, {"time": 1.0}, ["later"]])
+def test_a_malformed_side_file_record_is_damage(record, tmp_path, wrong):
+    path = file_of(copy_of(record.own(HEALTHY), tmp_path), "annotations")
+    rewrite(path, [*payloads(path), msgspec.msgpack.encode(wrong)])
+    diagnosis = diagnose(tmp_path)
+    assert diagnosis.verdict == "unknown"
+    assert diagnosis.notes == (f"{path.name} has 1 record(s) that are not annotations events.",)
 
 
 @pytest.mark.parametrize("byte", [1, 40], ids=["length", "payload"])

@@ -40,6 +40,10 @@ def rounds(request, dump, tmp_path, monkeypatch):
     return each()
 
 
+def growing_files(folder):
+    return [path for path in sorted(folder.iterdir()) if path.suffix != ".sizes"]
+
+
 def spans(path):
     ends = list(itertools.accumulate(len(payload) + 16 for payload in payloads(path)))
     return list(zip([0, *ends], ends, strict=False))
@@ -48,7 +52,7 @@ def spans(path):
 def assert_kept(folder, intact):
     """`intact` has the spans of the records that must have been read, by file name."""
     recording = read(folder)
-    assert {file.name: file.records for file in recording.files if not file.missing} == {
+    assert {file.name: file.records for file in recording.files if file.name in intact} == {
         name: len(found) for name, found in intact.items()
     }
     for events, kind in ((recording.executions, "execution"), (recording.traces, "graph_execution_traces")):
@@ -67,7 +71,7 @@ def flip_bytes(chance, path, count):
 def test_files_cut_anywhere_keep_every_whole_record(rounds):
     for chance, folder in rounds:
         intact = {}
-        for path in sorted(folder.iterdir()):
+        for path in growing_files(folder):
             size = path.stat().st_size
             cut = chance.choice([size, chance.randint(0, size)])
             intact[path.name] = [span for span in spans(path) if span[1] <= cut]
@@ -79,7 +83,7 @@ def test_files_cut_anywhere_keep_every_whole_record(rounds):
 def test_flipped_bytes_cost_only_their_records_and_are_told(rounds):
     for chance, folder in rounds:
         intact, damaged = {}, set()
-        for path in sorted(folder.iterdir()):
+        for path in growing_files(folder):
             written, places = spans(path), flip_bytes(chance, path, chance.choice([0, 1, 3, 20]))
             intact[path.name] = [span for span in written if not any(span[0] <= at < span[1] for at in places)]
             damaged |= {path.name} if places else set()
