@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import argparse
-import dataclasses
 import importlib.util
 import os
 import runpy
 import sys
-import threading
-from collections.abc import Callable
+import time
 from typing import Any
 
-from ..import_hook import when_imported
+from ..exits import at_exit
+from ..following.children import Children
+from ..following.environment import Options
+from ..following.process import Process
+from ..recorder.blind_spots import has_noticed_any
+from ..recorder.messages import warn
+from ..recorder.output.empty_runs import write_empty_run
 from ..recorder.output.folders import resolved
 from ..sizes import parse_size
-from .terminal import CommandError, complain
+from .terminal import CommandError, shell_quoted
 
-_EXIT_STOPPED = 1
+_DUMPS_MODULE = "tensorboard_plugin_tfdbg.recorder.output.dump"
+_NO_TENSORFLOW = "The program did not import TensorFlow, so nothing was recorded."
 
 
 def add_parser(commands: Any) -> None:
@@ -26,7 +31,7 @@ def add_parser(commands: Any) -> None:
         help="run a Python program, and record it",
         usage="%(prog)s --logdir DIR [--guard] [--memory-limit SIZE] [--stop | --skip N] "
         "(SCRIPT | -m MODULE) [ARGUMENT ...]",
-        description="Run a Python program unchanged, record it, and say where it first goes NaN.",
+        description="Run a Python program unchanged, record it and its children, and say where it first goes NaN.",
         epilog="The exit status is the program's own, or 1 if --stop ended it.",
         allow_abbrev=False,
     )
@@ -72,19 +77,47 @@ def run(options: argparse.Namespace) -> int:
             raise CommandError(f"The script {program[0]} does not exist.")
     if importlib.util.find_spec("tensorflow") is None:
         raise CommandError("Recording needs TensorFlow. Install it with: pip install tensorflow")
-    # Not before: the program may set variables such as CUDA_VISIBLE_DEVICES ahead of its own import.
-    when_imported("tensorflow", lambda _: _start(folder, options))
+    settings = Options(folder, options.guard, options.stop, options.skip, options.memory_limit, time.time())
+    ending = _Ending(settings)
+    Process(settings, ending.children.may_have_trained).follow(is_top=True)
     sys.argv = program
     try:
         _execute(program[0], options.is_module)
-    except SystemExit:
+    except SystemExit as error:
+        ending.has_succeeded = not error.code
         raise
     except BaseException as error:
         _report(error)
         return 130 if isinstance(error, KeyboardInterrupt) else 1
-    if "tensorflow" not in sys.modules and threading.active_count() == 1:
-        complain("The program did not import TensorFlow, so nothing was recorded.")
+    ending.has_succeeded = True
     return 0
+
+
+class _Ending:
+    """Accounts for a first process that trained nothing itself. It runs last, after threads and workers have ended."""
+
+    def __init__(self, options: Options) -> None:
+        self.children, self.has_succeeded = Children(options), False
+        self._logdir, self._pid, self._has_ended = options.logdir, os.getpid(), False
+        at_exit(self._end)
+
+    def _end(self) -> None:
+        if self._has_ended or os.getpid() != self._pid:
+            return
+        self._has_ended = True
+        if count := self.children.recorded():
+            runs = "1 child process has a run" if count == 1 else f"{count:,} child processes have runs"
+            warn(f"{runs} in the logdir. See the verdicts with: tfdbg diagnose {shell_quoted(self._logdir)}")
+        if dumps := sys.modules.get(_DUMPS_MODULE):  # Importing it would import TensorFlow.
+            dumps.Dump.delete_empty(self._logdir, self.children.may_have_trained)
+        elif (
+            "tensorflow" not in sys.modules
+            and self.has_succeeded
+            and not has_noticed_any()
+            and not self.children.may_have_trained()
+        ):
+            warn(_NO_TENSORFLOW)
+            write_empty_run(self._logdir, [_NO_TENSORFLOW])
 
 
 def _folder(logdir: str) -> str:
@@ -122,33 +155,3 @@ def _report(error: BaseException) -> None:
     while traceback is not None and traceback.tb_frame.f_code.co_filename == __file__:
         traceback = traceback.tb_next
     sys.excepthook(type(error), error.with_traceback(traceback), traceback)
-
-
-def _start(folder: str, options: argparse.Namespace) -> None:
-    try:
-        from ..recorder.guard.automatic import AutomaticGuard
-        from ..recorder.guard.guardian import Settings
-        from ..recorder.recording import recorder_for
-    except ImportError as error:
-        complain(f"{error} The program goes on, unrecorded.")
-        return
-    if options.guard:
-        skipping = Settings() if options.skip is None else Settings("skip", options.skip)
-        settings = Settings("stop") if options.stop else skipping
-        limit = options.memory_limit or settings.memory_limit
-        AutomaticGuard(folder, dataclasses.replace(settings, memory_limit=limit), _end_program)
-        return
-    recorder = recorder_for(folder)
-    if options.stop:
-        recorder.on_harm = lambda: _end_program(recorder.stop)
-    recorder.start()
-
-
-def _end_program(finish: Callable[[], None] = lambda: None) -> None:
-    finish()
-    complain("Stopped at the first harmful value.")
-    if threading.current_thread() is threading.main_thread():
-        raise SystemExit(_EXIT_STOPPED)
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(_EXIT_STOPPED)  # An exception would end this thread alone.

@@ -152,7 +152,7 @@ def _check_annotations(recording: Recording, limits: Limits) -> None:
         limits.add("The recorder gave up before the program ended, perhaps because the disk was full.", blind=True)
     elif annotations and not annotations.ended:
         limits.add("The recording has no clean end: the program is still running, or was killed.")
-    for note in annotations.notes[:_NOTES_SHOWN]:
+    for note in list(dict.fromkeys(annotations.notes))[:_NOTES_SHOWN]:
         limits.add(note.text)
     limits.blind |= any(note.blind for note in annotations.notes)
     for raised in annotations.raised[:1]:
@@ -171,7 +171,8 @@ def _check_annotations(recording: Recording, limits: Limits) -> None:
 
 
 def _check_functions(recording: Recording, limits: Limits) -> None:
-    if not len(recording.executions) and not len(recording.traces) and not recording.annotations.guard.steps_checked:
+    is_empty = not (len(recording.executions) or len(recording.traces) or recording.annotations.guard.steps_checked)
+    if is_empty and not any(note.blind for note in recording.annotations.notes):
         limits.add("No TensorFlow op has been recorded.", blind=True)
     plain = sorted({kind.function for kind in recording.executions.types if kind.function and not kind.graph_id})
     if plain:

@@ -45,7 +45,11 @@ def overview(query: Query) -> Overview:
     summaries = [_summary(run, run.view) for run in runs]
     # A folder's latest run supersedes its earlier ones, so a fault that was fixed is not shown first.
     folders = (os.path.dirname(run.location.file_sets[0].prefix) for run in runs)
-    latest = sorted(dict(zip(folders, summaries, strict=True)).values(), key=lambda summary: summary.start_time)
+    # But a program under `tfdbg run` may also start TensorFlow's recorder there, in a mode that tells nothing.
+    places = (
+        (folder, one.verdict == "unknown" and not one.windowed) for folder, one in zip(folders, summaries, strict=True)
+    )
+    latest = sorted(dict(zip(places, summaries, strict=True)).values(), key=lambda summary: summary.start_time)
     default = [summary for summary in latest if summary.verdict == "harmful"] or latest
     return Overview(
         logdir=library.description,

@@ -115,7 +115,7 @@ def _copy(part: _Part, stated: records.Excerpt, value_bytes: int, privacy: Priva
     side_file: list[records.Annotation] = [
         recording.annotations.header or records.Header(recorder="dump"),
         replace(stated, diagnosis=msgspec.json.encode(diagnosis), **counts),
-        *(replace(one, files=list(saved)) if isinstance(one, Replay) else one for one in lasting_records(recording)),
+        *(_with_only(saved, one) if isinstance(one, Replay) else one for one in lasting_records(recording)),
         *histories(recording, list(map(navigator.time, harms)), context, privacy),
         events.details(),
         records.End(recording.start_time),
@@ -125,6 +125,10 @@ def _copy(part: _Part, stated: records.Excerpt, value_bytes: int, privacy: Priva
     contents.sources += [privacy.text(source.path) for source in context.texts]
     contents.has_extremes |= events.has_extremes
     return Excerpt(part.file_set, files, saved)
+
+
+def _with_only(saved: dict[str, bytes], replay: Replay) -> Replay:
+    return replace(replay, files=[name for name in replay.files if name in saved])
 
 
 def _metadata(recording: Recording, privacy: Privacy) -> bytes:

@@ -6,26 +6,32 @@ import contextlib
 import math
 import os
 import socket
+import threading
 import time
 import uuid
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+import weakref
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from ...diagnosis import op_kinds
 from ...formats import annotations as side_file
 from ...formats.annotations import EXECUTION_ROW, NO_ITERATION, TENSOR_ROW, Annotation, Argument, Form, Header
-from ...formats.file_set import FileSetWriter
+from ...formats.file_set import KINDS, FileSetWriter
+from ...formats.guarding import Checked, Replay
 from ...formats.health import Health, flags_of
 from ...formats.magnitudes import magnitudes_record
 from ...formats.messages import DebugEvent, Mode
 from ...formats.summaries import mode_for_trace, revealed, summary_proto
 from ...store.discovery import FileSet, RunLocation
+from .. import blind_spots
 from ..events import Event, Trace
 from ..history import EagerResult, Series, dtype_of
 from ..instrument.bodies import with_layer_line
 from ..instrument.plan import Site
 from ..internals import tf
+from . import folders
 from .context import ContextWriter
 
 _EXECUTIONS, _TRACES = "execution", "graph_execution_traces"
@@ -55,9 +61,16 @@ class Clock:
 
 
 class Dump:
+    """Its owner calls it from one thread at a time. Any thread may call `remark`."""
+
+    _all: ClassVar[weakref.WeakSet[Dump]] = weakref.WeakSet()
+
     def __init__(self, folder: str, header: Header, mode: Mode) -> None:
         host, start_time, run_id = socket.gethostname(), time.time(), uuid.uuid4().hex[:8]
-        self._files, self._header, self.mode = FileSetWriter(folder, host, start_time), header, mode
+        self._files = FileSetWriter(folder, host, start_time, deferred=folder in folders.deferred)
+        self._folder, self._header, self.mode = folder, header, mode
+        self._lock = threading.RLock()  # Of the side file.
+        self._is_open = self._has_content = self._has_trained = False
         self.location = RunLocation(".", (FileSet(start_time, self._files.prefix, host, run_id, "."),))
         self.context = ContextWriter(self._files, host, self._annotate_for_good)
         self.clock = Clock()
@@ -67,12 +80,23 @@ class Dump:
         metadata = {"tensorflow_version": tf.__version__, "file_version": "debug.Event:1", "tfdbg_run_id": run_id}
         event = DebugEvent(wall_time=start_time, debug_metadata={**metadata, "has_annotations": True})
         self._files.append("metadata", event.SerializeToString())
-        self.annotate(header)
-        self._files.flush()
+        self._files.append(side_file.KIND, side_file.encode(header))
+        self._set_open(True)
+        self.flush()
+        self._all.add(self)
+
+    @classmethod
+    def delete_empty(cls, folder: str, is_needless: Callable[[], bool]) -> None:
+        """Those that `tfdbg run` began in this process, and that have come to hold nothing."""
+        for dump in list(cls._all):
+            is_empty = dump._folder == folder and dump._header.recorder == "record" and not dump._has_content
+            if is_empty and is_needless():
+                with contextlib.suppress(OSError):
+                    dump.delete()
 
     @property
     def exists(self) -> bool:
-        return os.path.exists(f"{self._files.prefix}.metadata")
+        return not self._files.is_created or os.path.exists(f"{self._files.prefix}.metadata")
 
     @property
     def size(self) -> int:
@@ -89,6 +113,7 @@ class Dump:
     def write_trace(self, trace: Trace, step: int, wall_time: float) -> None:
         """`step` is the first of its call."""
         site, health = trace.site, revealed(trace.health, self.mode)
+        self._has_content = True
         self.context.write_graph(site.graph)
         mode = mode_for_trace(health, self.mode, trace.tensor is not None)
         event = DebugEvent(wall_time=wall_time)
@@ -105,6 +130,9 @@ class Dump:
         self, event: Event, step: int, wall_time: float, entries: Sequence[bytes] | None = None
     ) -> None:
         """`entries` are TensorProtos, to be written instead of the outputs' summaries."""
+        self._has_content = True
+        is_write = op_kinds.variables_written(event.op_type or "") > 0
+        self._has_trained |= is_write or event.model is not None or event.fetches is not None
         if event.overflowed:
             self.annotate(side_file.Gap("dropped", wall_time))
         if event.error is not None:
@@ -152,33 +180,65 @@ class Dump:
             self.annotate(magnitudes_record(max(time.time(), self.clock.last), tensors, series.rows()))
 
     def annotate(self, annotation: Annotation) -> None:
-        self._end_details()
-        self._files.append(side_file.KIND, side_file.encode(annotation))
+        self._set_open(not isinstance(annotation, side_file.End))
+        is_guarded = isinstance(annotation, Replay) or (isinstance(annotation, Checked) and annotation.steps > 0)
+        self._has_trained |= is_guarded
+        self._has_content |= is_guarded or (isinstance(annotation, side_file.Remark) and annotation.note.blind)
+        with self._lock:
+            self._end_details()
+            self._files.append(side_file.KIND, side_file.encode(annotation))
+
+    def remark(self, text: str, *, blind: bool) -> None:
+        """It goes to disk at once, since nothing else may for a long time."""
+        remark = side_file.Remark(side_file.Note(text, blind))
+        with self._lock, contextlib.suppress(OSError):  # The owner will meet that error too, and tell of it.
+            self._has_content |= blind
+            self._files.append(side_file.KIND, side_file.encode(remark))
+            if self._mark is not None:
+                self._mark.lasting.append(remark)
+            self._flush([side_file.KIND] if self._files.is_created else KINDS)
 
     def flush(self) -> None:
-        self._end_details()
-        self._files.flush()
+        with self._lock:
+            self._end_details()
+            self._flush(KINDS)
 
     def set_mark(self) -> None:
-        self._end_details()
-        self._mark = Mark({kind: self._files.sizes[kind] for kind in _EVENT_KINDS}, [])
+        with self._lock:
+            self._end_details()
+            self._mark = Mark({kind: self._files.sizes[kind] for kind in _EVENT_KINDS}, [])
 
     def drop_mark(self, *, roll_back: bool) -> None:
-        mark, self._mark = self._mark, None
-        if mark is not None and roll_back:
-            self.flush()
-            for kind in reversed(_EVENT_KINDS):
-                self._files.truncate(kind, mark.sizes[kind])
-            for annotation in mark.lasting:
-                self.annotate(annotation)
+        with self._lock:
+            mark, self._mark = self._mark, None
+            if mark is not None and roll_back:
+                self.flush()
+                for kind in reversed(_EVENT_KINDS):
+                    self._files.truncate(kind, mark.sizes[kind])
+                for annotation in mark.lasting:
+                    self.annotate(annotation)
 
     def delete(self) -> None:
+        blind_spots.unsubscribe(self, heed_weak_signs=False)
         self._files.delete()
 
     def mark_failed(self) -> None:
+        blind_spots.unsubscribe(self, heed_weak_signs=False)
         with contextlib.suppress(OSError):
             self._header.failed = True
             self._files.replace_first(side_file.KIND, side_file.encode(self._header))
+
+    def _flush(self, kinds: Sequence[str]) -> None:
+        if self._has_content and not self._files.is_created:
+            self._files.create()
+        self._files.flush(kinds)
+
+    def _set_open(self, is_open: bool) -> None:
+        was_open, self._is_open = self._is_open, is_open
+        if is_open and not was_open:
+            blind_spots.subscribe(self)
+        elif was_open and not is_open:
+            blind_spots.unsubscribe(self, heed_weak_signs=self._files.is_created and not self._has_trained)
 
     def _annotate_for_good(self, annotation: Annotation) -> None:
         self.annotate(annotation)

@@ -7,6 +7,8 @@ import os
 from ...store.discovery import Root
 from ..messages import warn
 
+deferred: set[str] = set()  # Those of child processes, where a run is made only once it holds something.
+
 
 def resolved(logdir: str | os.PathLike[str]) -> str:
     if not logdir or not os.fspath(logdir):
