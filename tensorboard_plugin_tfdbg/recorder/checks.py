@@ -6,7 +6,9 @@ import contextlib
 import functools
 import itertools
 import linecache
-from collections import defaultdict
+import math
+import operator
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -26,6 +28,7 @@ from .messages import warn_once
 # `tf.data` runs ahead. A bad value that has left its stage is given so many batches to arrive in one.
 _BATCHES_TO_WAIT = 100
 _LINKS = op_kinds.BRANCHES | op_kinds.LOOPS | {"Switch", "Merge"}
+_DELAYS = {"NextIteration": 1, "Exit": -math.inf}  # In a TF1 loop. What follows it gets the last value at once.
 
 
 def check_numerics(
@@ -109,7 +112,8 @@ class _Checker(Listener):
                 continue
             if not self._is_ignored("PartitionedCall" if event.function else op_type, health, inputs):
                 lines = _description(f'eagerly-executing op "{op_type}"', slot, len(event.outputs), health)
-                lines += _inputs([_summary(argument) for argument in event.arguments])
+                held = itertools.chain(inputs, itertools.repeat(0))  # A call's inputs are not looked at.
+                lines += _inputs([_with_kinds(str(tensor), next(held)) for tensor in event.input_tensors])
                 frames = with_layer_line(event.site.frames, event.layer_line)
                 return _Fault(op_type, _joined(lines + self._stack("Stack of the call", frames)), not any(inputs))
         return None
@@ -121,14 +125,13 @@ class _Checker(Listener):
             if trace.site.op.name not in trace.site.graph.parameters
             and not self._is_ignored(trace.site.op.type, trace.health, inputs)
         )
-        # Only a call's traces are strictly in order. Elsewhere an op that received the value is the last choice.
-        ranked = suspects if event.function else sorted(suspects, key=lambda pair: ancestry.ever_receives(pair[0].site))
+        # Only a call's traces are strictly in order. Elsewhere the graph has to tell which op came first.
+        ranked = suspects if event.function else sorted(suspects, key=lambda pair: ancestry.rank(pair[0].site))
         for (site, health, *_), inputs in ranked:
             op = site.op
             assert health is not None
             lines = _description(f'graph op "{op.type}"', site.slot, len(op.tensor_ids), health)
-            pairs = zip(op.inputs, inputs, strict=True)
-            lines += _inputs([f"{name}, which holds {kinds_in(flags)}" if flags else name for name, flags in pairs])
+            lines += _inputs(list(map(_with_kinds, op.inputs, inputs)))
             lines += [f'  Op name: "{op.name}"', f'  Graph name: "{site.graph.name or "(a session)"}"']
             lines += self._stack("Stack trace of op's creation", op.frames)
             return _Fault(op.type, _joined(lines), not any(inputs))
@@ -179,6 +182,7 @@ class _Ancestry:
     def __init__(self, event: Event) -> None:
         self._event = event
         self._flags: defaultdict[tuple[Op, int], int] = defaultdict(int)
+        self._finite_passes: Counter[tuple[Op, int]] = Counter()  # Counts hold in whatever order traces arrive.
         self._flags_within: defaultdict[Graph, int] = defaultdict(int)
         self._ops = functools.cache(lambda graph: {op.name: op for op in graph.ops})
 
@@ -191,32 +195,55 @@ class _Ancestry:
                 self._flags[site.op, site.slot] |= flags
                 self._flags_within[site.graph] |= flags
                 yield trace, inputs
+            else:
+                self._finite_passes[trace.site.op, trace.site.slot] += 1
 
-    def ever_receives(self, site: Site) -> bool:
-        """This and `leaves_a_stage` need all traces to have been gone through."""
-        is_link = site.op.type in _LINKS
-        return is_link or any(self._flags_in(site.graph, name) for name in site.op.inputs)
+    def rank(self, site: Site) -> int:
+        """First an op that went bad before its inputs, then a read, which may only have met what that op wrote.
+
+        This and `leaves_a_stage` need all traces to have been gone through.
+        """
+        if site.op.type in op_kinds.READS:
+            return 1
+        inputs_last = min((self._passes_in(site.graph, name) for name in site.op.inputs), default=math.inf)
+        return 0 if site.op.type not in _LINKS and self._finite_passes[site.op, site.slot] < inputs_last else 2
 
     def leaves_a_stage(self) -> bool:
         graphs = {graph for inner in self._flags_within for graph in _outward(inner) if graph.owner is None}
         return any(self._flags_in(graph, f"{name}:0") for graph in graphs for name in graph.results)
 
     def _flags_in(self, graph: Graph, tensor_name: str) -> int:
-        """Looking through the ops that only hand values on, which have no traces."""
-        flags, pending, seen = 0, [tensor_name], {tensor_name}
-        while pending:
-            name, _, slot = pending.pop().rpartition(":")
-            op = self._ops(graph).get(name)
-            if op is None:
-                continue
-            flags |= self._flags.get((op, int(slot)), 0)
-            for inner in graph.inner.get(op, ()):
-                for member in inner.family():
-                    flags |= self._flags_within.get(member, 0)
-            if only_moves(op.type) or op.type in _LINKS or op_kinds.is_container(op.type):
-                pending += (name for name in op.inputs if name not in seen)
-                seen.update(op.inputs)
+        flags = 0
+        for op, slot, _ in self._sources(graph, tensor_name):
+            flags |= self._flags.get((op, slot), 0) | self._flags_inside(graph, op)
         return flags
+
+    def _passes_in(self, graph: Graph, tensor_name: str) -> float:
+        """In how many passes of a loop a tensor was finite. Infinity if it always was."""
+        passes = math.inf
+        for op, slot, delay in self._sources(graph, tensor_name):
+            if self._flags_inside(graph, op):
+                return 0
+            if (op, slot) in self._flags:
+                passes = min(passes, max(self._finite_passes[op, slot] + delay, 0))
+        return passes
+
+    def _flags_inside(self, graph: Graph, op: Op) -> int:
+        members = (member for inner in graph.inner.get(op, ()) for member in inner.family())
+        return functools.reduce(operator.or_, (self._flags_within.get(member, 0) for member in members), 0)
+
+    def _sources(self, graph: Graph, tensor_name: str) -> Iterator[tuple[Op, int, float]]:
+        """Looking through the ops that only hand values on. With how many passes later each one's value arrives."""
+        pending, seen = deque([(tensor_name, 0.0)]), {tensor_name}
+        while pending:
+            tensor, delay = pending.popleft()
+            name, _, slot = tensor.rpartition(":")
+            if (op := self._ops(graph).get(name)) is None:
+                continue
+            yield op, int(slot), delay
+            if only_moves(op.type) or op.type in _LINKS or op_kinds.is_container(op.type):
+                pending += ((name, delay + _DELAYS.get(op.type, 0)) for name in op.inputs if name not in seen)
+                seen.update(op.inputs)
 
 
 def _outward(graph: Graph | None) -> Iterator[Graph]:
@@ -234,16 +261,13 @@ def _description(subject: str, slot: int, output_count: int, health: Health) -> 
 
 
 def _inputs(texts: Sequence[str]) -> list[str]:
-    return [f"  Input tensor {position}: {text}" for position, text in enumerate(texts) if text]
+    if len(texts) < 2:
+        return [line for text in texts for line in ("", f"  Input tensor: {text}")]
+    return ["", f"  Input tensors ({len(texts)}):", *(f"{place:>10}: {text}" for place, text in enumerate(texts))]
 
 
-def _summary(health: Health | None) -> str:
-    if health is None:
-        return ""
-    text = f"{health.dtype} {health.shape}"
-    if health.min is not None and health.max is not None:
-        text += f", from {health.min:.6g} to {health.max:.6g}"
-    return f"{text}, which holds {kinds_in(flags_of(health))}" if is_bad(health) else text
+def _with_kinds(text: str, flags: int) -> str:
+    return f"{text}, which holds {kinds_in(flags)}" if flags & BAD else text
 
 
 def _joined(lines: Sequence[str]) -> str:

@@ -19,7 +19,7 @@ def test_eager_op(record):
             assert part in message, message
         assert "# of +Inf elements: 2\\n" in message and "# of +NaN elements: 2\\n" in message
         assert "-Inf elements" not in message
-        assert "Input tensor 1: float64 (2, 2), from 0 to 0" in message
+        assert f"  Input tensors (2):\\n         0: {x!s}\\n         1: {x * 0!s}\\n" in message, message
         assert "-> |   message = error_of(lambda: x / (x * 0))" in message
         assert log_of(0) == -np.inf
         """,
@@ -58,11 +58,44 @@ def test_graph_op(record, compiled):
             assert re.search('graph op "Sqrt".*Graph name: "[a-z_]*cond_true', error_of(lambda: late(good)), re.S)
             assert 'graph op "SqrtGrad"' in error_of(lambda: slope(bad))
             passed_in = error_of(lambda: hidden(tf.constant([1.0, np.nan, 1.0])))
-            assert 'graph op "Log"' in passed_in and "x:0, which holds NaN" in passed_in
+            assert 'graph op "Log"' in passed_in and "  Input tensor: x:0, which holds NaN" in passed_in
         for part in ('graph op "Log"', "dtype: float32\\n", "shape: (3,)\\n", 'Graph name: "hidden"'):
             assert part in message, message
         assert "Stack trace of op's creation" in message and "-> |   y = tf.math.log(x)" in message
         assert hidden(bad)[1] == 0
+        """,
+    )
+
+
+@pytest.mark.parametrize("control_flow", ["enable_control_flow_v2", "disable_control_flow_v2"])
+def test_a_sessions_loop_that_overflows_a_variable(record, control_flow):
+    run(
+        record,
+        f"""
+        v1 = tf.compat.v1
+        v1.disable_eager_execution()
+        v1.{control_flow}()
+
+        def written_in_each_pass(w):
+            def body(i):
+                with tf.control_dependencies([w.assign(w * 1e5 + 1)]):
+                    return i + 1
+
+            return tf.while_loop(lambda i: i < 10, body, [0], parallel_iterations=1)
+
+        def written_afterwards(w):
+            return w.assign(tf.abs(tf.while_loop(lambda i, x: i < 10, lambda i, x: (i + 1, x * 1e5 + 1), [0, w])[1]))
+
+        for build in (written_in_each_pass, written_afterwards):
+            for first, blamed in [(1e10, "Mul"), (1e37, "Mul"), (np.inf, "ReadVariableOp")]:
+                with tf.Graph().as_default():
+                    w = tf.Variable(1.0)
+                    loop = build(w)
+                    with v1.Session() as session, tfdbg.check_numerics():
+                        with contextlib.suppress(tf.errors.InvalidArgumentError):
+                            session.run(w.initializer, {{w.initializer.inputs[1]: first}})
+                        message = error_of(lambda: session.run(loop))
+                assert f'graph op "{{blamed}}"' in message, (build, first, message)
         """,
     )
 
