@@ -29,11 +29,18 @@ class DebuggerData:
 
     def __init__(self, place: tuple[Volume, str] | None, capacity: int, receiver: Receiver | None = None) -> None:
         """`place` is the logdir that has the folder, if any has."""
-        self.receiver, self._place, self._capacity = receiver, place, capacity
-        self._pills = place and PillIndex(place[0], place[0].join(place[1], DATA_FOLDER), capacity)
+        self.receiver, self._capacity = receiver, capacity
+        self.is_sought = False  # A bucket has yet to tell whether it has the folder.
+        self._place: tuple[Volume, str] | None = None
+        self._pills: PillIndex | None = None
         self._restored: tuple[Status | None, Alerts | None] = None, None
         self._problem: str | None = None
-        if receiver is None:
+        if place:
+            self.open(place)
+
+    def open(self, place: tuple[Volume, str]) -> None:
+        self._place, self._pills = place, PillIndex(place[0], place[0].join(place[1], DATA_FOLDER), self._capacity)
+        if self.receiver is None:
             self._restore()
 
     @property

@@ -13,7 +13,7 @@ from ..store.discovery import Found, Root, RunFinder
 from .live_run import LiveRun
 
 _LOGGER = logging.getLogger(__name__)
-_POLL_SECONDS = 1.0
+_POLL_SECONDS, _LONGEST_PAUSE_SECONDS = 1.0, 60.0
 _SEARCH_SECONDS, _REMOTE_SEARCH_SECONDS = 3.0, 10.0
 _LOOKS_PER_SECOND, _REMOTE_LOOKS_PER_SECOND = 100, 2  # At the runs that nobody views, all together.
 _IDLE_SECONDS = 120.0  # With no request for this long, nobody is looking, and files are left alone.
@@ -117,16 +117,26 @@ class Library:
         self._wake.set()
 
     def _work(self) -> None:
+        pause = _POLL_SECONDS
         while True:
-            self._wake.clear()
-            is_watched = time.monotonic() - self._asked_at < _IDLE_SECONDS
-            if is_watched:
-                self._search_if_due()
-            run, wait = self._next_run(is_watched)
-            if run is None:
-                self._wake.wait(wait)
-            elif run.update():
-                self._put_down_others()
+            try:
+                self._take_a_turn()
+                pause = _POLL_SECONDS
+            except Exception:  # Without this thread, no run would ever be read again.
+                _LOGGER.exception("The reader of dumps failed, and will go on in %g seconds", pause)
+                time.sleep(pause)
+                pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+
+    def _take_a_turn(self) -> None:
+        self._wake.clear()
+        is_watched = time.monotonic() - self._asked_at < _IDLE_SECONDS
+        if is_watched:
+            self._search_if_due()
+        run, wait = self._next_run(is_watched)
+        if run is None:
+            self._wake.wait(wait)
+        elif run.update():
+            self._put_down_others()
 
     def _search_if_due(self) -> None:
         """A large tree is searched less often, so that searching never takes most of the time."""

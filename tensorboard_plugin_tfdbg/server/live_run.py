@@ -24,6 +24,7 @@ _LOGGER = logging.getLogger(__name__)
 _SLICE_SECONDS = 0.3
 _PUBLISH_SHARE = 0.2  # Of the time, at most, goes into partial results.
 _GROWING_SECONDS, _IN_USE_SECONDS = 60.0, 5.0
+_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 2.0, 300.0
 _revisions = itertools.count(time.time_ns() // 1_000_000)  # So that none repeats after a restart.
 
 
@@ -81,6 +82,7 @@ class LiveRun:
         self.is_put_down = False
         self._grew_at = -math.inf
         self._settled_on: object = None  # The state of its files when it was put down, or when it failed.
+        self._retry_at, self._retry_seconds = -math.inf, _FIRST_RETRY_SECONDS  # After a failure.
         self._reader: Reader | None = None
         self._diagnoser = CachedDiagnoser()
         self._published: object = None
@@ -116,6 +118,8 @@ class LiveRun:
             return False
         except Exception as error:  # One bad run must not hide the others.
             _LOGGER.exception("Run %r could not be read", self.location.name)
+            self._retry_at = time.monotonic() + self._retry_seconds
+            self._retry_seconds = min(2 * self._retry_seconds, _LONGEST_RETRY_SECONDS)
             self._settle()
             self.is_put_down = False
             self.view = replace(self.view, revision=next(_revisions), reading=False, diagnosis=None, error=repr(error))
@@ -149,6 +153,10 @@ class LiveRun:
         self._reader, self._diagnoser = None, CachedDiagnoser()
 
     def _is_settled(self) -> bool:
+        if self.view.error:  # The cause may have passed, as a lack of memory does.
+            is_waiting = time.monotonic() < self._retry_at
+            if not is_waiting or self._settled_on is None:
+                return is_waiting
         if self._settled_on is None or (self.is_put_down and self.is_awaited):
             return False
         if self._settled_on == self._state_of(open_reader(self.location)):
@@ -197,4 +205,5 @@ class LiveRun:
         )
         with self._updated:
             self.view, self.is_put_down = view, False
+        self._retry_seconds = self._retry_seconds if view.reading else _FIRST_RETRY_SECONDS
         self._publish_after = time.monotonic() + (time.monotonic() - began) / _PUBLISH_SHARE

@@ -38,4 +38,4 @@ class GraphsLoader(base_plugin.TBLoader):  # type: ignore[misc]
         from .startup import debugger_data_of
 
         data = debugger_data_of(context)
-        return GraphsPlugin(data) if data.exists else None
+        return GraphsPlugin(data) if data.is_sought or data.exists else None

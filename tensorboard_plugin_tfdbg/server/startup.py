@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import threading
 import weakref
 from collections.abc import Sequence
 from typing import Any
@@ -16,6 +17,7 @@ from ..store.files import printable
 from ..store.volumes import LOCAL, Volume
 from .host_schemes import with_real_schemes
 
+_BUCKET_WAIT_SECONDS = 2.0
 _BY_CONTEXT: weakref.WeakKeyDictionary[Any, DebuggerData] = weakref.WeakKeyDictionary()
 
 
@@ -28,7 +30,7 @@ def debugger_data_of(context: Any) -> DebuggerData:
     if context not in _BY_CONTEXT:
         settings, roots = settings_from(context.flags), roots_of(with_real_schemes(context))
         if settings.port == OFF:
-            _BY_CONTEXT[context] = DebuggerData(_first_with_data(roots), settings.alert_capacity)
+            _BY_CONTEXT[context] = _stored_data(roots, settings.alert_capacity)
         else:
             try:
                 _BY_CONTEXT[context] = _start(settings, roots)
@@ -37,8 +39,25 @@ def debugger_data_of(context: Any) -> DebuggerData:
     return _BY_CONTEXT[context]
 
 
+def _stored_data(roots: Sequence[Root], capacity: int) -> DebuggerData:
+    """A bucket that is down takes minutes to fail, so TensorBoard starts without its answer."""
+    data = DebuggerData(None, capacity)
+
+    def seek() -> None:
+        try:
+            if place := _first_with_data(roots):
+                data.open(place)
+        finally:
+            data.is_sought = False
+
+    data.is_sought, seeker = True, threading.Thread(target=seek, name="tfdbg-seek", daemon=True)
+    seeker.start()
+    seeker.join(_BUCKET_WAIT_SECONDS if any(root.is_remote for root in roots) else None)
+    return data
+
+
 def _first_with_data(roots: Sequence[Root]) -> tuple[Volume, str] | None:
-    for root in roots:
+    for root in sorted(roots, key=lambda root: root.is_remote):
         try:
             volume, logdir = root.locate()
             if volume.entries(volume.join(logdir, DATA_FOLDER)):

@@ -14,6 +14,7 @@ from .volumes import Entry, Status, Volume
 
 _RETRY_PAUSES = (0.25, 0.5, 1.0, 2.0)  # In seconds.
 _OUTAGE_SECONDS = 10.0  # For this long after the retries ran out, a request is tried only once.
+_RETRIED_SECONDS = 10.0  # A request that took longer to fail has been retried by the back end, as gcsfs does.
 _PACKAGES = {"s3": "s3fs", "s3a": "s3fs", "gs": "gcsfs", "gcs": "gcsfs", "az": "adlfs", "abfs": "adlfs"}
 _TIME_KEYS = ("LastModified", "mtime", "updated", "last_modified", "created")
 _VERSION_KEYS = ("ETag", "etag", "generation")
@@ -67,7 +68,7 @@ class RemoteVolume(Volume):
     def _request(self, action: Callable[[Any], _Result]) -> _Result:
         pauses = list(_RETRY_PAUSES) if time.monotonic() > self._outage_until else []
         while True:
-            system = self._connect()
+            system, began = self._connect(), time.monotonic()
             try:
                 result = action(system)
                 self._outage_until = 0.0
@@ -77,7 +78,7 @@ class RemoteVolume(Volume):
                     if isinstance(refusal, PermissionError):
                         self._file_system = None  # New credentials may have been put in place by the next request.
                     raise refusal from error
-                if not pauses:
+                if not pauses or time.monotonic() - began > _RETRIED_SECONDS:
                     self._outage_until = time.monotonic() + _OUTAGE_SECONDS
                     raise OSError(errno.EIO, f"the server gives no proper answer ({_text(error)})") from error
             time.sleep(pauses.pop(0))
@@ -168,7 +169,8 @@ def _refusal(error: Exception) -> OSError | None:
     if isinstance(error, FileNotFoundError) or status == 404:
         missing = "the bucket does not exist" if "bucket does not exist" in text else "there is nothing at that address"
         return FileNotFoundError(errno.ENOENT, missing)
-    if isinstance(error, PermissionError) or status in (401, 403):
+    is_forbidden = type(error) is OSError and text.startswith("Forbidden:")  # All that gcsfs tells of a 403.
+    if isinstance(error, PermissionError) or status in (401, 403) or is_forbidden:
         advice = "Check that your credentials are valid, and may list and read it"
         return PermissionError(errno.EACCES, f"permission was denied ({text}). {advice}")
     if any(word in type(error).__name__ for word in ("Credential", "Token", "Profile")):

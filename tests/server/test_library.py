@@ -2,6 +2,7 @@ import itertools
 import math
 import random
 import threading
+import types
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,7 +11,7 @@ from tensorboard_plugin_tfdbg.server import library as library_module
 from tensorboard_plugin_tfdbg.server import live_run
 from tensorboard_plugin_tfdbg.server.library import Library
 from tensorboard_plugin_tfdbg.server.live_run import LiveRun
-from tensorboard_plugin_tfdbg.store.discovery import Root
+from tensorboard_plugin_tfdbg.store.discovery import Root, RunFinder
 
 from ..support.dumps import copy_of, diagnose, file_of
 from ..support.programs import EARLY_FAULT
@@ -76,6 +77,36 @@ def test_a_run_that_was_put_down_is_read_again_only_if_it_changes(library, tmp_p
     wait_until(lambda: changed.view.diagnosis and not changed.view.reading and changed.view.facts.traces == 0)
     wait_until(lambda: unchanged.updated_at > looked_at)
     assert unchanged.view.revision == revision
+
+
+def failing_at_first(function, failures):
+    def wrapped(*arguments):
+        if failures and failures.pop():
+            raise MemoryError
+        return function(*arguments)
+
+    return wrapped
+
+
+def test_an_unexpected_error_does_not_end_the_reader(library, monkeypatch, caplog):
+    monkeypatch.setattr(library_module, "_POLL_SECONDS", 0.05)
+    monkeypatch.setattr(Library, "_put_down_others", failing_at_first(Library._put_down_others, [True, True]))
+    wait_until_read(library)
+    assert {run.view.diagnosis.verdict for run in library.runs.values()} == {"harmful"}
+    assert caplog.text.count("The reader of dumps failed") == 2
+
+
+def test_a_run_that_failed_is_tried_again_ever_more_rarely(record, monkeypatch):
+    clock, failures = [0.0], [True] * 3
+    monkeypatch.setattr(live_run, "time", types.SimpleNamespace(monotonic=lambda: clock[0]))
+    monkeypatch.setattr(LiveRun, "_publish", failing_at_first(LiveRun._publish, failures))
+    run, left = LiveRun(*RunFinder([Root(str(record.case("log_zero")))]).search().runs), []
+    for clock[0] in range(14):
+        assert run.update() and run.view.error == "MemoryError()"
+        left.append(len(failures))
+    assert left == [2] * 2 + [1] * 4 + [0] * 8
+    clock[0] = 14
+    assert run.update() and (run.view.error, run.view.diagnosis.verdict) == (None, "harmful")
 
 
 def test_eight_clients_of_a_growing_run_get_no_error(record, start_tensorboard, tmp_path):

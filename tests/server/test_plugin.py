@@ -53,7 +53,7 @@ def test_a_run_that_appears_grows_and_is_deleted(record, start_tensorboard, tmp_
         path = file_of(copy_of(dump, staging / "run") if kind == "execution" else staging / "run", kind)
         path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     staging.rename(tmp_path / "logs")
-    wait_until(lambda: is_active(server) and verdicts(server) == {"run": "clean"})
+    wait_until(lambda: is_active(server) and verdicts(server) == {"run": "unknown"})
     revision = server.get("diagnosis", run="run")["run"]["revision"]
 
     for kind in ("graph_execution_traces", "execution"):

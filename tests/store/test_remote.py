@@ -1,3 +1,4 @@
+import argparse
 import functools
 import http.server
 import itertools
@@ -9,9 +10,11 @@ import uuid
 
 import fsspec
 import pytest
+from tensorboard.plugins import base_plugin
 
 import tensorboard_plugin_tfdbg as tfdbg
 from tensorboard_plugin_tfdbg.cli.main import main
+from tensorboard_plugin_tfdbg.server import loader, startup
 from tensorboard_plugin_tfdbg.store import remote
 from tensorboard_plugin_tfdbg.store.discovery import Root, RunFinder
 
@@ -166,6 +169,28 @@ def test_what_is_missing_is_named(s3, bucket, capsys, monkeypatch):
 def test_a_missing_package_is_named(capsys, monkeypatch, url, absent, advice):
     monkeypatch.setitem(sys.modules, absent, None)
     assert advice in complaint(capsys, url)
+
+
+def test_the_bare_error_that_gcsfs_makes_of_a_403_gets_advice(capsys, monkeypatch):
+    def forbid(system, folder):
+        raise OSError("Forbidden: b/logs/o\nAnonymous caller does not have storage.objects.list access.")
+
+    monkeypatch.setattr(remote, "_list", forbid)
+    assert "list access). Check that your credentials are valid" in complaint(capsys, "memory://logs")
+
+
+def test_tensorboards_start_does_not_wait_for_a_bucket(monkeypatch):
+    fsspec.filesystem("memory").pipe_file("/slow/__debugger_data__/other", b"")
+    answers, listed = threading.Event(), remote._list
+    monkeypatch.setattr(remote, "_list", lambda *request: answers.wait() and listed(*request))
+    monkeypatch.setattr(startup, "_BUCKET_WAIT_SECONDS", 0.01)
+    context = base_plugin.TBContext(logdir="memory://slow", flags=argparse.Namespace())
+    try:
+        assert loader.Loader().load(context) and loader.GraphsLoader().load(context)
+        assert not startup.debugger_data_of(context).exists
+    finally:
+        answers.set()
+    wait_until(lambda: startup.debugger_data_of(context).exists)
 
 
 def test_tensorboards_own_setting_names_the_endpoint_too(s3, bucket, dump, monkeypatch):
