@@ -17,7 +17,7 @@ from ..sharing.runs import FileLost
 from ..store.refs import parse_ref
 from .reading import Reading
 from .terminal import plain
-from .text import VERDICTS, repeats
+from .text import VERDICTS, heading, op_words, position, repeats
 
 # A GitHub issue holds 65,536 characters.
 _HARMFUL_SHOWN, _HARMLESS_SHOWN, _FRAMES_SHOWN = 5, 10, 12
@@ -45,12 +45,12 @@ def describe_in_markdown(reading: Reading) -> list[str]:
 
 
 def _harmful(finding: Finding) -> list[str]:
-    step = "" if finding.step is None else f"Step {finding.step}: "
-    lines = [f"### {step}{_text(finding.explanation)}", "", _place(finding)]
+    lines = [f"### {heading(finding)}{_text(finding.explanation)}", "", _place(finding)]
     if finding.code:
         lines += ["", *_fenced([finding.code], "python")]
-    op = " ".join(map(_code, filter(None, (finding.op_type, finding.op_name))))
+    op = " ".join(map(_code, op_words(finding)))
     details = {
+        "When": _text(position(finding), in_line=True),
         "Op": ", ".join(filter(None, (op, finding.phase, repeats(finding)))),
         "Cause": _code(finding.cause),
         "Where": _text(finding.element.description) if finding.element else "",

@@ -6,6 +6,7 @@ import shutil
 import textwrap
 from collections.abc import Callable
 
+from ..diagnosis.names import spoken
 from ..diagnosis.results import Diagnosis, Finding
 from .terminal import plain, styled
 
@@ -48,14 +49,14 @@ def _unstyled(text: str, style: str) -> str:
 
 
 def _harmful(finding: Finding, style: Callable[[str, str], str]) -> list[str]:
-    step = "" if finding.step is None else f"Step {finding.step}: "
-    lines = [style(line, "bold") for line in _wrapped("  ", step + finding.explanation)]
+    lines = [style(line, "bold") for line in _wrapped("  ", heading(finding) + finding.explanation)]
     lines += ["", f"    {_place(finding)}"]
     if finding.code:
         lines.append(f"      {plain(finding.code)}")
-    op = " ".join(filter(None, (finding.op_type, finding.op_name and f'"{finding.op_name}"')))
-    ops = [hop.op_type or "?" for hop in finding.path]
+    op = " ".join(f'"{word}"' if place else word for place, word in enumerate(op_words(finding)))
+    ops = [spoken(hop.op_type or "?") for hop in finding.path]
     details = {
+        "When": position(finding),
         "Op": ", ".join(filter(None, (op, finding.phase, repeats(finding)))),
         "Path": " -> ".join(ops if len(ops) <= _PATH_SHOWN else [*ops[: _PATH_SHOWN - 2], "...", ops[-1]]),
         "Where": finding.element.description if finding.element else None,
@@ -73,9 +74,35 @@ def _place(finding: Finding) -> str:
     return plain(f"{finding.file}:{finding.line}") if finding.file else "(line not recorded)"
 
 
+def op_words(finding: Finding) -> list[str]:
+    """Its op's type and name, unless that only brought data in."""
+    is_data = spoken(finding.op_type or "") != (finding.op_type or "")
+    return [] if is_data else list(filter(None, (finding.op_type, finding.op_name)))
+
+
+def heading(finding: Finding) -> str:
+    """Such as "Step 12, in validation: "."""
+    step = finding.step if finding.training_step is None else finding.training_step
+    stage = f"in {finding.stage}" if finding.stage not in (None, "training") else ""
+    words = ", ".join(filter(None, ("" if step is None else f"step {step}", stage)))
+    return f"{words.capitalize()}: " if words else ""
+
+
+def position(finding: Finding) -> str:
+    """Such as 'model "gan", epoch 7, batch 4, optimizer iteration 63'."""
+    parts = {
+        'model "{}"': finding.model,
+        "epoch {}": finding.epoch,
+        f"{'' if finding.stage in (None, 'training') else f'{finding.stage} '}batch {{}}": finding.batch,
+        "optimizer iteration {}": finding.iteration,
+    }
+    return ", ".join(form.format(value) for form, value in parts.items() if value is not None)
+
+
 def repeats(finding: Finding) -> str:
     times = "once" if finding.count == 1 else f"{finding.count:,} times"
     spans_steps = finding.step is not None and finding.last_step not in (None, finding.step)
+    spans_steps &= finding.training_step in (None, finding.step)  # Or else they are not the steps of the heading.
     return f"{times} in steps {finding.step} to {finding.last_step}" if spans_steps else times
 
 

@@ -120,7 +120,7 @@ def _seen_argument(walk: Walk, taker: Suspect, position: int, health: Health) ->
     if not flags & BAD or (taker.backward and not flags & NAN and health.size == 1):
         return {}, flags
     # A variable that is passed straight to an op is read with no record.
-    taints = walk.variables.any_spoiled() or walk.made_unseen(taker.time, flags)
+    taints = walk.variables.spoiled_in_model(taker.time) or walk.made_unseen(taker.time, flags)
     if taints:
         return taints, flags
     # A mask, a fill value or a bound holds one finite number at most. Data holds many.

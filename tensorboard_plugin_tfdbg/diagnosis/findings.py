@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
 
 import msgspec
 import numpy as np
 
+from ..formats.progress import Position
 from ..store.refs import TraceRef
-from . import op_kinds
 from .causes import rule_for
+from .consequences import Writes, harm_done, spoils_weights, why_harmless
 from .endings import Fate
 from .ledger import Doubt, Ledger, Origin, Outcome, Taint, Tally
 from .limits import Limits
-from .names import short_place, variable_names
+from .names import variable_names
 from .navigator import Navigator
 from .origins import PlacedOrigin
 from .paths import describe_path
+from .positions import Positions
 from .results import Finding
 
 MAX_FINDINGS = 100  # Of the harmful ones, and again of the harmless ones.
@@ -41,6 +44,17 @@ _DOUBTS = {
 _CUT_OFF = "The dump does not show where the value went. Record again, and let the program exit normally, to be sure."
 
 
+@dataclass
+class _Draft:
+    """A finding, while its repeats are gathered."""
+
+    finding: Finding
+    origin: PlacedOrigin
+    model_id: int | None
+    writes: Writes
+    skipped_steps: int
+
+
 def write_findings(navigator: Navigator, ledger: Ledger, limits: Limits) -> tuple[list[Finding], list[str]]:
     """The findings, and a note if there were too many to list."""
     tallies = list(ledger.tallies.values())
@@ -52,25 +66,60 @@ def write_findings(navigator: Navigator, ledger: Ledger, limits: Limits) -> tupl
     placed.sort(key=lambda origin: _urgency(navigator, origin))
     placed += [PlacedOrigin(navigator, tally, _ending(tally)) for tally in harmless[:MAX_FINDINGS]]
 
-    findings: dict[Hashable, Finding] = {}
-    origins: dict[Hashable, PlacedOrigin] = {}
-    blamed: dict[Hashable, Hashable] = {}  # The harmful finding of each op.
+    positions, drafts = Positions(navigator), dict[Hashable, _Draft]()
+    blamed: dict[Hashable, Hashable] = {}  # The latest harmful finding of each op.
     for origin in placed:
         skipped = ledger.skips.last_step - ledger.skips.first_step + 1 if origin is endless and ledger.skips else 0
-        finding = _finding(navigator, origin, limits, skipped)
+        is_harmful = origin.tally.first_harm is not None or skipped > 0
+        moment = origin.moment_of(_first_outcome(origin, is_harmful))
+        position, model_id = positions.of(moment, (value.ref for value in origin.values))
+        finding = _finding(navigator, origin, limits, skipped, position)
         op = likeness(finding)
-        key = blamed.get(op, (op, finding.harmful, finding.phase))
+        key: Hashable
         if finding.harmful:
-            blamed[op] = key
-        if key not in findings:
-            findings[key], origins[key] = finding, origin
-        elif finding.harmful == findings[key].harmful:
-            findings[key] = _merged(findings[key], finding, origins[key])
+            key = blamed[op] = op, model_id
+        else:
+            key = blamed.get(op, (op, False, finding.phase))
+        if key not in drafts:
+            drafts[key] = _Draft(finding, origin, model_id, dict(origin.tally.variables), skipped)
+        elif finding.harmful == drafts[key].finding.harmful:
+            drafts[key].finding = _merged(drafts[key].finding, finding)
+            drafts[key].writes = origin.tally.variables | drafts[key].writes
     left_out = max(0, len(harmful) - MAX_FINDINGS) + max(0, len(harmless) - MAX_FINDINGS)
     notes = (
         [f"{left_out:,} later origins are not listed; the limit is {MAX_FINDINGS} of each kind."] if left_out else []
     )
-    return list(findings.values()), notes
+    return list(_finished(navigator, list(drafts.values()), limits)), notes
+
+
+def _finished(navigator: Navigator, drafts: list[_Draft], limits: Limits) -> Iterator[Finding]:
+    """With the findings that a full dump has kept without their events, each in its place in time."""
+    kept = navigator.recording.annotations.progress.kept_findings
+    pending = [(record.time, finding) for record in kept if (finding := _decoded(record.finding))][:MAX_FINDINGS]
+    spoiled = {one.model_id for one in drafts if one.finding.harmful and spoils_weights(navigator, one.writes)}
+    for draft in drafts:
+        finding, time = draft.finding, draft.origin.birth.time
+        if finding.harmful and any(draft.model_id in record.model_ids and record.time < time for record in kept):
+            continue  # It is what followed from one of those.
+        while pending and (pending[0][0] < time or not finding.harmful):
+            yield pending.pop(0)[1]
+        if draft.skipped_steps:
+            told = f"The last {draft.skipped_steps:,} updates were all skipped because of it"
+            told += ", so the model has stopped learning."
+        elif finding.harmful:
+            is_fine = draft.model_id not in spoiled and finding.certain and not limits.blind
+            told = harm_done(navigator, draft.origin, draft.writes, weights_are_fine=is_fine)
+        else:
+            told = why_harmless(navigator, draft.origin)
+        yield msgspec.structs.replace(finding, consequence=told)
+    yield from (finding for _, finding in pending)
+
+
+def _decoded(encoded: bytes) -> Finding | None:
+    try:
+        return msgspec.json.decode(encoded, type=Finding)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return None
 
 
 def likeness(finding: Finding) -> Hashable:
@@ -110,14 +159,25 @@ def _endless_skipping(navigator: Navigator, ledger: Ledger) -> PlacedOrigin | No
     origin = PlacedOrigin(
         navigator, ledger.tallies[key], skips.first if skips.first.taint.birth.key == key else skips.last
     )
-    tolerated = _SKIPS_TOLERATED_AT_A_POLE if origin.evidence(0).steep else _SKIPS_TOLERATED
+    tolerated = _SKIPS_TOLERATED_AT_A_POLE if origin.evidence(0, Position(), None).steep else _SKIPS_TOLERATED
     return origin if skips.last_step - skips.first_step >= tolerated else None
 
 
-def _finding(navigator: Navigator, origin: PlacedOrigin, limits: Limits, skipped_steps: int) -> Finding:
+def _first_outcome(origin: PlacedOrigin, harmful: bool) -> Outcome:
+    """In which it first did harm or, if it did none, appeared."""
+    if harmful or origin.birth is origin.tally.first:
+        return origin.outcome
+    return Outcome(origin.outcome.fate, Taint(origin.tally.first, False, None), None)
+
+
+def _finding(
+    navigator: Navigator, origin: PlacedOrigin, limits: Limits, skipped_steps: int, position: Position
+) -> Finding:
+    """Its consequence is told once its repeats are known."""
     tally, birth, outcome = origin.tally, origin.birth, origin.outcome
     harmful = tally.first_harm is not None or skipped_steps > 0
-    evidence = origin.evidence(skipped_steps)
+    step = origin.step_of(_first_outcome(origin, harmful))
+    evidence = origin.evidence(skipped_steps, position, step)
     rule = rule_for(evidence)
     doubt = _DOUBTS[birth.doubt] if birth.doubt else _CUT_OFF if harmful and outcome.fate == Fate.CUT_OFF else None
     if origin.born_in_gradient and origin.forward is None:
@@ -125,14 +185,12 @@ def _finding(navigator: Navigator, origin: PlacedOrigin, limits: Limits, skipped
     if birth.origin == Origin.RECEIVED:
         doubt = "The op that made it is not in this worker's dump."
     doubt = limits.doubt or doubt
-    variables = variable_names(navigator, tally.variables)
     frame = origin.frame
     last = tally.last_harm or Outcome(outcome.fate, Taint(tally.last, False, None), None)
-    first = outcome if harmful or birth is tally.first else last._replace(taint=Taint(tally.first, False, None))
     return Finding(
         harmful=harmful,
         certain=doubt is None,
-        step=origin.step_of(first),
+        step=step,
         phase=origin.phase,
         op_type=origin.op_type,
         op_name=origin.op_name,
@@ -141,15 +199,16 @@ def _finding(navigator: Navigator, origin: PlacedOrigin, limits: Limits, skipped
         code=navigator.recording.sources.code(frame),
         cause=rule.cause,
         explanation=rule.explain(evidence),
-        consequence=_harm_done(origin, variables, skipped_steps) if harmful else _why_harmless(navigator, origin),
+        consequence="",
         suggestion=rule.suggestion if harmful else None,
         doubt=doubt,
         count=tally.harm_count or _occurrences(navigator, origin),
         last_step=origin.step_of(last),
-        variables=variables,
+        variables=variable_names(navigator, tally.variables),
         ref=str(origin.ref),
         path=describe_path(navigator, origin.values, outcome, origin.forward),
         growth=evidence.growth if rule.cause == "divergence" else None,
+        **msgspec.structs.asdict(position),
     )
 
 
@@ -160,7 +219,7 @@ def _occurrences(navigator: Navigator, origin: PlacedOrigin) -> int:
     return origin.tally.count
 
 
-def _merged(first: Finding, other: Finding, origin: PlacedOrigin) -> Finding:
+def _merged(first: Finding, other: Finding) -> Finding:
     """`other` is a repeat of `first`, or the gradient of an op that had already failed going forward."""
     repeats = other.phase == first.phase
     last_steps = [step for step in (first.last_step, other.last_step if repeats else None) if step is not None]
@@ -170,32 +229,4 @@ def _merged(first: Finding, other: Finding, origin: PlacedOrigin) -> Finding:
         count=first.count + other.count * repeats,
         last_step=max(last_steps, default=None),
         variables=variables,
-        consequence=_harm_done(origin, variables) if variables != first.variables else first.consequence,
     )
-
-
-def _harm_done(origin: PlacedOrigin, variables: tuple[str, ...], skipped_steps: int = 0) -> str:
-    if skipped_steps:
-        return f"The last {skipped_steps:,} updates were all skipped because of it, so the model has stopped learning."
-    reached = ["the step's result"] * any(fate == Fate.RESULT for fate, _ in origin.tally.outcomes)
-    if variables:
-        reached.append(f"the variable {variables[0]}" if len(variables) == 1 else f"{len(variables):,} variables")
-    if not reached:
-        return "The records end before it can be seen where the value went."
-    became = f"became NaN in {origin.becomes_nan_in}, then " if origin.becomes_nan_in else ""
-    return f"It {became}reached {' and '.join(reached)}."
-
-
-def _why_harmless(navigator: Navigator, origin: PlacedOrigin) -> str:
-    fate, at = origin.outcome.fate, origin.outcome.at
-    if fate == Fate.SKIPPED:
-        return "A check caught it and the update was skipped, as loss scaling does."
-    if fate == Fate.ABSORBED and at is not None:
-        op_type, place = navigator.op_type(at) or "", short_place(navigator, at)
-        subject = ("tf.where" if op_type in op_kinds.SELECTS else op_type) + (f" at {place}" if place else "")
-        return f"{subject} {'discards it' if op_kinds.only_copies(op_type) else 'turns it into a finite value'}."
-    if origin.birth.origin == Origin.CONSTANT:
-        return "That is no harm in itself."
-    if origin.in_dataset:
-        return "No step received it."
-    return "It reaches neither a result nor a variable."

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..store.graphs import Op
+from ..store.graphs import EAGER_GRAPH_ID, Op
 from ..store.refs import ExecutionRef, Ref, TraceRef
 from ..store.stacks import Stack
 from . import op_kinds
@@ -37,8 +37,14 @@ def forward_of(navigator: Navigator, ref: Ref) -> Ref | None:
             return _suspect_in_function(navigator, ref.index)
         return _eager_forward(navigator, ref.index)
     op = navigator.op(ref)
+    graph_id, name = _link(navigator, op) if op else ("", "")
+    if graph_id == EAGER_GRAPH_ID and name.isdecimal() and len(name) < 19:  # As under `jacobian`.
+        value = navigator.eager_value(int(name))
+        return value.ref if value else None
     forward = op and (
-        _stated_forward(navigator, op) or _forward_by_name(navigator, op) or _forward_by_tensors(navigator, op)
+        navigator.recording.graphs.op(graph_id, name)
+        or _forward_by_name(navigator, op)
+        or _forward_by_tensors(navigator, op)
     )
     if forward is None:
         return None
@@ -54,9 +60,10 @@ def forward_of(navigator: Navigator, ref: Ref) -> Ref | None:
     return next((repeat for repeat in repeats if _looks_steep(navigator, repeat)), beside)
 
 
-def _stated_forward(navigator: Navigator, op: Op) -> Op | None:
+def _link(navigator: Navigator, op: Op) -> tuple[str, str]:
+    """The graph id and the name of its forward op, where our recorder stated them."""
     links = navigator.wiring.links.get(op.graph.id)
-    return navigator.recording.graphs.op(*links.forward[op.name]) if links and op.name in links.forward else None
+    return links.forward.get(op.name, ("", "")) if links else ("", "")
 
 
 def _call_that_ran(navigator: Navigator, op: Op, latest: int) -> int:

@@ -16,6 +16,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from ..formats.health import NAN, flags_of
+from ..formats.progress import Position
 from ..store.jobs.recording import JobRecording
 from ..store.jobs.tasks import Task
 from ..store.recording import Recording
@@ -115,7 +116,8 @@ def _without_echoes(harmful: list[_Report], harmless: list[_Report]) -> list[_Re
             kept += [report] * (sender is None)
         elif sender := sender or _harmless_sender(report, harmless, cleared):
             if not sender.finding.harmful and (suggestion := suggestion_for(sender.finding.cause)):
-                harm = {"step": report.finding.step, "consequence": "It did no harm on that worker."}
+                harm = {name: getattr(report.finding, name) for name in ("step", *Position.__struct_fields__)}
+                harm["consequence"] = "It did no harm on that worker."
                 sender.finding = replace(sender.finding, harmful=True, suggestion=suggestion, **harm)
                 harmless.remove(sender)
                 origins.append(sender)

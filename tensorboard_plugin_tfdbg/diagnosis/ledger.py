@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import copy
+import dataclasses
 import enum
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -116,19 +117,25 @@ class Skips(NamedTuple):
 class Ledger:
     def __init__(self) -> None:
         self.tallies: dict[Hashable, Tally] = {}
+        self.places: set[Hashable] = set()  # The keys of all births, in whatever model.
+        self.model_at: Callable[[float], int | None] = lambda time: None
         self.harmed: set[Birth] = set()
         self.skips: Skips | None = None
         self.spoilings = 0  # How many variables have gone bad.
 
     def fork(self) -> Ledger:
         forked = copy.copy(self)
-        forked.harmed = set(self.harmed)
+        forked.harmed, forked.places = set(self.harmed), set(self.places)
         forked.tallies = {key: copy.copy(tally) for key, tally in self.tallies.items()}
         for tally in forked.tallies.values():
             tally.outcomes, tally.variables = dict(tally.outcomes), dict(tally.variables)
         return forked
 
     def born(self, birth: Birth, backward: bool = False) -> Taints:
+        """Each model has tallies of its own, since a sweep runs the same lines for all."""
+        self.places.add(birth.key)
+        if (model := self.model_at(birth.time)) is not None:
+            birth = dataclasses.replace(birth, key=(birth.key, model))
         tally = self.tallies.setdefault(birth.key, Tally(birth, birth))
         tally.count += 1
         tally.last = birth

@@ -8,6 +8,7 @@ from collections import Counter
 from ..store.graphs import Op
 from ..store.refs import Ref
 from ..store.stacks import Stack
+from . import op_kinds
 from .ledger import VariableKey
 from .navigator import Navigator
 
@@ -15,6 +16,36 @@ _OPTIMIZER_STATE = "optimizer state"
 _CREATION = re.compile(
     r"(?:self\.)?_?([A-Za-z][\w.]*)\s*(?::[^=]+)?=.*\b(?:Variable|add_weight|add_variable|get_variable)\("
 )
+_FEED = re.compile(r"(?:self\.)?([A-Za-z_][\w.]*)\s*=\s*[\w.]*placeholder\w*\([^()]*\)\s*(#.*)?$")
+_UNNAMED_FEED = re.compile(r"(.*/)?Placeholder\w*")
+
+
+def spoken(op_type: str) -> str:
+    """For a sentence. The ops by which data comes in mean nothing to the user, who wrote none of them."""
+    if op_type in op_kinds.PLACEHOLDERS:
+        return "an input"
+    return "a batch" if op_type in op_kinds.BATCHES else op_type
+
+
+def feed_name(navigator: Navigator, placeholder: Op) -> str | None:
+    """Its own name or, if it was given none, that of the Python variable that holds it."""
+    if not _UNNAMED_FEED.fullmatch(placeholder.name):
+        return placeholder.name
+    match = _FEED.match(
+        navigator.recording.sources.code(navigator.recording.stacks[placeholder.stack].user_frame) or ""
+    )
+    return match[1] if match else None
+
+
+def metric_name(navigator: Navigator, key: VariableKey, write: Ref | None) -> str | None:
+    """Of the metric whose state a variable is. It is empty if the name is not known, and None for other variables."""
+    annotations = navigator.recording.annotations
+    if isinstance(key, int) and key in annotations.progress.metric_names:
+        return annotations.progress.metric_names[key]
+    if write is None or not navigator.stack(write).in_metric:
+        return None
+    path = key.name if isinstance(key, Op) and key.graph.is_session_graph else annotations.variable_names.get(key, "")  # type: ignore[arg-type]
+    return path.rpartition("/")[0].rpartition("/")[2]
 
 
 def short_place(navigator: Navigator, ref: Ref) -> str | None:

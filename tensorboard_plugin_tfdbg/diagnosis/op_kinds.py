@@ -28,10 +28,9 @@ FACTORIZATIONS = names(
     "Cholesky MatrixInverse MatrixSolve MatrixTriangularSolve MatrixSolveLs MatrixSquareRoot Lu Qr Svd "
     "SelfAdjointEigV2 Eig LogMatrixDeterminant TridiagonalSolve"
 )
-_ITERATORS = names(
-    "IteratorGetNext IteratorGetNextSync OptionalGetValue MultiDeviceIteratorGetNextFromShard DeserializeSparse "
-    "RaggedTensorFromVariant"
-)
+GRADIENT_SCOPE = re.compile(r"(^|/)gradient(_tape|s(_\d+)?)/")  # In the name of an op.
+BATCHES = names("IteratorGetNext IteratorGetNextSync OptionalGetValue MultiDeviceIteratorGetNextFromShard")
+_ITERATORS = BATCHES | names("DeserializeSparse RaggedTensorFromVariant")
 # Their values come from files, Python or other machines.
 _ENTRIES = re.compile(r"(Eager)?PyFunc|Restore|Decode|Parse|StringToNumber|QueueDequeue|Collective|_?Recv|LookupTable")
 

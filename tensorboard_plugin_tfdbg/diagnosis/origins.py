@@ -6,6 +6,7 @@ import functools
 from collections.abc import Iterator
 
 from ..formats.health import BAD, Health, flags_of
+from ..formats.progress import Position, Stage
 from ..store.calls import NO_EXECUTION
 from ..store.refs import ExecutionRef, Ref, TraceRef
 from ..store.sources import Frame
@@ -16,12 +17,17 @@ from .evidence import Evidence
 from .gradients import forward_of
 from .growth import growth_before
 from .ledger import Doubt, Origin, Outcome, Segment, Tally
-from .names import short_place, variable_name
+from .names import feed_name, short_place, spoken, variable_name
 from .navigator import Navigator, Value
 from .paths import first_nan, values_on
 from .results import Growth, Phase
 
 _ANCESTORS_SEARCHED = 64
+_BATCHES: dict[Stage | None, str] = {
+    "training": "a batch of the training data",
+    "validation": "a batch of the validation data",
+    "prediction": "a batch of the data to predict on",
+}
 
 
 class PlacedOrigin:
@@ -107,22 +113,29 @@ class PlacedOrigin:
         return navigator.is_backward(ref) or (graph is not None and any(map(navigator.wiring.is_backward, graph.ops)))
 
     def step_of(self, outcome: Outcome) -> int | None:
+        return self._navigator.step(self.moment_of(outcome))
+
+    def moment_of(self, outcome: Outcome) -> Ref:
         """Data and set-up code have no step of their own, so theirs is that of the call that they go into."""
         navigator, born = self._navigator, outcome.taint.birth.value.ref
         if navigator.call(born) is not None or (isinstance(born, ExecutionRef) and navigator.recording.has_eager_steps):
-            return navigator.step(born)
+            return born
         hops = outcome.taint.trail.hops() if outcome.taint.trail else []
         for hop in hops:
             call = hop.call if isinstance(hop, Segment) else navigator.call(hop.ref)
             if call is not None:
                 if isinstance(hop, Segment) and (route := hop.flow.route(hop.source, hop.ends)):
-                    return navigator.step(TraceRef(int(navigator.window(call).trace[route[0]])))
-                step = int(navigator.recording.calls.step[call])
-                return step if step >= 0 else None
+                    return TraceRef(int(navigator.window(call).trace[route[0]]))
+                execution = int(navigator.recording.calls.execution[call])
+                return (
+                    TraceRef(int(navigator.window(call).trace.min()))
+                    if execution == NO_EXECUTION
+                    else ExecutionRef(execution)
+                )
         eager = [hop.ref for hop in hops if isinstance(hop, Value)]
-        return navigator.step(eager[0] if self.in_dataset and eager else born)
+        return eager[0] if self.in_dataset and eager else born
 
-    def evidence(self, skipped_steps: int) -> Evidence:
+    def evidence(self, skipped_steps: int, position: Position, step: int | None) -> Evidence:
         navigator, birth = self._navigator, self.birth
         subject = Value(self.forward) if self.forward else birth.value
         inputs = navigator.inputs(subject.ref)
@@ -146,7 +159,10 @@ class PlacedOrigin:
             opaque=isinstance(subject.ref, ExecutionRef) and navigator.call(subject.ref) is not None,
             skipped_steps=skipped_steps,
             absorbed=self.outcome.fate == Fate.ABSORBED,
-            entry=self._entry(born),
+            entry=self._entry(born, position.stage),
+            earlier_steps=position.training_step - step
+            if step and position.training_step and position.stage == "training"
+            else 0,
             variable=None if birth.variable is None else variable_name(navigator, birth.variable, birth.value.ref),
             growth=self._growth([birth.value, *(navigator.inputs(birth.value.ref) if self.forward else inputs)]),
             constant_place=f" from {place}" if place else "",
@@ -212,7 +228,7 @@ class PlacedOrigin:
         others = (self._navigator.health(Value(TraceRef(index))) for index in near)
         return next((other for other in others if other and other.finite and (other.zero or other.size == 0)), health)
 
-    def _entry(self, health: Health | None) -> str:
+    def _entry(self, health: Health | None, stage: Stage | None) -> str:
         navigator, birth = self._navigator, self.birth
         op_type = navigator.op_type(birth.value.ref) or ""
         seen = navigator.op(birth.value.ref) is birth.parameter or (
@@ -224,13 +240,19 @@ class PlacedOrigin:
             f"{bad:,} of the {health.size:,} values of " if bad and health and health.size and health.size > 1 else ""
         )
         if self._is_unseen_input and birth.parameter is None:
-            return f"{amount}a tensor passed to {op_type}"
+            return f"{amount}a tensor passed to {spoken(op_type)}"
         if birth.variable is not None:
             return f"the value given to {variable_name(navigator, birth.variable, birth.value.ref)}"
+        batch = _BATCHES.get(stage, "a batch from the dataset")
         if self.in_dataset or op_kinds.reads_dataset(op_type):
-            return f"{amount}the data of a tf.data pipeline" if self.in_dataset else f"{amount}a batch from the dataset"
+            return f"{amount}the data of a tf.data pipeline" if self.in_dataset else f"{amount}{batch}"
         if birth.parameter is not None:
             if birth.parameter.graph.is_session_graph:
-                return f"{amount}the feed for {birth.parameter.name}"
+                name = feed_name(navigator, birth.parameter)
+                return f"{amount}the feed for {name}" if name else f"{amount}a feed"
+            if navigator.stack(self.ref).keras_stage is not None:
+                return f"{amount}{batch}"
             return f"{amount}the argument {birth.parameter.name} of {birth.parameter.graph.name}"
-        return f"{amount}a constant" if op_type == "Const" else f"{amount}the result of {op_type}"
+        if op_type == "Const":
+            return f"{amount}a constant"
+        return f"{amount}{spoken(op_type)}" if op_type in op_kinds.PLACEHOLDERS else f"{amount}the result of {op_type}"

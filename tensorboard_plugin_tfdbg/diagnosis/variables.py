@@ -38,6 +38,15 @@ class Variables:
     def any_spoiled(self, among: Iterable[VariableKey] | None = None) -> Taints:
         return next(filter(None, map(self.spoiled, self._held if among is None else among)), {})
 
+    def spoiled_in_model(self, time: float) -> Taints:
+        """Of any variable that went bad in the model that is running then."""
+        model_at = self._ledger.model_at
+        spoiled = filter(None, map(self.spoiled, self._held))
+        fitting = (
+            one for one in spoiled if any(model_at(t.birth.time) in (None, model_at(time)) for t in one.values())
+        )
+        return next(fitting, {})
+
     def write(self, key: VariableKey, taints: Taints, at: Ref) -> None:
         if taints:
             self._ledger.end(taints.values(), Fate.VARIABLE, at, key)

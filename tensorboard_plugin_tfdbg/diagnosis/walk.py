@@ -60,6 +60,7 @@ class State:
 class Walk:
     def __init__(self, navigator: Navigator, state: State, lossy: bool) -> None:
         self.navigator, self.ledger, self.lossy = navigator, state.ledger, lossy
+        self.ledger.model_at = navigator.recording.annotations.progress.latest_model
         self.blame = Blame(navigator, state.ledger, self.made_unseen)
         self.variables = Variables(navigator, state.ledger, state.variables, lossy)
         self.reductions = UnseenReductions(navigator.recording)
@@ -96,7 +97,7 @@ class Walk:
         for anchor in self._pipelines.firsts:
             window, flow = self._pipelines.around(anchor)
             sources = flow.sink_at(window.node_of(anchor)).sources
-            if any(source.junction and source.junction.op not in self.ledger.tallies for source in sources):
+            if any(source.junction and source.junction.op not in self.ledger.places for source in sources):
                 CallWalk(self, None, window, flow, math.inf).run()
 
     def eager_tensor(self, tensor_id: int | None) -> tuple[Taints, int | None]:

@@ -17,7 +17,6 @@ from . import op_kinds
 
 _BODY = re.compile(r"(?:^|_)(true|false|body|cond|branch\d+)_\d+(?:_rewritten)?(?:_grad_\d+(?:_rewritten)?)*$")
 _GRADIENT_GRAPH = re.compile(r"__backward_(.*)_\d+|(.*?)(?:_rewritten)?_grad_\d+", re.DOTALL)
-_GRADIENT_SCOPE = re.compile(r"(^|/)gradient(_tape|s(_\d+)?)/")
 _CALL = re.compile(r"(.*/)?(?:Stateful)?PartitionedCall(?:_(\d+))?", re.DOTALL)
 _RESULT_NAME = re.compile(r"(.*/)?Identity(_\d+)?", re.DOTALL)
 
@@ -147,7 +146,7 @@ class Wiring:
         return [op for op in graph.ops if op_kinds.variables_written(op.type)]
 
     def _is_backward(self, op: Op) -> bool:
-        return self._stacks[op.stack].gradient_depth is not None or bool(_GRADIENT_SCOPE.search(op.name))
+        return self._stacks[op.stack].gradient_depth is not None or bool(op_kinds.GRADIENT_SCOPE.search(op.name))
 
     def _forward_graph(self, graph: Graph) -> Graph | None:
         match = _GRADIENT_GRAPH.fullmatch(graph.name or "")

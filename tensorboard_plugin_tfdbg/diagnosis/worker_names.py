@@ -24,11 +24,11 @@ def listed(tasks: Sequence[Task]) -> str:
         shown = list(map(str, numbers))
         if len(shown) > _LISTED:
             shown[_LISTED - 1 :] = [f"{len(shown) - _LISTED + 1:,} more"]
-        phrases.append(f"{job}s {_joined(shown)}" if len(numbers) > 1 else str(Task(job, numbers[0])))
-    return _joined(phrases)
+        phrases.append(f"{job}s {joined(shown)}" if len(numbers) > 1 else str(Task(job, numbers[0])))
+    return joined(phrases)
 
 
-def _joined(words: Sequence[str]) -> str:
+def joined(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 

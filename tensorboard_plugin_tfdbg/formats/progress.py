@@ -20,11 +20,28 @@ class Position(msgspec.Struct, frozen=True, kw_only=True):
     iteration: int | None = None
 
 
-class Reached(msgspec.Struct, tag="reached"):
-    """The events from `time` on are at this position."""
+class Reached(msgspec.Struct, frozen=True, tag="reached"):
+    """The events after `time` are at this position. For a call of several steps, it is that of the first."""
 
     time: float
     position: Position
+    model_id: int | None = None  # Tells apart models that have one name, or none.
+    trained: bool = False  # The run has made an update by now.
+    fetched: tuple[str, ...] = ()  # The tensors that a `Session.run` with NaN or Inf returned.
 
 
-ProgressRecord = Reached
+class MetricVariables(msgspec.Struct, tag="metrics"):
+    """The variables that hold a metric's state, each with that metric's name."""
+
+    by_handle_id: dict[int, str]
+
+
+class KeptFinding(msgspec.Struct, tag="finding"):
+    """A harmful finding whose events were judged and then taken back, because the dump was full."""
+
+    time: float  # When those events began.
+    model_ids: list[int]  # Of the models that had NaN or Inf in them.
+    finding: bytes  # As JSON.
+
+
+ProgressRecord = Reached | MetricVariables | KeptFinding

@@ -8,13 +8,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from types import CodeType, FrameType
 
-from ..store.stacks import KERAS_METHODS, is_optimizer_code
+from ..store.stacks import KERAS_METHODS, is_metric_code, is_optimizer_code
 from . import internals
 from .internals import Frame as Frame
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _LAUNCHER = os.path.join(_PACKAGE, "cli", "run.py")
 _SITES_KEPT = 50_000
+MODEL_METHODS = frozenset({*KERAS_METHODS, "set_weights", "load_weights"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,9 @@ class CallSite:
     in_gradient: bool  # `tape.gradient` is running.
     keras_method: str | None
     in_optimizer: bool
+    in_metric: bool
+    in_layer: bool
+    in_model_method: bool  # Perhaps: `keras_objects.running_loop` tells.
 
 
 _by_instructions: dict[tuple[int, ...], tuple[CallSite, list[CodeType]]] = {}
@@ -79,9 +83,21 @@ def in_optimizer(frames: Iterable[Frame]) -> bool:
     return any(is_optimizer_code(file) for file, _, _ in frames)
 
 
+def in_metric(frames: Iterable[Frame]) -> bool:
+    return any(is_metric_code(file) for file, _, _ in frames)
+
+
 def _site_of(frames: tuple[Frame, ...]) -> CallSite:
     if frames not in _by_frames:
         in_gradient = any(function == "imperative_grad" for _, _, function in frames)
-        methods = [function for file, _, function in frames if function in KERAS_METHODS and "keras" in file]
-        _by_frames[frames] = CallSite(frames, in_gradient, methods[-1] if methods else None, in_optimizer(frames))
+        of_keras = [function for file, _, function in frames if "keras" in file]
+        _by_frames[frames] = CallSite(
+            frames,
+            in_gradient,
+            keras_method=next((function for function in reversed(of_keras) if function in KERAS_METHODS), None),
+            in_optimizer=in_optimizer(frames),
+            in_metric=in_metric(frames),
+            in_layer=any(function == "__call__" and file.endswith("layer.py") for file, _, function in frames),
+            in_model_method=not MODEL_METHODS.isdisjoint(of_keras),
+        )
     return _by_frames[frames]

@@ -1,14 +1,16 @@
-"""Diagnoses the run's own files while it goes on, and tells the user of the first harm."""
+"""Diagnoses the run's own files while it goes on, and tells the user of each harm."""
 
 from __future__ import annotations
 
 import enum
-from collections.abc import Hashable
+from collections import Counter
+from collections.abc import Hashable, Iterator
 
 import msgspec
 
 from ..cli.terminal import plain, shell_quoted
 from ..cli.text import describe
+from ..diagnosis.excerpts import with_refs
 from ..diagnosis.results import Diagnosis, Finding
 from ..formats.health import NAN, flags_of
 from ..logdir import Run
@@ -30,43 +32,61 @@ class Moment(enum.IntEnum):
 class Judge:
     def __init__(self, location: RunLocation, folder: str) -> None:
         self._run, self._folder = Run(location), folder
-        self._suspected: set[Hashable] = set()
-        self.has_announced = self._has_warned = False
+        self._told: set[Hashable] = set()
+        self._has_warned = False
         self.diagnosis: Diagnosis | None = None
+        self.harms: dict[Hashable, Finding] = {}  # A mask that has yet to be used is among them for a while.
+
+    @property
+    def has_announced(self) -> bool:
+        return bool(self._told)
 
     def finds_new_harm(self) -> bool:
         self.diagnosis = self._run.diagnose()
-        before = self._suspected  # A mask that has yet to be used is among them for a while.
-        self._suspected = {(f.op_type, f.op_name, f.file, f.line) for f in self.diagnosis.findings if f.harmful}
-        return bool(self._suspected - before)
+        before, self.harms = self.harms, dict(_harms_in(self.diagnosis))
+        return bool(self.harms.keys() - before.keys())
 
     def announce(self, moment: Moment) -> bool:
-        """True the one time that it tells of harm."""
-        if self.diagnosis is None or self.has_announced:
+        """True if it tells of harm. Of the faults that one model shows at once, the first speaks for all."""
+        if self.diagnosis is None:
             return False
-        harms = tuple(
-            finding for finding in self.diagnosis.findings if finding.harmful and _is_settled(finding, moment)
-        )
-        if not harms:
-            self._warn_of_limits(self.diagnosis)
-            return False
-        self.has_announced = True
-        folder = shell_quoted(self._folder)
-        shown = msgspec.structs.replace(self.diagnosis, findings=harms[:1], notes=(), warnings=())
-        heading = "tfdbg: NaN or Inf has reached a result or a variable."
-        show(["", heading, *describe(shown)[1:], "", f"  Open it: tensorboard --logdir {plain(folder)}", ""])
-        return True
-
-    def _warn_of_limits(self, diagnosis: Diagnosis) -> None:
-        if diagnosis.warnings and not self._has_warned:
+        untold = {key: finding for key, finding in self.harms.items() if key not in self._told}
+        first_by_model: dict[str | None, Finding] = {}
+        for finding in untold.values():
+            if _is_settled(finding, moment):
+                first_by_model.setdefault(finding.model, finding)
+        self._told.update(key for key, finding in untold.items() if finding.model in first_by_model)
+        for finding in first_by_model.values():
+            shown = msgspec.structs.replace(self.diagnosis, findings=(finding,), notes=(), warnings=())
+            heading = "tfdbg: NaN or Inf has reached a result or a variable."
+            advice = f"  Open it: tensorboard --logdir {plain(shell_quoted(self._folder))}"
+            show(["", heading, *describe(shown)[1:], "", advice, ""])
+        if self.diagnosis.warnings and not self._has_warned:
             self._has_warned = True
-            warn(diagnosis.warnings[0])
+            warn(self.diagnosis.warnings[0])
+        return bool(first_by_model)
+
+    def settled_harms(self, earlier: set[Hashable]) -> list[Finding]:
+        """Those that were announced, other than the earlier ones, without their links to events."""
+        assert self.diagnosis is not None
+        findings = tuple(finding for key, finding in self.harms.items() if key in self._told and key not in earlier)
+        return list(with_refs(msgspec.structs.replace(self.diagnosis, findings=findings), lambda ref: "").findings)
+
+
+def _harms_in(diagnosis: Diagnosis) -> Iterator[tuple[Hashable, Finding]]:
+    """Each with a key that lasts as the run grows. Models may share a name and a line, but not a place in the order."""
+    repeats: Counter[Hashable] = Counter()
+    for finding in diagnosis.findings:
+        if finding.harmful:
+            place = finding.op_type, finding.file, finding.line, finding.model
+            repeats[place] += 1
+            yield (place, repeats[place]), finding
 
 
 def _is_settled(finding: Finding, moment: Moment) -> bool:
-    last = finding.path[-1]
     if finding.variables or moment == Moment.END:
         return True
+    last = finding.path[-1]
     if "skipped" in (last.remark or ""):  # Loss scaling may yet settle.
         return moment == Moment.LONG_SERIES
     is_scalar = last.health is not None and last.health.size == 1

@@ -1,23 +1,37 @@
-"""Facts that can be had only while an op is built or run: its forward op, its Keras layer, a variable's name."""
+"""Facts that can be had only while an op is built or run: its forward op, what made its layer, a variable's name."""
 
 from __future__ import annotations
 
+import enum
+import functools
+import os
 import sys
 import weakref
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from types import FrameType, ModuleType
 from typing import Any
 
 from ..import_hook import when_imported
-from ..store.stacks import Owner, owner_of_path
-from . import internals
+from ..store.graphs import EAGER_GRAPH_ID
+from ..store.stacks import COMPILE_FRAME, LAYER_FRAME, OPTIMIZER_FRAME, Owner, is_optimizer_code
+from . import internals, keras_objects
 from .call_sites import Frame, place_of, running_frames
+from .libraries import owner_of_file
 from .patches import Patch
 
-_LAYER_MODULES = ("keras.src.layers.layer", "keras.src.engine.base_layer", "tf_keras.src.engine.base_layer")
-_LAYER_FILES = ("layer.py", "base_layer.py")
+_MAKERS = {
+    module: (classes, method, label)
+    for label, makers in (
+        (LAYER_FRAME, keras_objects.LAYER_MAKERS),
+        (OPTIMIZER_FRAME, keras_objects.OPTIMIZER_MAKERS),
+        (COMPILE_FRAME, keras_objects.COMPILE_MAKERS),
+    )
+    for module, (classes, method) in makers.items()
+}
+_VECTORIZER = "_convert_helper"  # In pfor, which `jacobian` uses. It builds ops anew from those of the loop's body.
+_GRADIENT_FRAMES = frozenset({"_gradient_function", "_GradientsHelper", _VECTORIZER})
 _TAPED_OPS_KEPT = 50_000
 
 
@@ -30,77 +44,138 @@ class GraphNotes:
     planned_as: str | None = None  # The id of the graph's latest plan.
 
 
+class _Role(enum.Enum):
+    """Of a source file, in finding the line for an op."""
+
+    USER = enum.auto()
+    PACKAGE = enum.auto()
+    LAYER = enum.auto()
+    OPTIMIZER_OR_COMPILED = enum.auto()
+    OTHER = enum.auto()
+
+
+_EAGER = GraphNotes(planned_as=EAGER_GRAPH_ID)
 _notes: weakref.WeakKeyDictionary[Any, GraphNotes] = weakref.WeakKeyDictionary()
 # By the id of an op's attrs, which are kept so that it is not reused.
 _taped: OrderedDict[int, tuple[object, tuple[GraphNotes, str] | int]] = OrderedDict()
-_layer_lines: dict[int, Frame] = {}  # By the layer's id: a layer's own attributes are tracked and saved.
-_layer_patches: list[Patch] = []
+_made_at: dict[int, Frame] = {}  # By the id of a Keras object, whose own attributes are tracked and saved.
+_roles: dict[str, _Role] = {}
+_patches: list[Patch] = []
 _awaited: set[str] = set()
 _watching = False
 
 
 def notes_on(graph: Any) -> GraphNotes:
-    return _notes.setdefault(graph, GraphNotes())
+    return _notes.get(graph) or _notes.setdefault(graph, GraphNotes())
 
 
 def watch_layers(watching: bool) -> None:
+    """And optimizers, and what `compile` makes."""
     global _watching
     _watching = watching
-    for patch in _layer_patches:
+    for patch in _patches:
         patch.apply() if watching else patch.undo()
-    for name in set(_LAYER_MODULES) - _awaited if watching else ():
+    for name in set(_MAKERS) - _awaited if watching else ():
         _awaited.add(name)
-        when_imported(name, _patch_layers)
+        when_imported(name, _patch_makers)
     if not watching:
         _taped.clear()
 
 
-def _patch_layers(module: ModuleType) -> None:
-    if hasattr(module, "Layer"):
-        _layer_patches.append(Patch(module.Layer, "__init__", _init_layer))
-        watch_layers(_watching)
+def _patch_makers(module: ModuleType) -> None:
+    classes, method, label = _MAKERS[module.__name__]
+    for kind in (getattr(module, name, None) for name in classes.split()):
+        if kind is not None and hasattr(kind, method):
+            _patches.append(Patch(kind, method, functools.partial(_note_making, label)))
+    watch_layers(_watching)
 
 
-def _init_layer(original: Callable[..., None], layer: Any, *args: Any, **kwargs: Any) -> None:
-    original(layer, *args, **kwargs)
-    for frame in running_frames(sys._getframe(2)):
-        is_users, maker = _is_the_users(frame), frame.f_locals.get("self", layer)
-        if is_users and not (frame.f_code.co_name == "__init__" and maker is layer):
-            if id(layer) not in _layer_lines:
-                weakref.finalize(layer, _layer_lines.pop, id(layer), None)
-            _layer_lines[id(layer)] = (*place_of(frame)[:2], f"<layer {getattr(layer, 'name', '')}>")
-            return
-        if maker is not layer:
-            return  # Another layer made it, and has the line.
+def _note_making(label: str, original: Callable[..., Any], made: Any, *args: Any, **kwargs: Any) -> Any:
+    result = original(made, *args, **kwargs)
+    frames = running_frames(sys._getframe(1))
+    frame = _maker_of_layer(made, frames) if label == LAYER_FRAME else _maker_of(made, frames)
+    if frame is not None and id(made) not in _made_at:
+        weakref.finalize(made, _made_at.pop, id(made), None)
+        _made_at[id(made)] = (*place_of(frame)[:2], f"{label}{getattr(made, 'name', None) or type(made).__name__}>")
+    return result
 
 
-def layer_line(frames: Sequence[FrameType]) -> Frame | None:
-    """The line that built the Keras layer that is running, unless a line of the user's calls it directly."""
-    layers = []
+def _maker_of_layer(layer: Any, frames: Sequence[FrameType]) -> FrameType | None:
     for frame in frames:
-        code = frame.f_code
-        if code.co_name == "__call__" and code.co_filename.endswith(_LAYER_FILES):
-            layers.append(frame.f_locals.get("self"))
-        elif _is_the_users(frame):
-            layers = layers[:-1]
+        maker = frame.f_locals.get("self", layer)
+        if _is_the_programs(frame) and not (frame.f_code.co_name == "__init__" and maker is layer):
+            return frame
+        if maker is not layer:
+            return None  # Another layer made it, and has the line.
+    return None
+
+
+def _maker_of(made: Any, frames: Sequence[FrameType]) -> FrameType | None:
+    """A subclass's `__init__`, or a model's own `compile`, only hands on what its caller chose."""
+    callers = [
+        frame
+        for frame in frames
+        if _is_the_programs(frame)
+        and frame.f_locals.get("self") is not made
+        and not (frame.f_code.co_name == "compile" and "self" in frame.f_locals)
+    ]
+    return min(callers, key=lambda frame: _role_of(frame) is not _Role.USER, default=None)
+
+
+def layer_line(frames: Iterable[FrameType]) -> Frame | None:
+    """The line that made the layer, optimizer or compiled loss that runs, if none of the user's own says more.
+
+    One that calls a layer directly does. So does one inside it.
+    """
+    found: list[tuple[Frame, bool]] = []  # With whether a package's own line would say more.
+    outermost_layer, in_package = None, False
+    for frame in frames:
+        role = _roles.get(frame.f_code.co_filename) or _role_of(frame)
+        if role is _Role.OTHER:
+            continue
+        if role is _Role.USER:
+            found = [one for one in found if one[0] is not outermost_layer]
             break
-    return next(filter(None, (_layer_lines.get(id(layer)) for layer in layers)), None)
+        if role is _Role.PACKAGE:
+            in_package = True
+        elif role is _Role.OPTIMIZER_OR_COMPILED or frame.f_code.co_name == "__call__":
+            line = _made_at.get(id(frame.f_locals.get("self")))
+            if role is _Role.LAYER:
+                outermost_layer = line
+            if line is not None:
+                found.append((line, in_package))
+                if (role is not _Role.LAYER or len(found) > 1) and owner_of_file(found[0][0][0]) == Owner.USER:
+                    return found[0][0]
+    users = (line for line, _ in found if owner_of_file(line[0]) == Owner.USER)
+    return next(users, None) or next((line for line, is_outdone in found if not is_outdone), None)
 
 
-def _is_the_users(frame: FrameType) -> bool:
+def _is_the_programs(frame: FrameType) -> bool:
+    return _role_of(frame) in (_Role.USER, _Role.PACKAGE)
+
+
+def _role_of(frame: FrameType) -> _Role:
     """AutoGraph converts Keras's functions too. Their globals still tell where they came from."""
-    file = frame.f_code.co_filename
-    if "__autograph_generated" in file:
-        file = frame.f_globals.get("__file__") or "<cell>"
-    return owner_of_path(file) != Owner.FRAMEWORK
+    name = frame.f_code.co_filename
+    if name not in _roles:
+        file = (frame.f_globals.get("__file__") or "<cell>") if "__autograph_generated" in name else name
+        owner, base = owner_of_file(file), os.path.basename(file)
+        if owner != Owner.FRAMEWORK:
+            _roles[name] = _Role.USER if owner == Owner.USER else _Role.PACKAGE
+        elif "keras" in file and (base == "compile_utils.py" or is_optimizer_code(file)):
+            _roles[name] = _Role.OPTIMIZER_OR_COMPILED
+        else:
+            _roles[name] = _Role.LAYER if base in ("layer.py", "base_layer.py") else _Role.OTHER
+    return _roles[name]
 
 
 def note_graph_op(graph: Any, op_name: str) -> None:
+    """Runs for every op that is traced."""
     frames = running_frames(sys._getframe(1))
     forward = _forward_of(frames)
-    if isinstance(forward, tuple):
-        notes_on(graph).forward[op_name] = forward
-    elif _layer_lines and (line := layer_line(frames)):
+    if forward is not None:
+        notes_on(graph).forward[op_name] = (_EAGER, str(forward)) if isinstance(forward, int) else forward
+    elif _made_at and (line := layer_line(frames)):
         notes_on(graph).layer_lines[op_name] = line
 
 
@@ -121,6 +196,12 @@ def forward_tensor_id() -> int:
 
 def _forward_of(frames: Sequence[FrameType]) -> tuple[GraphNotes, str] | int | None:
     for frame in frames:
+        if frame.f_code.co_name not in _GRADIENT_FRAMES:
+            continue
+        if frame.f_code.co_name == _VECTORIZER:
+            op = frame.f_locals.get("y_op")
+            if op is not None and (forward := notes_on(op.graph).forward.get(op.name)):
+                return forward
         found: Any = internals.differentiated_in(frame)
         if isinstance(found, tuple):
             return _taped[id(found)][1] if id(found) in _taped else None
@@ -155,7 +236,7 @@ def names_of_live_variables() -> dict[int, str]:
     for variable in internals.live_objects(tf.Variable):
         name(variable, chosen_name(vars(variable).get("_handle_name") or ""))
     for frame in running_frames(sys._getframe(1)):
-        if owner_of_path(frame.f_code.co_filename) != Owner.FRAMEWORK:
+        if owner_of_file(frame.f_code.co_filename) != Owner.FRAMEWORK:
             for text, value in (*frame.f_locals.items(), *frame.f_globals.items()):
                 if tf.Variable in type(value).__mro__:
                     name(value, text)

@@ -5,29 +5,50 @@ from __future__ import annotations
 import threading
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
+
+import msgspec
 
 from ..diagnosis import op_kinds
 from ..formats.annotations import End, Gap, Header
 from ..formats.messages import Mode
-from . import hooks, provenance
+from ..formats.progress import KeptFinding
+from . import hooks, keras_objects, provenance
 from .events import Event, Listener, is_bad
-from .history import History
+from .history import History, Series
 from .judge import Judge, Moment
 from .novelty import Novelty
 from .output.dump import Dump
 from .output.folders import report_failure
+from .positions import Positions
 from .steps import StepCounter
 from .window import Window
 
 # Once the dump is this large, first steps are no longer kept, and then harmless windows neither.
 _BYTES_FOR_FIRST_STEPS, _BYTES_FOR_HARMLESS = 12_000_000, 16_000_000
-_BYTES_FOR_FURTHER_HARM = 28_000_000
+_BYTES_FOR_FURTHER_HARM = 28_000_000  # From then on, only the finding is kept of a model that fails.
 _CYCLES_AFTER_NEWS, _CYCLES_AFTER_HARM = 1, 3
+_LONGEST_WATCH = 32  # In cycles. A program may have news in every one.
+_SERIES_ALWAYS_KEPT = 3  # The latest. Each of the others may bring a whole graph with it.
 _FIRST_HISTORY_CYCLE = 256  # It is written again each time the run has grown fourfold.
 _STOPS_WITH_HISTORY = 3
 _FLUSH_SECONDS = 0.5
 _LOOSE_TENSORS_KEPT = 1000
+
+
+@dataclass
+class _Watch:
+    """The cycles that are written because of news. They may be taken back once they have been judged."""
+
+    first_cycle: int
+    last_cycle: int
+    time: float
+    has_room: bool
+    has_room_for_harm: bool
+    earlier_harms: set[Hashable]
+    models: set[int] = field(default_factory=set)
+    awaits_write: bool = True
 
 
 class Recorder(Listener):
@@ -37,8 +58,10 @@ class Recorder(Listener):
         self.is_on = self.has_failed = False
         self._lock = threading.RLock()
         self._steps, self._history, self._novelty = StepCounter(), History(), Novelty()
-        self._watch_until: int | None = None  # The last cycle to be written because of news.
-        self._keeps_window = self._awaits_write = False
+        self._positions = Positions()
+        self._watch: _Watch | None = None
+        self._failed_models: set[int | None] = set()
+        self._rows_written: weakref.WeakKeyDictionary[Series, Hashable] = weakref.WeakKeyDictionary()
         # Bad results that were news, and that no op has taken yet. What takes them tells whether they are harmless.
         self._loose: dict[int, weakref.ref[object]] = {}
         self._freed = False
@@ -53,8 +76,14 @@ class Recorder(Listener):
 
     @property
     def can_resume(self) -> bool:
-        """After harm the program has likely been changed, so what follows is another run."""
         return not self.has_failed and not self._judge.has_announced and self._dump.exists
+
+    def has_found_harm(self) -> bool:
+        """It first judges the latest news, whose step may be over by now."""
+        with self._lock:
+            if self.is_on and self._watch is not None and not self._judge.has_announced:
+                self._guarded(lambda: self._review(Moment.STEP_OVER))
+            return not self.has_failed and self._judge.has_announced
 
     def start(self) -> None:
         with self._lock:
@@ -100,46 +129,62 @@ class Recorder(Listener):
             return False
 
     def _take(self, event: Event) -> bool:
-        """True if the first harm has just been announced."""
+        """True if harm has just been announced."""
         step, announced = self._steps.step_of(event), False
-        cycle = self._steps.cycle
-        if self._watch_until is not None and cycle > self._watch_until:
-            announced = self._end_watch()
+        cycle, watch = self._steps.cycle, self._watch
+        if watch is not None and cycle > min(watch.last_cycle, watch.first_cycle + _LONGEST_WATCH):
+            announced = self._end_watch(watch)
         if self._freed:
             self._freed = False
             announced |= self._review(Moment.RESULT_FINAL)
+        reached, is_news, is_long = self._positions.of(event, self._steps.began_eager_step), False, False
+        if event_is_bad := event.is_bad:
+            reached = self._positions.identified(reached, event)
+            is_long = (
+                self._novelty.ends_long_series(event, cycle) and self._watch is None and not self._has_failed_model
+            )
+            is_news = self._novelty.is_new(event, self._positions.latest_model) or is_long
+            is_news &= not self._has_failed_model or self._dump.size < _BYTES_FOR_FURTHER_HARM or bool(self._watch)
+            if is_news or self._watch is not None:
+                reached = self._positions.with_iteration(reached, event)
         nears_limit = self._history.add(event, step, cycle)
-        self._window.add(event, step, cycle)
+        self._window.add(event, step, cycle, reached)
         if event.function is None:  # A call knows only TensorFlow's short names. Better ones are sought when needed.
             self._dump.name_variables(event.variable_names or {})
         takes_loose = self._loose and [self._loose.pop(key) for key in event.input_ids if key in self._loose]
 
-        if event.is_bad:
-            is_long = self._novelty.ends_long_series(event, cycle)
-            is_long &= self._watch_until is None and not self._judge.has_announced
-            if self._novelty.is_new(event) or is_long:
-                return self._take_news(event, cycle, is_long) or announced
+        if is_news:
+            return self._take_news(event, cycle, is_long) or announced
         is_notable = (step == 0 or event.error is not None) and self._dump.size < _BYTES_FOR_FIRST_STEPS
-        if self._watch_until is not None or takes_loose or is_notable:
+        if self._watch is not None or is_notable or (takes_loose and self._dump.size < _BYTES_FOR_FURTHER_HARM):
             self._window.write()
-            if event.graph is not None or event.is_bad or event.end > self._flushed + _FLUSH_SECONDS:
+            if event.graph is not None or event_is_bad or event.end > self._flushed + _FLUSH_SECONDS:
                 self._flush()
         if nears_limit and self._dump.size < _BYTES_FOR_HARMLESS:
             self._dump.name_variables(provenance.names_of_live_variables())
             self._write_history()
             announced |= self._review(Moment.EAGER_OP)
-        elif cycle >= max(_FIRST_HISTORY_CYCLE, 4 * self._history_cycle):
+        elif cycle >= max(_FIRST_HISTORY_CYCLE, 4 * self._history_cycle) and self._dump.size < _BYTES_FOR_FURTHER_HARM:
             self._write_history()
             self._flush()
         return announced
 
+    @property
+    def _has_failed_model(self) -> bool:
+        """Whether harm to the running model has been announced, so that the rest is likely its aftermath."""
+        return self._positions.latest_model in self._failed_models
+
     def _take_news(self, event: Event, cycle: int, is_long: bool) -> bool:
-        if self._judge.has_announced and self._dump.size > _BYTES_FOR_FURTHER_HARM:
-            return False
-        if self._watch_until is None:
-            self._keeps_window, self._awaits_write = self._dump.size < _BYTES_FOR_HARMLESS, True
+        if self._watch is None:
+            size, earlier = self._dump.size, set(self._judge.harms)
+            has_room = size < _BYTES_FOR_FURTHER_HARM or not self._judge.has_announced
+            self._watch = _Watch(cycle, cycle, self._dump.clock.last, size < _BYTES_FOR_HARMLESS, has_room, earlier)
             self._window.begin_tentative()
-        self._watch_until = max(self._watch_until or 0, cycle + _CYCLES_AFTER_NEWS)
+        watch, model = self._watch, self._positions.latest_model
+        watch.last_cycle = max(watch.last_cycle, cycle + _CYCLES_AFTER_NEWS)
+        if model is not None and model not in watch.models:
+            watch.models.add(model)
+            watch.awaits_write = not self._has_failed_model
         self._window.write()
         self._flush()
         self._track_results(event)
@@ -148,12 +193,12 @@ class Recorder(Listener):
         if is_long or event.function is not None:
             return self._review(Moment.LONG_SERIES if is_long else Moment.CALL)
         # An eager step is judged at its end, and at its first bad write, since judging takes a while.
+        # A metric's does not count: the weights may be next.
         touches_variable = op_kinds.variables_written(event.op_type or "") or event.op_type in op_kinds.READS
-        return bool(touches_variable) and self._awaits_write and self._review_write()
-
-    def _review_write(self) -> bool:
+        if not (touches_variable and watch.awaits_write) or event.site.in_metric:
+            return False
         announced = self._review(Moment.EAGER_OP)
-        self._awaits_write = not self._judge.has_announced
+        watch.awaits_write = not self._has_failed_model
         return announced
 
     def _track_results(self, event: Event) -> None:
@@ -164,32 +209,53 @@ class Recorder(Listener):
                 self._loose[output.tensor_id] = weakref.ref(tensor, self._note_freed)
 
     def _note_freed(self, reference: weakref.ref[object]) -> None:
-        self._freed = not self._judge.has_announced
+        self._freed = self._positions.latest_model is None or not self._has_failed_model
 
-    def _end_watch(self) -> bool:
-        watched_until = self._watch_until
+    def _end_watch(self, watch: _Watch) -> bool:
+        last_cycle = watch.last_cycle
         announced = self._review(Moment.STEP_OVER if self._steps.has_steps else Moment.EAGER_OP)
-        if self._watch_until == watched_until:
-            self._watch_until = None
-            self._window.end_tentative(keep=self._keeps_window)
+        if watch.last_cycle == last_cycle:
+            self._watch = None
+            is_kept = watch.has_room or (
+                watch.has_room_for_harm and bool(self._judge.harms.keys() - watch.earlier_harms)
+            )
+            self._window.end_tentative(keep=is_kept)
+            if not is_kept:
+                self._rows_written.clear()
+                for finding in self._judge.settled_harms(watch.earlier_harms):
+                    self._dump.annotate(KeptFinding(watch.time, sorted(watch.models), msgspec.json.encode(finding)))
             self._flush()
         return announced
 
     def _review(self, moment: Moment) -> bool:
         self._flush()
         if self._judge.finds_new_harm():
-            self._keeps_window = True
-            if self._watch_until is not None:
-                self._watch_until = self._steps.cycle + _CYCLES_AFTER_HARM
+            if (watch := self._watch) is not None:
+                watch.first_cycle, watch.last_cycle = self._steps.cycle, self._steps.cycle + _CYCLES_AFTER_HARM
             self._dump.name_variables(provenance.names_of_live_variables())
+            if (metrics := keras_objects.metric_variables()).by_handle_id:
+                self._dump.annotate(metrics)
             self._write_history()  # Now, while it still has every recent step.
             self._flush()
             self._judge.finds_new_harm()
-        return self._judge.announce(moment)
+        announced = self._judge.announce(moment)
+        if announced:
+            self._failed_models.add(self._positions.latest_model)
+        return announced
 
     def _write_history(self) -> None:
         self._history_cycle = self._steps.cycle
-        self._dump.write_history(self._history.all_series())
+        self._dump.write_history(self._series_to_write())
+
+    def _series_to_write(self) -> Iterator[Series]:
+        """Those that have grown. That of the eager ops comes first, and the latest last."""
+        every = list(self._history.all_series())
+        for number, series in enumerate(every):
+            is_needed = not 0 < number < len(every) - _SERIES_ALWAYS_KEPT or self._dump.size < _BYTES_FOR_FIRST_STEPS
+            extent = [(row.first_step, row.peaks.tobytes(), row.bad_steps.tobytes()) for row in series.rows()[-2:]]
+            if is_needed and self._rows_written.get(series) != (digest := hash(tuple(extent))):
+                self._rows_written[series] = digest
+                yield series
 
     def _flush(self) -> None:
         self._dump.flush()
@@ -204,6 +270,6 @@ class Recorder(Listener):
             self._write_history()
         self._dump.annotate(End(time.time()))
         self._flush()
-        if self._novelty.has_seen_any and not self._judge.has_announced:
+        if self._novelty.has_seen_any and not (self._judge.has_announced and self._watch is None):
             self._judge.finds_new_harm()
             self._judge.announce(Moment.END)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import atexit
 import os
 
+from ..exits import at_exit
 from .output.folders import resolved
 from .recorder import Recorder
 
@@ -28,7 +28,8 @@ class Recording:
             _recorders[self._folder].stop()
 
     def __enter__(self) -> Recording:
-        if not (self._folder in _recorders and _recorders[self._folder].has_failed):
+        recorder = _recorders.get(self._folder)
+        if recorder is None or not (recorder.is_on or recorder.has_failed):
             self.start()
         return self
 
@@ -45,13 +46,17 @@ def record(logdir: str | os.PathLike[str]) -> Recording:
 
 
 def recorder_for(folder: str) -> Recorder:
-    recorder = _recorders.get(folder)
-    if recorder is None or not (recorder.is_on or recorder.can_resume):
-        recorder = _recorders[folder] = Recorder(folder)
-    return recorder
+    """After harm the program has likely been changed, as when a cell is run again, so what follows is another run."""
+    earlier = _recorders.get(folder)
+    if earlier is not None and earlier.is_on and earlier.has_found_harm():
+        earlier.stop()
+    if earlier is None or not (earlier.is_on or earlier.can_resume):
+        _recorders[folder] = Recorder(folder)
+        _recorders[folder].on_harm = earlier.on_harm if earlier and not earlier.has_failed else None
+    return _recorders[folder]
 
 
-@atexit.register
+@at_exit
 def _stop_all() -> None:
     for recorder in list(_recorders.values()):
         recorder.on_harm = None

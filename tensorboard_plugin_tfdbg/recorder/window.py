@@ -7,7 +7,10 @@ import itertools
 from collections import deque
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ..formats.annotations import Resumed, Skipping
+from ..formats.progress import Reached
 from .events import Event
 from .output.dump import Dump
 
@@ -20,6 +23,7 @@ class _Held(NamedTuple):
     event: Event
     step: int
     cycle: int
+    reached: Reached | None
 
 
 @dataclasses.dataclass
@@ -36,14 +40,15 @@ class Window:
         self._records = 0
         self._skipped = False  # Events have been let go since the last that was written.
         self._last_written = (-1, 0.0)  # A cycle, and the time at which it began.
+        self._last_reached: Reached | None = None
         self._tentative: tuple[list[_Held], bool, tuple[int, float]] | None = None
 
-    def add(self, event: Event, step: int, cycle: int) -> None:
+    def add(self, event: Event, step: int, cycle: int, reached: Reached | None = None) -> None:
         cycles = self._cycles
         if not cycles or cycles[-1].number != cycle or cycles[-1].records > _MOST_RECORDS:
             cycles.append(_Cycle(cycle, []))
         records = event.record_count
-        cycles[-1].events.append(_Held(event, step, cycle))
+        cycles[-1].events.append(_Held(event, step, cycle, reached))
         cycles[-1].records += records
         self._records += records
         while len(cycles) > 1 and self._is_too_full(cycle - cycles[0].number, self._records - cycles[0].records):
@@ -64,9 +69,12 @@ class Window:
         if self._skipped and held:
             self._dump.annotate(Resumed(held[0].event.begin, self._cycles[0].events[-1].event.end))
             self._skipped = False
-        for event, step, cycle in held:
+        for event, step, cycle, reached in held:
             if cycle != self._last_written[0]:
                 self._last_written = cycle, self._dump.clock.last
+            if reached is not None and reached != self._last_reached:
+                self._last_reached = reached
+                self._dump.annotate(replace(reached, time=self._dump.clock.last))
             self._dump.write_event(event, step)
         self._cycles.clear()
         self._records = 0
@@ -75,6 +83,7 @@ class Window:
 
     def begin_tentative(self) -> None:
         self._dump.set_mark()
+        self._dump.context.set_mark()
         self._tentative = [], self._skipped, self._last_written
 
     def end_tentative(self, *, keep: bool) -> None:
@@ -82,6 +91,8 @@ class Window:
         tentative, self._tentative = self._tentative, None
         self._dump.drop_mark(roll_back=not keep)
         if tentative is not None and not keep:
+            self._dump.context.roll_back()
+            self._last_reached = None
             unwritten = [item for cycle in self._cycles for item in cycle.events]
             written, self._skipped, self._last_written = tentative
             self._cycles.clear()

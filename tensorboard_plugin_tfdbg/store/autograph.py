@@ -13,8 +13,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from .libraries import Owner
 from .sources import Frame, SourceFile, Sources
-from .stacks import Owner, owner_of_path
 
 _GENERATED_FILE = "__autograph_generated_file"
 _CONVERTED_FUNCTION = re.compile(r"^ *def tf__(\w+)\(", re.MULTILINE)
@@ -55,7 +55,7 @@ class UnconvertedSources(Sources):
     def _origins_in(self, generated: SourceFile) -> dict[int, _Place]:
         files, known = self.files[:], self._origins.get(generated)
         if known is None or known[0] != len(files):
-            users = {one: self.lines(one) for one in files if owner_of_path(one.path) != Owner.FRAMEWORK}
+            users = {one: self.lines(one) for one in files if one.owner != Owner.FRAMEWORK}
             known = self._origins[generated] = len(files), _origins(self.lines(generated), users)
         return known[1]
 

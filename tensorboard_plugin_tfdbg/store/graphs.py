@@ -14,6 +14,7 @@ _MAX_OUTPUTS = 1 << 20
 PREFETCHERS = ("_next_func", "_remote_next_func")  # They fetch the batches of a distributed dataset.
 # The types of ops that workers run together begin with one of these.
 COLLECTIVES = ("CollectiveReduce", "CollectiveGather", "CollectiveBcast", "CollectiveAllToAll")
+EAGER_GRAPH_ID = "eager"  # In the link to a forward op that ran eagerly. The id of its result stands for its name.
 DATASET_LOOP_BODY = "Dataset_scan_scan_body"  # AutoGraph's name for that of `for batch in dataset`.
 
 

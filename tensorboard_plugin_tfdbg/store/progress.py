@@ -2,12 +2,44 @@
 
 from __future__ import annotations
 
-from ..formats.progress import ProgressRecord
+import bisect
+
+from ..formats.progress import KeptFinding, MetricVariables, ProgressRecord, Reached
 
 
 class Progress:
+    """Only `tfdbg.record` writes these records."""
+
     def __init__(self) -> None:
-        self._records: list[ProgressRecord] = []
+        self.trained = False
+        self.metric_names: dict[int, str] = {}  # By the handle id of each of their variables.
+        self.kept_findings: list[KeptFinding] = []
+        self._reached: list[Reached] = []
+        self._with_model: list[Reached] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._reached)
 
     def add(self, record: ProgressRecord) -> None:
-        self._records.append(record)
+        if isinstance(record, MetricVariables):
+            self.metric_names.update(record.by_handle_id)
+        elif isinstance(record, KeptFinding):
+            self.kept_findings.append(record)
+        else:
+            self.trained |= record.trained
+            self._reached.append(record)
+            if record.model_id is not None:
+                self._with_model.append(record)
+
+    def at(self, time: float) -> Reached | None:
+        return _last_before(self._reached, time)
+
+    def latest_model(self, time: float) -> int | None:
+        """The one that was running then, or else that ran last."""
+        reached = _last_before(self._with_model, time)
+        return reached.model_id if reached else None
+
+
+def _last_before(records: list[Reached], time: float) -> Reached | None:
+    index = bisect.bisect_left(records, time, key=lambda record: record.time)
+    return records[index - 1] if index else None

@@ -19,6 +19,7 @@ from .events import Executions, Traces
 from .eviction import executions_were_dropped
 from .files import DumpFile
 from .graphs import COLLECTIVES, Graph, Graphs, Op
+from .libraries import LibraryFolders
 from .refs import OpRef, Ref, TraceRef
 from .sessions import CallSplitter
 from .sources import Sources
@@ -41,6 +42,12 @@ class Recording:
     traces: Traces
     context_times: Sequence[float]  # The earliest time in each batch of those four, to tell late arrivals.
     splitter: CallSplitter
+
+    def __post_init__(self) -> None:
+        stated, interpreter = self.annotations.libraries, self.sources.interpreter
+        if stated is not None and interpreter.folders is None:
+            interpreter.folders = LibraryFolders(tuple(stated.standard), tuple(stated.packages))
+            self.stacks.forget_resolved()
 
     @functools.cached_property
     def modes(self) -> list[Mode]:

@@ -9,6 +9,14 @@ from typing import NamedTuple
 
 from ..formats.messages import Message
 from .files import DumpFile
+from .libraries import LibraryFolders, Owner, owner_of_path
+
+
+@dataclass(eq=False)
+class Interpreter:
+    """What ran the files. Its record is in the side file, so it may be read after theirs."""
+
+    folders: LibraryFolders | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +27,11 @@ class SourceFile:
     stored_in: DumpFile
     offset: int
     size: int
+    interpreter: Interpreter
+
+    @property
+    def owner(self) -> Owner:
+        return owner_of_path(self.path, self.interpreter.folders)
 
 
 class Frame(NamedTuple):
@@ -54,6 +67,7 @@ class _HostFiles:
 class Sources:
     def __init__(self) -> None:
         self.files: list[SourceFile] = []
+        self.interpreter = Interpreter()
         self.frame_times: dict[str, float] = {}
         self._by_path: dict[tuple[str, str], SourceFile] = {}
         self._hosts: dict[str, _HostFiles] = defaultdict(_HostFiles)
@@ -63,7 +77,7 @@ class Sources:
     def add_file(self, event: Message, writer: str, file: DumpFile, offset: int, size: int) -> None:
         key = event.source_file.host_name, event.source_file.file_path
         if key not in self._by_path:
-            self._by_path[key] = SourceFile(len(self.files), *key, file, offset, size)
+            self._by_path[key] = SourceFile(len(self.files), *key, file, offset, size, self.interpreter)
             self.files.append(self._by_path[key])
         host = self._hosts[writer]
         if host.after_gap or offset != self._next_offset.get(file.path, 0):

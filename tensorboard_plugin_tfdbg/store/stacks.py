@@ -2,46 +2,29 @@
 
 from __future__ import annotations
 
-import enum
 import functools
 import re
 from dataclasses import dataclass
 
 from ..formats.messages import parse_code_location
+from ..formats.progress import Stage
+from .libraries import Owner as Owner
+from .libraries import owner_of_path as owner_of_path
 from .sources import Frame, Sources
 
-
-class Owner(enum.IntEnum):
-    """Whose code a frame is. The lowest in a stack is the one to show."""
-
-    USER = 0
-    PACKAGE = 1  # Installed, but not TensorFlow or Keras. It may be the user's own project.
-    LAUNCHER = 2  # `python -c`, which as often as not only starts the real program.
-    FRAMEWORK = 3
-
-
-_FRAMEWORK = re.compile(
-    r"/tensorflow(_core|_estimator)?/python/|/(tf_)?keras/src/|/__autograph_generated_file|/<frozen "
-    r"|^<frozen |/tensorboard_plugin_tfdbg/recorder/"
-    r"|/(site|dist)-packages/(tensorflow|keras|tf_keras|absl|IPython|ipykernel|tornado|traitlets|_pytest|pluggy)/"
-    r"|/lib(64)?/python\d\.\d+t?/(?!(site|dist)-packages/)|(?i:/(python[\d.-]*|\w*conda\d?|envs/[^/]+)/Lib/)(?!site-packages/)"
-)
-_PACKAGE = re.compile(r"/(site|dist)-packages/")
-_LAUNCHER = re.compile(r"(^|/)<string>$")
-KERAS_METHODS = ("fit", "evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch")
+KERAS_STAGES: dict[str, Stage] = {
+    **{"fit": "training", "evaluate": "validation", "predict": "prediction"},
+    **{"train_on_batch": "training", "test_on_batch": "validation", "predict_on_batch": "prediction"},
+}
+KERAS_METHODS = tuple(KERAS_STAGES)
+# How the frames begin that our recorder adds, for the line that made a layer, an optimizer or a compiled loss.
+LAYER_FRAME, OPTIMIZER_FRAME, COMPILE_FRAME = _ADDED_FRAMES = "<layer ", "<optimizer ", "<compiled "
+_SETS_WEIGHTS = ("set_weights", "load_weights", "load_model", "restore", "batch_set_value", "assign")
 _GRADIENT_ENTRIES = ("imperative_grad", "_gradient_function", "_GradientsHelper")
 _GRADIENT_CALLERS = ("_gradient_function", "_MaybeCompile", "<lambda>")
 _OPTIMIZER = re.compile(r"/((tf_)?keras|tensorflow/python)/(?!.*-packages/).*optimizer")
-
-
-@functools.lru_cache(maxsize=4096)
-def owner_of_path(path: str) -> Owner:
-    path = path.replace("\\", "/")
-    if not path or _FRAMEWORK.search(path):
-        return Owner.FRAMEWORK
-    if _LAUNCHER.search(path):
-        return Owner.LAUNCHER
-    return Owner.PACKAGE if _PACKAGE.search(path) else Owner.USER
+_METRIC = re.compile(r"/((tf_)?keras/src/metrics/|(tf_)?keras/src/utils/metrics_utils|python/ops/metrics_impl)")
+_CALLBACK = re.compile(r"/(tf_)?keras/(src/)?callbacks(/|\.py)")
 
 
 @functools.lru_cache(maxsize=4096)
@@ -49,8 +32,18 @@ def is_optimizer_code(path: str) -> bool:
     return owner_of_path(path) == Owner.FRAMEWORK and bool(_OPTIMIZER.search(path.replace("\\", "/")))
 
 
+@functools.lru_cache(maxsize=4096)
+def is_metric_code(path: str) -> bool:
+    return bool(_METRIC.search(path.replace("\\", "/")))
+
+
+@functools.lru_cache(maxsize=4096)
+def is_keras_callback_code(path: str) -> bool:
+    return bool(_CALLBACK.search(path.replace("\\", "/")))
+
+
 def owner_of(frame: Frame | None) -> Owner:
-    return owner_of_path(frame.source.path) if frame and frame.source else Owner.FRAMEWORK
+    return frame.source.owner if frame and frame.source else Owner.FRAMEWORK
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,10 +89,29 @@ class Stack:
         found = [frame.function for _, frame in self._framework_frames() if frame.function in KERAS_METHODS]
         return found[-1] if found else None
 
+    @functools.cached_property
+    def keras_stage(self) -> Stage | None:
+        """None in a callback."""
+        stage = None
+        for _, frame in self._framework_frames():
+            in_callback = frame.source is not None and is_keras_callback_code(frame.source.path)
+            stage = None if in_callback else KERAS_STAGES.get(frame.function, stage)
+        return stage
+
+    @functools.cached_property
+    def in_metric(self) -> bool:
+        return any(frame.source and is_metric_code(frame.source.path) for _, frame in self._framework_frames())
+
+    @functools.cached_property
+    def sets_weights(self) -> bool:
+        """Whether Keras or a checkpoint gives variables their values, which is no step of any loop."""
+        frames = [frame for _, frame in self._framework_frames() if frame.function in _SETS_WEIGHTS]
+        return any(frame.function != "assign" or (frame.source and "keras" in frame.source.path) for frame in frames)
+
     @property
     def call_site(self) -> tuple[Frame | None, ...]:
-        """The same for every op of one place: without the frame for a layer, which only a bad op's stack is given."""
-        return tuple(frame for frame in self.frames if not (frame and frame.function.startswith("<layer ")))
+        """The same for every op of one place: without the added frame, which only a bad op's stack is given."""
+        return tuple(frame for frame in self.frames if not (frame and frame.function.startswith(_ADDED_FRAMES)))
 
     def passes_through(self, function: str) -> bool:
         return any(frame and frame.function == function for frame in self.frames)

@@ -8,9 +8,9 @@ import os
 import time
 import weakref
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
-from ...formats.annotations import Annotation, GraphLinks
+from ...formats.annotations import KIND, Annotation, GraphLinks, Libraries, encode
 from ...formats.file_set import FileSetWriter
 from ...formats.messages import CodeLocation, DebugEvent
 from ...store.files import printable
@@ -18,14 +18,22 @@ from ...store.jobs.tasks import Task, device_on
 from .. import internals
 from ..call_sites import Frame
 from ..instrument.plan import Graph
+from ..libraries import library_folders
 
 _LOCATIONS_KEPT = 10_000
 _DEFAULT_DEVICE = "/job:localhost/replica:0/task:0/device:CPU:0"
 _TRAINING_JOBS = ("chief", "worker")  # An evaluator takes no part in their collective ops.
 
 
+class _Mark(NamedTuple):
+    size: int  # Of the graphs file.
+    ops_written: weakref.WeakKeyDictionary[Graph, int]
+    devices: int
+
+
 class ContextWriter:
     def __init__(self, files: FileSetWriter, host: str, annotate: Callable[[Annotation], None]) -> None:
+        """`annotate` is for what must outlast a roll-back."""
         self._files, self._host, self._annotate = files, host, annotate
         self._folder = os.getcwd()  # Relative file names are from before the program changes it.
         self._file_indices: dict[str, int] = {}
@@ -33,7 +41,20 @@ class ContextWriter:
         self._locations: dict[tuple[Frame, ...], bytes] = {}
         self._ops_written: weakref.WeakKeyDictionary[Graph, int] = weakref.WeakKeyDictionary()
         self._device_ids: dict[str, int] = {}
+        self._devices: list[dict[str, Any]] = []
         self._task: Task | None = None
+        self._mark: _Mark | None = None
+
+    def set_mark(self) -> None:
+        self._mark = _Mark(self._files.sizes["graphs"], self._ops_written.copy(), len(self._devices))
+
+    def roll_back(self) -> None:
+        """Takes back the graphs since the mark, along with events. A program may trace new ones without end."""
+        assert self._mark is not None
+        (size, self._ops_written, devices), self._mark = self._mark, None
+        self._files.truncate("graphs", size)
+        for device in self._devices[devices:]:
+            self._write("graphs", debugged_device=device)
 
     def code_location(self, frames: tuple[Frame, ...]) -> bytes:
         location = self._locations.get(frames)
@@ -48,7 +69,8 @@ class ContextWriter:
     def device_id(self, name: str, **cluster: Any) -> int:
         if name not in self._device_ids:
             self._device_ids[name] = number = len(self._device_ids) + 1
-            self._write("graphs", debugged_device={"device_name": name, "device_id": number, **cluster})
+            self._devices.append({"device_name": name, "device_id": number, **cluster})
+            self._write("graphs", debugged_device=self._devices[-1])
         return self._device_ids[name]
 
     def introduce_worker(self) -> None:
@@ -58,7 +80,9 @@ class ContextWriter:
             jobs = {job.name: sorted(job.tasks.items()) for job in server.cluster.job}
             digest = hashlib.sha256(repr(sorted(jobs.items())).encode()).hexdigest()[:16]
             sizes = {name: len(tasks) for name, tasks in jobs.items() if name in (*_TRAINING_JOBS, server.job_name)}
-            self.device_id(self.full_name(""), cluster_id=digest, cluster_jobs=sizes, cluster_sizes=sizes.values())
+            self.device_id(
+                self.full_name(""), cluster_id=digest, cluster_jobs=sizes, cluster_sizes=list(sizes.values())
+            )
 
     def full_name(self, device: str) -> str:
         """Of a graph op's device, which the program may have left to TensorFlow."""
@@ -80,17 +104,21 @@ class ContextWriter:
             outer = graph.outer.id if graph.outer else ""
             described = {"graph_id": graph.id, "graph_name": graph.name, "outer_context_id": outer}
             self._write("graphs", graph.time, debugged_graph=described)
-        for op in graph.ops[self._ops_written.get(graph, 0) :]:
-            creation = {"op_type": op.type, "op_name": op.name, "graph_name": graph.name, "graph_id": graph.id}
-            outputs = {"num_outputs": len(op.tensor_ids), "output_tensor_ids": op.tensor_ids}
-            links = {"input_names": op.inputs, "code_location": self.code_location(op.frames)}
-            self._write("graphs", graph.time, graph_op_creation={**creation, **outputs, **links})
+        is_new, ops = graph not in self._ops_written, graph.ops[self._ops_written.get(graph, 0) :]
+        event = DebugEvent(wall_time=graph.time)  # One for all, since a first step has thousands.
+        creation = event.graph_op_creation
+        creation.graph_name, creation.graph_id = graph.name, graph.id
+        for op in ops:
+            creation.op_type, creation.op_name, creation.num_outputs = op.type, op.name, len(op.tensor_ids)
+            creation.output_tensor_ids[:], creation.input_names[:] = op.tensor_ids, op.inputs
+            creation.code_location = self.code_location(op.frames)
+            self._files.append("graphs", event.SerializeToString())
         self._ops_written[graph] = len(graph.ops)
-        forward = {op.name: op.forward for op in graph.ops if op.forward}
-        owner = graph.owner.name if graph.owner else None
-        self._annotate(
-            GraphLinks(graph.id, owner, graph.first_input, graph.parameters, graph.results, graph.returned, forward)
-        )
+        if is_new or any(op.forward for op in ops):
+            forward = {op.name: op.forward for op in graph.ops if op.forward}
+            owner = graph.owner.name if graph.owner else None
+            calling = graph.first_input, graph.parameters, graph.results, graph.returned
+            self._files.append(KIND, encode(GraphLinks(graph.id, owner, *calling, forward)))
 
     def _write_frame(self, frame: Frame) -> str:
         file, line, function = frame
@@ -103,6 +131,8 @@ class ContextWriter:
 
     def _write_source(self, file: str) -> None:
         """`linecache` also has the cells of a notebook."""
+        if not self._file_indices:
+            self._annotate(Libraries(*([printable(one) for one in folders] for folders in library_folders())))
         lines = [line.rstrip("\r\n").encode(errors="replace") for line in linecache.getlines(file)]
         path = file if file.startswith("<") else os.path.normpath(os.path.join(self._folder, file))
         self._file_indices[file] = len(self._file_indices)

@@ -12,7 +12,7 @@ from ..columns import Array
 from ..graphs import Graphs, Op
 from ..recording import Recording
 from ..sources import Frame, SourceFile, Sources
-from ..stacks import Owner, Stack, Stacks, owner_of_path
+from ..stacks import Owner, Stack, Stacks
 from .tasks import Task, device_on
 
 WORKER_SHIFT = 40  # Tensor ids and file offsets hold their worker above this bit, and still fit a JavaScript number.
@@ -48,7 +48,7 @@ class JobSources(Sources):
     def catch_up(self) -> None:
         for part in self._parts:
             for source in (source for source in part.files if source not in self._listed):
-                is_library = owner_of_path(source.path) == Owner.FRAMEWORK  # Those are many, and nobody edits them.
+                is_library = source.owner == Owner.FRAMEWORK  # Those are many, and nobody edits them.
                 key = source.path, source.size - len(source.host) if is_library else hash(tuple(part.lines(source)))
                 if key not in self._by_content:
                     self._by_content[key] = dataclasses.replace(source, index=len(self.files))

@@ -1,0 +1,123 @@
+"""Says of each event where in the training it is: in which step, model, epoch and batch."""
+
+from __future__ import annotations
+
+import itertools
+import weakref
+from collections.abc import Collection, Hashable
+from typing import Any
+
+from msgspec.structs import replace
+
+from ..formats.progress import Position, Reached
+from ..store.files import printable
+from . import keras_objects
+from .events import Event
+from .training import TrainingClock
+
+_MOST_HANDLES = 10_000
+_MODELS_KEPT = 1000
+
+
+class Positions:
+    """A model's id is negative for a Keras model or a session's graph. Otherwise it is that of its first variable."""
+
+    def __init__(self) -> None:
+        self.latest_model: int | None = None  # Of the events that were identified.
+        self._clock = TrainingClock()
+        self._ids: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
+        self._new_ids = itertools.count(-1, -1)
+        self._owners: dict[Hashable, tuple[int | None, str | None]] = {}
+        self._optimizers: tuple[int | None, list[weakref.ref[Any]]] | None = None  # Found for this model.
+        self._iteration: tuple[Hashable, int | None] = None, None
+        self._last_update: Collection[int] = ()  # The inputs of the optimizer's latest write or call.
+        # Of an eager loop: the step in which it last read a variable, the first that it read then, and all of them.
+        self._taped_step, self._first_taped, self._taped = -1, 0, set[int]()
+
+    def of(self, event: Event, begins_eager_step: bool) -> Reached:
+        """With what costs next to nothing to know. Its time is set when it is written."""
+        loop = keras_objects.running_loop() if event.site.in_model_method else None
+        stage = loop.stage if loop else None
+        is_step = stage == "training" and event.function in keras_objects.STEP_FUNCTIONS
+        step, is_training = self._clock.advance(event, begins_eager_step=begins_eager_step, is_step=is_step)
+        if event.taped and event.op_type == "ReadVariableOp":
+            self._note_taped(event.input_ids[0], step)
+        elif event.site.in_optimizer or (is_training and event.function is not None):
+            self._last_update = event.input_ids
+        if loop is None:
+            position = Position(training_step=step, stage="training" if is_training else None)
+            return Reached(0, position, None, self._clock.has_trained)
+        name, self.latest_model = _name_of(loop.model), self._id_of(loop.model)
+        position = Position(training_step=step, stage=stage, model=name, epoch=loop.epoch, batch=loop.batch)
+        return Reached(0, position, self.latest_model, self._clock.has_trained or stage == "training")
+
+    def identified(self, reached: Reached, event: Event) -> Reached:
+        """For an event with NaN or Inf. Outside Keras's loops, a model is known by the variables that are used."""
+        if reached.model_id is not None:
+            return reached
+        if event.fetches is not None:
+            assert isinstance(event.fetches, tuple)
+            self.latest_model = self._id_of(event.graph)
+            fetched = tuple(name for name in event.fetches[1:] if ":" in name)
+            return replace(reached, model_id=self.latest_model, fetched=fetched)
+        if reached.position.stage == "training" and self._taped_step == reached.position.training_step:
+            model_id, name = self._owner(self._first_taped, self._first_taped, self._taped)
+        elif event.model is not None:
+            model_id, name = self._owner((event.function, event.model), event.model, event.input_ids)
+        else:
+            return reached
+        self.latest_model = model_id
+        return replace(reached, position=replace(reached.position, model=name), model_id=model_id)
+
+    def with_iteration(self, reached: Reached, event: Event) -> Reached:
+        """For an event that is news, since the host has to wait for the optimizer's count."""
+        position = reached.position
+        key = reached.model_id, position.training_step, position.stage
+        if position.stage in ("training", "validation") and event.fetches is None and self._iteration[0] != key:
+            self._iteration = key, self._read_iteration(reached, event)
+        iteration = self._iteration[1] if self._iteration[0] == key else None
+        return replace(reached, position=replace(position, iteration=iteration))
+
+    def _read_iteration(self, reached: Reached, event: Event) -> int | None:
+        loop = keras_objects.running_loop()
+        compiled = getattr(loop.model, "optimizer", None) if loop else None
+        if reached.position.stage == "validation":
+            return keras_objects.iteration_before(compiled, 0)
+        is_over = reached.position.training_step != self._clock.steps  # The event was the whole of its step.
+        if is_over and keras_objects.counter_id(compiled) in event.input_ids:
+            return keras_objects.iteration_before(compiled, event.steps_taken)
+        optimizers = self._live_optimizers(reached.model_id)
+        used = [one for one in optimizers if keras_objects.counter_id(one) in self._last_update]
+        if not used and not is_over:  # It has yet to be applied.
+            used = [compiled] if compiled is not None else optimizers if not self._clock.has_trained else []
+        has_counted = self._clock.has_updated and (event.function is not None or not event.site.in_optimizer)
+        steps = event.steps_taken if is_over else int(has_counted)
+        counts = {keras_objects.iteration_before(optimizer, steps) for optimizer in used}
+        return counts.pop() if len(counts) == 1 else None
+
+    def _live_optimizers(self, model_id: int | None) -> list[Any]:
+        if self._optimizers is None or self._optimizers[0] != model_id:
+            self._optimizers = model_id, list(map(weakref.ref, keras_objects.optimizers()))
+        return [optimizer for reference in self._optimizers[1] if (optimizer := reference()) is not None]
+
+    def _note_taped(self, handle_id: int, step: int) -> None:
+        if step != self._taped_step and handle_id not in self._taped:
+            self._first_taped, self._taped, self._last_update = handle_id, set(), ()
+        self._taped_step = step
+        if len(self._taped) < _MOST_HANDLES:
+            self._taped.add(handle_id)
+
+    def _owner(self, key: Hashable, first: int, handle_ids: Collection[int]) -> tuple[int | None, str | None]:
+        if key not in self._owners:
+            if len(self._owners) > _MODELS_KEPT:
+                self._owners.clear()
+            model = keras_objects.model_of(handle_ids)
+            self._owners[key] = (first, None) if model is None else (self._id_of(model), _name_of(model))
+        return self._owners[key]
+
+    def _id_of(self, model: Any) -> int:
+        return self._ids.get(model) or self._ids.setdefault(model, next(self._new_ids))
+
+
+def _name_of(model: Any) -> str:
+    return printable(str(model.name))
