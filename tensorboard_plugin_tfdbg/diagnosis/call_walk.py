@@ -121,6 +121,12 @@ class CallWalk:
         op = junction.op
         if op and junction.is_read and self._call is not None:
             return self._read(self._call, op, junction)
+        if (
+            op
+            and self._call is not None
+            and (taints := self._walk.variables.any_spoiled(self._targets(self._call, op)))
+        ):
+            return taints  # A fused update that had a bad variable to begin with.
         suspect = self._suspect(junction)
         is_batch = not suspect.taints and self._call is not None and op_kinds.reads_dataset(suspect.op_type)
         return (is_batch and self._walk.from_dataset(suspect.flags, self._time)) or self._walk.blame.settle(suspect)
@@ -149,7 +155,8 @@ class CallWalk:
             return
         variables = self._walk.variables
         taints = self.taints(sink)
-        for key in self._targets(self._call, sink.op):
+        targets = self._targets(self._call, sink.op)
+        for key in targets if sink.variable is None else targets[sink.variable : sink.variable + 1]:
             variables.write(key, taints, variables.place(self._call, sink.op))
         if _all_stored(taints):
             self._aftermath.sinks.add(sink)

@@ -23,12 +23,13 @@ _PLUMBING = ("_reduce_body", "_take_while_predicate", *PREFETCHERS)
 
 
 class Pipelines:
-    def __init__(self, navigator: Navigator) -> None:
+    def __init__(self, navigator: Navigator, span: tuple[float, float]) -> None:
         self._navigator = navigator
         self._recording, traces = navigator.recording, navigator.recording.traces
         is_plumbing = [op is not None and (op.graph.name or "").endswith(_PLUMBING) for op in self._recording.site_ops]
         is_stage = self._recording.site_in_dataset & ~np.array(is_plumbing, bool)
         alerts = traces.alerts[is_stage[traces.site[traces.alerts]]] if is_stage.any() else traces.alerts[:0]
+        alerts = alerts[(span[0] < traces.time[alerts]) & (traces.time[alerts] <= span[1])]
         kinds = traces.site[alerts].astype(np.int64) << 8 | traces.flags[alerts]
         # The first time that each tensor held each mix of NaN and Inf.
         self.firsts: list[int] = np.sort(alerts[np.unique(kinds, return_index=True)[1]]).tolist()

@@ -10,10 +10,10 @@ from ..store.recording import Recording
 from .cuts import supported
 from .excerpts import stored_diagnosis, stored_job_diagnosis
 from .findings import write_findings
-from .growth import limit_warnings
 from .jobs import diagnose_job
 from .limits import find_limits
 from .navigator import Navigator
+from .near_limits import limit_warnings
 from .replays import with_replays
 from .results import Diagnosis, verdict_on
 from .walk import State, Walk

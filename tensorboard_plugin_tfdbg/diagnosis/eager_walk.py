@@ -13,6 +13,7 @@ from .gradients import forward_of
 from .leaves import Kind, Leaf
 from .ledger import Birth, Origin, Taints
 from .navigator import Value
+from .unseen_copies import py_function_around
 
 if TYPE_CHECKING:
     from .walk import Walk
@@ -79,7 +80,9 @@ def settle_output(walk: Walk, value: Value, op_type: str, flags: int, inputs: di
     suspect = Suspect(key, value, op_type, flags, time, backward)
     for position, tensor_id in inputs.items():
         taints, input_flags = walk.eager_tensor(tensor_id)
-        if input_flags is None and (health := navigator.recording.argument_health(index, position)):
+        if input_flags is None and (given := _given_to_py_function(walk, index, position)):
+            taints, input_flags = given
+        elif input_flags is None and (health := navigator.recording.argument_health(index, position)):
             taints, input_flags = _seen_argument(walk, suspect, position, health)
         elif input_flags is None and not op_kinds.could_make(op_type, flags):
             taints, input_flags = _unrecorded_source(walk, tensor_id, flags)
@@ -97,6 +100,8 @@ def settle_output(walk: Walk, value: Value, op_type: str, flags: int, inputs: di
         elif input_flags & BAD and op_kinds.explains(op_type, position, input_flags, flags):
             walk.ledger.carry(suspect.taints, taints, None, backward)
             suspect.input_flags |= input_flags
+    if op_type == op_kinds.PY_FUNCTION and (taints := walk.returned_by_py_function(index)):
+        return taints
     if op_kinds.is_entry(op_type):
         suspect.unrecorded.clear()
     if not suspect.taints and op_kinds.reads_dataset(op_type) and (taints := walk.from_dataset(flags, time)):
@@ -108,6 +113,16 @@ def settle_output(walk: Walk, value: Value, op_type: str, flags: int, inputs: di
         if op_kinds.could_make(op_type, flags):  # A gradient function's own constants are finite.
             suspect.unrecorded.clear()
     return walk.blame.settle(suspect)
+
+
+def _given_to_py_function(walk: Walk, index: int, position: int) -> tuple[Taints, int | None] | None:
+    """Its Python function gets the arguments under new ids."""
+    recording = walk.navigator.recording
+    health, caller = recording.argument_health(index, position), py_function_around(recording, index)
+    if caller is None or (health is not None and health.finite):
+        return None
+    given = map(walk.eager_tensor, recording.executions.input_ids[recording.executions.inputs(caller)].tolist())
+    return next((one for one in given if one[0]), None)
 
 
 def _has_bad_input(walk: Walk, inputs: dict[int, int]) -> bool:

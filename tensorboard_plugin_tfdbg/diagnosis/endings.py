@@ -30,8 +30,13 @@ class Ending(NamedTuple):
     absorber: int | None = None
 
 
-def endings_of(window: Window, wiring: Wiring, node: int, continues: bool, wrote: bool) -> Iterator[Ending]:
-    """`continues`: it is written, returned or makes a later op bad. `wrote`: the call wrote some variable."""
+def endings_of(
+    window: Window, wiring: Wiring, node: int, continues: bool, wrote: bool, fetched: bool
+) -> Iterator[Ending]:
+    """`continues`: it is written, returned or makes a later op bad. `wrote`: the call wrote some variable.
+
+    `fetched`: a `Session.run` is known to have returned it.
+    """
     op = window.op(node)
     if op is None:
         yield Ending(Fate.CUT_OFF)
@@ -41,6 +46,9 @@ def endings_of(window: Window, wiring: Wiring, node: int, continues: bool, wrote
     for check in checks:
         if any(edge.consumer.type in op_kinds.VERDICTS for edge in check.consumers()):
             yield Ending(Fate.SKIPPED, check)
+    if fetched:
+        yield Ending(Fate.RESULT)
+        return
     if continues:
         return
     backward = wiring.is_backward(op)
@@ -50,9 +58,23 @@ def endings_of(window: Window, wiring: Wiring, node: int, continues: bool, wrote
             if absorber is not None:
                 yield Ending(Fate.ABSORBED, user, absorber)
                 return
-    # A session computes only what is fetched, and the unused gradients that an optimizer waits for.
-    fetched = op.graph.is_session_graph and not checks and not (backward and wrote)
-    yield Ending(Fate.RESULT if fetched else Fate.UNUSED)
+    # A session computes only what its fetches need, and the unused gradients that an optimizer waits for.
+    is_needed = op.graph.is_session_graph and not checks and not (backward and wrote)
+    yield Ending(Fate.RESULT if is_needed and not _is_only_pictured(window, op) else Fate.UNUSED)
+
+
+def _is_only_pictured(window: Window, op: Op) -> bool:
+    """Whether all that it goes into, as it is or as integers, is an image or audio summary."""
+    pending, is_pictured = [op], False
+    for current in pending:
+        for user in dict.fromkeys(edge.consumer for edge in current.consumers()):
+            if user.type in op_kinds.MEDIA_SUMMARIES:
+                is_pictured = True
+            elif (op_kinds.only_copies(user.type) or user.type == "Cast") and not window.nodes(user, 0):
+                pending += [user] * (user not in pending)
+            elif op_kinds.value_inputs(user.type, len(user.inputs)) or user.type.startswith("Arg"):
+                return False
+    return is_pictured
 
 
 def _users(window: Window, op: Op, slot: int) -> Iterator[Op]:

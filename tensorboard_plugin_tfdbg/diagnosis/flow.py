@@ -6,12 +6,12 @@ is worked out once per pattern, and a run that is NaN for a thousand steps costs
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..formats.health import BAD
-from ..store.graphs import Graph, Op
+from ..store.graphs import Graph, Op, tensor_name
 from ..store.window import Window
 from . import op_kinds
 from .endings import Fate, endings_of
@@ -68,10 +68,14 @@ class Sink:
     sources: Sources
     fate: Fate | None = None
     absorber: int | None = None  # The node that was finite again.
+    variable: int | None = None  # Which of a fused update's, if it was read afterwards.
 
 
 class Flow:
-    def __init__(self, window: Window, top: Graph | None, wiring: Wiring, leaves: Leaves) -> None:
+    def __init__(
+        self, window: Window, top: Graph | None, wiring: Wiring, leaves: Leaves, fetched: Sequence[str] = ()
+    ) -> None:
+        """`fetched` are the names of the tensors that a `Session.run` returned, where they were recorded."""
         self._window, self._top, self._wiring, self._leaves = window, top, wiring, leaves
         self._nested = NestedCalls(window, top, wiring, leaves)
         self._flags: list[int] = window.flags.tolist()
@@ -87,8 +91,11 @@ class Flow:
             self._add(node, inputs[node])
         writes = writes_that_ran(window, top, wiring, leaves)
         self.writes = [sink for sink in map(self._sink, writes) if sink.sources]
+        for node in bad:
+            if (op := window.op(node)) is not None and op_kinds.variables_written(op.type):
+                self.writes.append(Sink(op, [node], self._sources[node], variable=window.slot(node)))
         self.results = [self._sink(op) for op in wiring.results(top)] if top else []
-        self.endings = list(self._endings(bad, wrote=bool(writes)))
+        self.endings = list(self._endings(bad, bool(writes), self._nodes_of(fetched)))
         del self._window, self._nested  # A flow is kept for long, and must not keep old columns alive.
 
     def sink_at(self, node: int) -> Sink:
@@ -181,7 +188,14 @@ class Flow:
         inputs = self._inputs(op, None)
         return Sink(op, inputs.parents, self._gather(inputs, backward=False))
 
-    def _endings(self, bad: list[int], wrote: bool) -> Iterator[Sink]:
+    def _nodes_of(self, fetched: Sequence[str]) -> set[int]:
+        graphs = (graph for graph in self._window.graphs if graph.is_session_graph)
+        names = [(graph, tensor_name(name)) for graph in graphs for name in fetched]
+        leaves = (leaf for graph, name in names for leaf in self._leaves.of_tensor(graph, name))
+        nodes = (received(self._window, leaf, None) for leaf in leaves if leaf.kind == Kind.TRACED)
+        return {node for node in nodes if node is not None}
+
+    def _endings(self, bad: list[int], wrote: bool, fetched: set[int]) -> Iterator[Sink]:
         continues = {
             parent
             for node, parents in self.parents.items()
@@ -191,7 +205,7 @@ class Flow:
         continues.update(node for sink in (*self.writes, *self.results) for node in sink.nodes)
         seen: set[tuple[Sources, Fate]] = set()
         for node in bad:
-            for ending in endings_of(self._window, self._wiring, node, node in continues, wrote):
+            for ending in endings_of(self._window, self._wiring, node, node in continues, wrote, node in fetched):
                 if (self._sources[node], ending.fate) not in seen:
                     seen.add((self._sources[node], ending.fate))
                     yield Sink(ending.op, [node], self._sources[node], ending.fate, ending.absorber)

@@ -41,11 +41,7 @@ def forward_of(navigator: Navigator, ref: Ref) -> Ref | None:
     if graph_id == EAGER_GRAPH_ID and name.isdecimal() and len(name) < 19:  # As under `jacobian`.
         value = navigator.eager_value(int(name))
         return value.ref if value else None
-    forward = op and (
-        navigator.recording.graphs.op(graph_id, name)
-        or _forward_by_name(navigator, op)
-        or _forward_by_tensors(navigator, op)
-    )
+    forward = op and forward_op(navigator, op)
     if forward is None:
         return None
     # A gradient loop runs backwards, so show the iteration that looks to be the cause.
@@ -58,6 +54,11 @@ def forward_of(navigator: Navigator, ref: Ref) -> Ref | None:
         beside = TraceRef(int(window.trace[window.nodes(forward, 0)[-1]]))
     repeats = [TraceRef(int(window.trace[node])) for node in window.nodes(forward, 0)[:_MAX_GRADIENT_OPS]]
     return next((repeat for repeat in repeats if _looks_steep(navigator, repeat)), beside)
+
+
+def forward_op(navigator: Navigator, op: Op) -> Op | None:
+    stated = navigator.recording.graphs.op(*_link(navigator, op))
+    return stated or _forward_by_name(navigator, op) or _forward_by_tensors(navigator, op)
 
 
 def _link(navigator: Navigator, op: Op) -> tuple[str, str]:

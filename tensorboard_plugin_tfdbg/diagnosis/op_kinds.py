@@ -18,6 +18,7 @@ PLACEHOLDERS = names("Placeholder PlaceholderV2")
 CALLS = names("PartitionedCall StatefulPartitionedCall")  # Only our own recorder has a record of these.
 BRANCHES = CALLS | names("If StatelessIf Case StatelessCase")  # A call is a branch that is always taken.
 LOOPS = names("While StatelessWhile")
+PY_FUNCTION = "EagerPyFunc"
 SELECTS = names("Select SelectV2")
 SOFTMAXES = names("Softmax LogSoftmax SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits")
 DIVISIONS = names("RealDiv Div FloorDiv TruncateDiv FloorMod Mod TruncateMod Xdivy")
@@ -34,6 +35,7 @@ _ITERATORS = BATCHES | names("DeserializeSparse RaggedTensorFromVariant")
 # Their values come from files, Python or other machines.
 _ENTRIES = re.compile(r"(Eager)?PyFunc|Restore|Decode|Parse|StringToNumber|QueueDequeue|Collective|_?Recv|LookupTable")
 
+MEDIA_SUMMARIES = names("ImageSummary AudioSummary AudioSummaryV2 WriteImageSummary WriteAudioSummary")
 # Their results say nothing of their inputs' values, or are no numbers.
 IGNORES_VALUES = FINITE_CHECKS | names(
     "Shape ShapeN Size Rank ZerosLike OnesLike VariableShape BroadcastGradientArgs TensorListLength "

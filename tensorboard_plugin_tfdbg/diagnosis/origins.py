@@ -17,7 +17,7 @@ from .evidence import Evidence
 from .gradients import forward_of
 from .growth import growth_before
 from .ledger import Doubt, Origin, Outcome, Segment, Tally
-from .names import feed_name, short_place, spoken, variable_name
+from .names import feed_name, metric_name, short_place, spoken, variable_name
 from .navigator import Navigator, Value
 from .paths import first_nan, values_on
 from .results import Growth, Phase
@@ -104,6 +104,8 @@ class PlacedOrigin:
         # A hand-written optimizer: the value goes into a write along with a gradient, and is not differentiated.
         write = self.tally.outcomes.get((Fate.VARIABLE, False))
         if write is None or write.at is None or any(backward for _, backward in self.tally.outcomes):
+            return "forward"
+        if write.variable is not None and metric_name(self._navigator, write.variable, write.at) is not None:
             return "forward"
         return "update" if any(map(self._gives_gradient, self._ancestors(write.at))) else "forward"
 

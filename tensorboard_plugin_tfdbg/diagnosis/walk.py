@@ -24,6 +24,7 @@ from .endings import Fate
 from .flow import Flow
 from .ledger import Birth, Doubt, Ledger, Origin, Taint, Taints, VariableKey
 from .navigator import Navigator, Value
+from .unseen_copies import absorber_of_copy, ops_within
 from .unseen_reductions import UnseenReductions
 from .variables import Variables
 
@@ -47,14 +48,14 @@ class State:
     unused: dict[int, _Unused] = field(default_factory=dict)
     variables: dict[VariableKey, Taints] = field(default_factory=dict)
     until: float = -math.inf
+    span: tuple[float, float] = (-math.inf, math.inf)  # Only what `tf.data` made in this time can be an origin.
     flows: OrderedDict[Hashable, Flow] = field(default_factory=OrderedDict)
 
     aftermaths: dict[Flow, Aftermath] = field(default_factory=dict)
 
     def fork(self) -> State:
-        return State(
-            self.ledger.fork(), dict(self.tensors), dict(self.unused), dict(self.variables), self.until, self.flows
-        )
+        tensors, unused, variables = dict(self.tensors), dict(self.unused), dict(self.variables)
+        return State(self.ledger.fork(), tensors, unused, variables, self.until, self.span, self.flows)
 
 
 class Walk:
@@ -89,6 +90,9 @@ class Walk:
                 fate = Fate.CUT_OFF
             elif backward and (check := self.reductions.check_after(index)) is not None:
                 self.skip(state.tensors[tensor_id][0].values(), ExecutionRef(check))
+                fate = Fate.UNUSED
+            elif not self._recording.annotations and (taker := absorber_of_copy(self.navigator, index, tensor_id)):
+                self.ledger.end(state.tensors[tensor_id][0].values(), Fate.ABSORBED, ExecutionRef(taker))
                 fate = Fate.UNUSED
             else:  # A tape also works out gradients that nobody asked for.
                 fate = Fate.UNUSED if backward and self._is_followed_by_update(index) else Fate.RESULT
@@ -136,6 +140,15 @@ class Walk:
         birth = Birth(key, value, Origin.RECEIVED, flags, self.navigator.time(value.ref))
         return own or self.variables.any_spoiled() or self.ledger.born(birth, backward=True)
 
+    def returned_by_py_function(self, index: int) -> Taints:
+        """What the ops of its Python function made, and none of them took."""
+        within, taints = ops_within(self._recording, index), Taints()
+        for tensor_id, unused in list(self._state.unused.items()):
+            if unused.execution in within:
+                self.ledger.carry(taints, self._state.tensors[tensor_id][0], None)
+                del self._state.unused[tensor_id]
+        return taints
+
     def made_unseen(self, time: float, flags: int) -> Taints:
         """For a value that only seems to come from outside. In a replay, the batch's own pipeline did not run again."""
         is_own = self._recording.is_windowed
@@ -177,7 +190,7 @@ class Walk:
 
     @functools.cached_property
     def _pipelines(self) -> Pipelines:
-        return Pipelines(self.navigator)
+        return Pipelines(self.navigator, self._state.span)
 
     def _touched_executions(self) -> Array:
         """Those with a bad output or input, and on through ops with no health, such as a TensorArray's."""
@@ -212,9 +225,11 @@ class Walk:
         navigator, calls, flows = self.navigator, self._recording.calls, self._state.flows
         window, top = navigator.window(call), navigator.top_graph(call)
         # The bounds of a call with no record are a guess, which must not stand in for a known call.
-        key = top, calls.execution[call] == NO_EXECUTION, window.pattern()
+        reached = self._recording.annotations.progress.at(float(calls.time[call]))
+        fetched = reached.fetched if reached else ()
+        key = top, calls.execution[call] == NO_EXECUTION, fetched, window.pattern()
         if key not in flows:
-            flows[key] = Flow(window, top, navigator.wiring, navigator.leaves)
+            flows[key] = Flow(window, top, navigator.wiring, navigator.leaves, fetched)
             if len(flows) > _FLOWS_KEPT:
                 self._state.aftermaths.pop(flows.popitem(last=False)[1], None)
         flows.move_to_end(key)

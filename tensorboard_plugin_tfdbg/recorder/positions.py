@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import weakref
 from collections.abc import Collection, Hashable
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -17,6 +17,14 @@ from .training import TrainingClock
 
 _MOST_HANDLES = 10_000
 _MODELS_KEPT = 1000
+
+
+class _Variables(NamedTuple):
+    """Those that a function or an eager loop uses."""
+
+    key: Hashable
+    first: int
+    handle_ids: Collection[int]  # There may be other tensors' among them.
 
 
 class Positions:
@@ -31,23 +39,25 @@ class Positions:
         self._optimizers: tuple[int | None, list[weakref.ref[Any]]] | None = None  # Found for this model.
         self._iteration: tuple[Hashable, int | None] = None, None
         self._last_update: Collection[int] = ()  # The inputs of the optimizer's latest write or call.
-        # Of an eager loop: the step in which it last read a variable, the first that it read then, and all of them.
-        self._taped_step, self._first_taped, self._taped = -1, 0, set[int]()
+        self._trainee: _Variables | None = None  # Of the program's own loop that ran last.
+        self._taped_step, self._taped = -1, set[int]()  # The last step that read variables under a tape, and those.
 
-    def of(self, event: Event, begins_eager_step: bool) -> Reached:
+    def of(self, event: Event) -> Reached:
         """With what costs next to nothing to know. Its time is set when it is written."""
         loop = keras_objects.running_loop() if event.site.in_model_method else None
         stage = loop.stage if loop else None
         is_step = stage == "training" and event.function in keras_objects.STEP_FUNCTIONS
-        step, is_training = self._clock.advance(event, begins_eager_step=begins_eager_step, is_step=is_step)
+        step, is_training = self._clock.advance(event, is_step=is_step)
         if event.taped and event.op_type == "ReadVariableOp":
             self._note_taped(event.input_ids[0], step)
         elif event.site.in_optimizer or (is_training and event.function is not None):
             self._last_update = event.input_ids
+        if is_training and event.model is not None and not (event.site.in_optimizer or self._taped_step == step):
+            self._trainee = _of_call(event, event.model)
         if loop is None:
             position = Position(training_step=step, stage="training" if is_training else None)
             return Reached(0, position, None, self._clock.has_trained)
-        name, self.latest_model = _name_of(loop.model), self._id_of(loop.model)
+        name, self.latest_model, self._trainee = _name_of(loop.model), self._id_of(loop.model), None
         position = Position(training_step=step, stage=stage, model=name, epoch=loop.epoch, batch=loop.batch)
         return Reached(0, position, self.latest_model, self._clock.has_trained or stage == "training")
 
@@ -60,10 +70,12 @@ class Positions:
             self.latest_model = self._id_of(event.graph)
             fetched = tuple(name for name in event.fetches[1:] if ":" in name)
             return replace(reached, model_id=self.latest_model, fetched=fetched)
-        if reached.position.stage == "training" and self._taped_step == reached.position.training_step:
-            model_id, name = self._owner(self._first_taped, self._first_taped, self._taped)
-        elif event.model is not None:
-            model_id, name = self._owner((event.function, event.model), event.model, event.input_ids)
+        is_training = reached.position.stage == "training"
+        if event.model is not None and not is_training:
+            model_id, name = self._owner(_of_call(event, event.model))
+        elif self._trainee is not None:  # What runs between its steps is likely its validation, but need not be.
+            model_id, name = self._owner(self._trainee)
+            name = name if is_training else None
         else:
             return reached
         self.latest_model = model_id
@@ -72,7 +84,7 @@ class Positions:
     def with_iteration(self, reached: Reached, event: Event) -> Reached:
         """For an event that is news, since the host has to wait for the optimizer's count."""
         position = reached.position
-        key = reached.model_id, position.training_step, position.stage
+        key = reached.model_id, position.training_step, position.stage, event.function
         if position.stage in ("training", "validation") and event.fetches is None and self._iteration[0] != key:
             self._iteration = key, self._read_iteration(reached, event)
         iteration = self._iteration[1] if self._iteration[0] == key else None
@@ -84,14 +96,14 @@ class Positions:
         if reached.position.stage == "validation":
             return keras_objects.iteration_before(compiled, 0)
         is_over = reached.position.training_step != self._clock.steps  # The event was the whole of its step.
-        if is_over and keras_objects.counter_id(compiled) in event.input_ids:
-            return keras_objects.iteration_before(compiled, event.steps_taken)
-        optimizers = self._live_optimizers(reached.model_id)
-        used = [one for one in optimizers if keras_objects.counter_id(one) in self._last_update]
-        if not used and not is_over:  # It has yet to be applied.
-            used = [compiled] if compiled is not None else optimizers if not self._clock.has_trained else []
         has_counted = self._clock.has_updated and (event.function is not None or not event.site.in_optimizer)
         steps = event.steps_taken if is_over else int(has_counted)
+        if compiled is not None and (event.function is None or keras_objects.counter_id(compiled) in event.input_ids):
+            return keras_objects.iteration_before(compiled, steps)
+        optimizers = self._live_optimizers(reached.model_id)
+        used = [one for one in optimizers if keras_objects.counter_id(one) in self._last_update]
+        if not used and not is_over and not self._clock.has_trained:  # It has yet to be applied.
+            used = optimizers
         counts = {keras_objects.iteration_before(optimizer, steps) for optimizer in used}
         return counts.pop() if len(counts) == 1 else None
 
@@ -102,21 +114,29 @@ class Positions:
 
     def _note_taped(self, handle_id: int, step: int) -> None:
         if step != self._taped_step and handle_id not in self._taped:
-            self._first_taped, self._taped, self._last_update = handle_id, set(), ()
+            self._taped, self._last_update = set(), ()
+        if self._trainee is None or self._trainee.handle_ids is not self._taped:
+            first = min(self._taped, default=handle_id)
+            self._trainee = _Variables(first, first, self._taped)
         self._taped_step = step
         if len(self._taped) < _MOST_HANDLES:
             self._taped.add(handle_id)
 
-    def _owner(self, key: Hashable, first: int, handle_ids: Collection[int]) -> tuple[int | None, str | None]:
-        if key not in self._owners:
+    def _owner(self, variables: _Variables) -> tuple[int | None, str | None]:
+        if variables.key not in self._owners:
             if len(self._owners) > _MODELS_KEPT:
                 self._owners.clear()
-            model = keras_objects.model_of(handle_ids)
-            self._owners[key] = (first, None) if model is None else (self._id_of(model), _name_of(model))
-        return self._owners[key]
+            model = keras_objects.model_of(variables.handle_ids)
+            owner = (variables.first, None) if model is None else (self._id_of(model), _name_of(model))
+            self._owners[variables.key] = owner
+        return self._owners[variables.key]
 
     def _id_of(self, model: Any) -> int:
         return self._ids.get(model) or self._ids.setdefault(model, next(self._new_ids))
+
+
+def _of_call(event: Event, first: int) -> _Variables:
+    return _Variables((event.function, first), first, event.input_ids)
 
 
 def _name_of(model: Any) -> str:

@@ -137,7 +137,7 @@ class Recorder(Listener):
         if self._freed:
             self._freed = False
             announced |= self._review(Moment.RESULT_FINAL)
-        reached, is_news, is_long = self._positions.of(event, self._steps.began_eager_step), False, False
+        reached, is_news, is_long = self._positions.of(event), False, False
         if event_is_bad := event.is_bad:
             reached = self._positions.identified(reached, event)
             is_long = (

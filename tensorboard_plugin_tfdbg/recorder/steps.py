@@ -30,7 +30,6 @@ class StepCounter:
     def __init__(self) -> None:
         self.cycle = 0  # How often the program has come round again, whatever its loop is.
         self.has_steps = False  # It calls functions or takes gradients, so a cycle is most likely a step.
-        self.began_eager_step = False  # With the latest event.
         self._repeats: Counter[Hashable] = Counter()
         self._in_cycle: set[Hashable] = set()
         self._eager_step = 0
@@ -40,20 +39,19 @@ class StepCounter:
 
     def step_of(self, event: Event) -> int:
         key = key_of(event)
-        self.began_eager_step = False
         if key is None:
             return NO_STEP
         repeats = self._repeats[key]
         self._repeats[key] += event.steps_taken
         is_differentiated = event.taped or event.site.in_gradient
         self.has_steps |= is_call(event) or is_differentiated
-        self.began_eager_step = self._follow_eager_training(event, key)
+        began_step = self._follow_eager_training(event, key)
         trains_eagerly = is_differentiated or self._since_gradient < _EVENTS_AFTER_GRADIENT
         # An optimizer may call a function for each variable, but then not from the user's own line.
         is_own_step = is_call(event) and not is_differentiated and not (trains_eagerly and event.site.in_optimizer)
         # A session's loop may build a fresh op to fetch in every pass, so its line counts too.
         keys = (key,) if event.fetches is None else (key, event.site)
-        if self.began_eager_step or (not self._in_cycle.isdisjoint(keys) and (is_own_step or not trains_eagerly)):
+        if began_step or (not self._in_cycle.isdisjoint(keys) and (is_own_step or not trains_eagerly)):
             self.cycle += 1
             self._in_cycle.clear()
         self._in_cycle.update(keys)

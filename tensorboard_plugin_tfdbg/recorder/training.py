@@ -13,7 +13,7 @@ from .instrument.plan import Graph, Op
 from .steps import is_call, key_of
 
 _FETCH_SETS_KEPT = 256
-_MOST_KEYS = 50_000  # Of what follows an update.
+_MOST_KEYS = 50_000  # Of one part of a step.
 
 
 class Work(NamedTuple):
@@ -31,13 +31,14 @@ class TrainingClock:
         self.has_trained = False
         self.has_updated = False  # In a step that is not over.
         self._has_gradient = self._has_eager_gradient = False
-        # What ran from the update on, in this step and in the one before. What recurs is part of the loop.
-        self._after_update: set[Hashable] = set()
-        self._usual: set[Hashable] | None = None
+        # The step's events, by key: before its first gradient, under a tape before its update, and from then on.
+        self._forward, self._taped, self._after_update = set[Hashable](), set[Hashable](), set[Hashable]()
+        self._usual: set[Hashable] | None = None  # What followed the update before. What recurs is part of the loop.
+        self._unusual: set[Hashable] = set()
         self._of_graphs: weakref.WeakKeyDictionary[Graph, Work] = weakref.WeakKeyDictionary()
         self._of_fetches: dict[object, Work] = {}
 
-    def advance(self, event: Event, *, begins_eager_step: bool, is_step: bool) -> tuple[int, bool]:
+    def advance(self, event: Event, *, is_step: bool) -> tuple[int, bool]:
         """The number of training steps before the event, and whether it is part of one.
 
         `is_step`: Keras says that this call is one, whatever it does.
@@ -48,32 +49,41 @@ class TrainingClock:
             self._end_step(counts=self.has_updated)
             self.steps, self.has_trained, self._usual = self.steps + event.steps_taken, True, None
             return self.steps - event.steps_taken, True
-        if (begins_eager_step and self._has_eager_gradient) or (self.has_updated and is_whole and work.differentiates):
+        key = key_of(event)
+        if key is None:
+            return self.steps, False
+        is_again = (self._has_eager_gradient and key in self._forward) or (self.has_updated and key in self._taped)
+        if is_again or (self.has_updated and is_whole and work.differentiates):
             self._end_step(counts=True)
         is_training = event.taped or work.differentiates or site.in_optimizer
         if self.has_updated:
-            key = key_of(event)
             is_usual = self._usual is None or key in self._usual
-            if (event.taped or work.differentiates) and not is_usual:  # Another loop has begun.
-                self._end_step(counts=True)
-                self._usual = None
-            else:
-                if len(self._after_update) < _MOST_KEYS:
-                    self._after_update.add(key)
+            if is_usual or not (event.taped or work.differentiates):
+                _add(self._after_update, key)
+                if not is_usual:
+                    _add(self._unusual, key)
                 runs_model = site.in_layer or (is_whole and not work.updates)
                 is_training |= is_usual and not runs_model
                 return self.steps + (not is_training), is_training
+            leading_up = self._unusual  # Another loop has begun.
+            self._end_step(counts=True)
+            self._forward, self._usual = leading_up, None
         self._has_gradient |= work.differentiates
         self._has_eager_gradient |= site.in_gradient
-        if self._has_gradient and work.updates and not event.taped:
+        if not self._has_gradient:
+            _add(self._forward, key)
+        if event.taped:
+            _add(self._taped, key)
+        elif self._has_gradient and work.updates:
             self.has_updated = self.has_trained = True
-            self._after_update.add(key_of(event))
+            self._after_update.add(key)
         return self.steps, is_training or self.has_updated or self._has_eager_gradient
 
     def _end_step(self, counts: bool) -> None:
         self.steps += counts
         if self.has_updated:
-            self._usual, self._after_update = self._after_update, set()
+            self._usual = self._after_update
+        self._forward, self._taped, self._after_update, self._unusual = set(), set(), set(), set()
         self._has_gradient = self._has_eager_gradient = self.has_updated = False
 
     def _work_of(self, event: Event) -> Work:
@@ -90,6 +100,11 @@ class TrainingClock:
             self._of_graphs[graph] = _work_of_ops([op for member in graph.family() for op in member.ops])
         work = self._of_graphs[graph]
         return Work(work.differentiates or site.in_gradient, work.updates and not site.in_metric)
+
+
+def _add(keys: set[Hashable], key: Hashable) -> None:
+    if len(keys) < _MOST_KEYS:
+        keys.add(key)
 
 
 def _work_of_ops(ops: list[Op]) -> Work:

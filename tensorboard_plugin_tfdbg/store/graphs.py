@@ -132,7 +132,7 @@ class Graphs:
         if message.op_name in graph.by_name:
             return
         graph.name = graph.name or message.graph_name or None
-        inputs = tuple(map(_tensor_name, message.input_names))
+        inputs = tuple(map(tensor_name, message.input_names))
         output_count = min(max(message.num_outputs, 0), _MAX_OUTPUTS)
         ids = tuple(message.output_tensor_ids)
         op_type, name = sys.intern(message.op_type), sys.intern(message.op_name)  # Retraces and workers repeat them.
@@ -147,6 +147,6 @@ class Graphs:
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def _tensor_name(text: str) -> TensorName:
+def tensor_name(text: str) -> TensorName:
     name, colon, slot = text.rpartition(":")
     return TensorName(name, int(slot)) if colon and slot.isdecimal() and len(slot) < 10 else TensorName(text, 0)

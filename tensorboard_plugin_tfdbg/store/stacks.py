@@ -102,6 +102,17 @@ class Stack:
     def in_metric(self) -> bool:
         return any(frame.source and is_metric_code(frame.source.path) for _, frame in self._framework_frames())
 
+    @property
+    def in_loss_scaling(self) -> bool:
+        sources = (frame.source for _, frame in self._framework_frames())
+        return any(source and source.path.endswith("loss_scale_optimizer.py") for source in sources)
+
+    @functools.cached_property
+    def in_py_function(self) -> bool:
+        """Whether it ran in the Python function that `tf.py_function` was given."""
+        calls = (frame for _, frame in self._framework_frames() if frame.function == "__call__")
+        return any(frame.source and frame.source.path.endswith("script_ops.py") for frame in calls)
+
     @functools.cached_property
     def sets_weights(self) -> bool:
         """Whether Keras or a checkpoint gives variables their values, which is no step of any loop."""

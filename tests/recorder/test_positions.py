@@ -106,7 +106,7 @@ new("stepped", adam).fit(0 * data()[0], data()[1], **in_order)
         zip(["measured", "loaded", "counts", "stepped"], lines, strict=True)
     )
     assert findings[0].consequence.endswith('the metric "ratio". The weights are fine.')
-    assert not any("fine" in one.consequence for one in findings[1:])
+    assert ["fine" in one.consequence for one in findings] == [True, False, True, False]
     assert where(findings[1]) == ("loaded", 5, None, None, None, None)
     assert findings[3].phase == "update"
 
@@ -117,6 +117,7 @@ model = keras.Sequential([keras.Input((2,)), keras.layers.Dense(2), keras.layers
 weights = model.get_weights()
 weights[2][0] = np.nan
 model.set_weights(weights)
+model.predict(data()[0], **quiet)
 """
     dump = record.own(keras_program("keras", source))
     assert [(one.step, one.training_step) for one in harms(dump)] == [(2, 0)]
