@@ -75,7 +75,7 @@ class Flow:
     def __init__(
         self, window: Window, top: Graph | None, wiring: Wiring, leaves: Leaves, fetched: Sequence[str] = ()
     ) -> None:
-        """`fetched` are the names of the tensors that a `Session.run` returned, where they were recorded."""
+        """`fetched` names the tensors that a `Session.run` returned, if that was recorded."""
         self._window, self._top, self._wiring, self._leaves = window, top, wiring, leaves
         self._nested = NestedCalls(window, top, wiring, leaves)
         self._flags: list[int] = window.flags.tolist()

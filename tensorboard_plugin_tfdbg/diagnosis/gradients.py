@@ -37,7 +37,7 @@ def forward_of(navigator: Navigator, ref: Ref) -> Ref | None:
             return _suspect_in_function(navigator, ref.index)
         return _eager_forward(navigator, ref.index)
     op = navigator.op(ref)
-    graph_id, name = _link(navigator, op) if op else ("", "")
+    graph_id, name = _link(navigator, _unvectorized(op)) if op else ("", "")
     if graph_id == EAGER_GRAPH_ID and name.isdecimal() and len(name) < 19:  # As under `jacobian`.
         value = navigator.eager_value(int(name))
         return value.ref if value else None
@@ -57,8 +57,18 @@ def forward_of(navigator: Navigator, ref: Ref) -> Ref | None:
 
 
 def forward_op(navigator: Navigator, op: Op) -> Op | None:
+    op = _unvectorized(op)
     stated = navigator.recording.graphs.op(*_link(navigator, op))
     return stated or _forward_by_name(navigator, op) or _forward_by_tensors(navigator, op)
+
+
+def _unvectorized(op: Op) -> Op:
+    """`jacobian` builds a gradient once, and then each of its ops anew for all rows, in a scope named after the op."""
+    scopes = op.name.rpartition("/pfor/")[0].split("/")
+    names = ["/".join(scopes[start:]) for start in range(len(scopes))]
+    found = (graph.by_name.get(name) for graph in reversed(op.graph.nesting()) for name in names)
+    original = next((other for other in found if other and other.number < op.number), None)
+    return _unvectorized(original) if original else op
 
 
 def _link(navigator: Navigator, op: Op) -> tuple[str, str]:

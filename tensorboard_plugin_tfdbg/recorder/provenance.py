@@ -30,8 +30,7 @@ _MAKERS = {
     )
     for module, (classes, method) in makers.items()
 }
-_VECTORIZER = "_convert_helper"  # In pfor, which `jacobian` uses. It builds ops anew from those of the loop's body.
-_GRADIENT_FRAMES = frozenset({"_gradient_function", "_GradientsHelper", _VECTORIZER})
+_GRADIENT_FRAMES = frozenset({"_gradient_function", "_GradientsHelper"})
 _TAPED_OPS_KEPT = 50_000
 
 
@@ -198,10 +197,6 @@ def _forward_of(frames: Sequence[FrameType]) -> tuple[GraphNotes, str] | int | N
     for frame in frames:
         if frame.f_code.co_name not in _GRADIENT_FRAMES:
             continue
-        if frame.f_code.co_name == _VECTORIZER:
-            op = frame.f_locals.get("y_op")
-            if op is not None and (forward := notes_on(op.graph).forward.get(op.name)):
-                return forward
         found: Any = internals.differentiated_in(frame)
         if isinstance(found, tuple):
             return _taped[id(found)][1] if id(found) in _taped else None
