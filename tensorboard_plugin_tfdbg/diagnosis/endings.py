@@ -59,8 +59,14 @@ def endings_of(
                 yield Ending(Fate.ABSORBED, user, absorber)
                 return
     # A session computes only what its fetches need, and the unused gradients that an optimizer waits for.
-    is_needed = op.graph.is_session_graph and not checks and not (backward and wrote)
+    is_logged = op.graph.nesting()[0].is_session_graph and _is_logged(op)  # As within `tf.summary.record_if`.
+    is_needed = (op.graph.is_session_graph or is_logged) and not checks and not (backward and wrote)
     yield Ending(Fate.RESULT if is_needed and not _is_only_pictured(window, op) else Fate.UNUSED)
+
+
+def _is_logged(op: Op) -> bool:
+    users = [edge.consumer for edge in op.consumers()]
+    return any(user.type in op_kinds.SUMMARIES or (user.type == "Identity" and _is_logged(user)) for user in users)
 
 
 def _is_only_pictured(window: Window, op: Op) -> bool:

@@ -35,13 +35,19 @@ _ITERATORS = BATCHES | names("DeserializeSparse RaggedTensorFromVariant")
 # Their values come from files, Python or other machines.
 _ENTRIES = re.compile(r"(Eager)?PyFunc|Restore|Decode|Parse|StringToNumber|QueueDequeue|Collective|_?Recv|LookupTable")
 
+SUMMARIES = names(
+    "WriteSummary WriteScalarSummary WriteHistogramSummary ScalarSummary HistogramSummary TensorSummary TensorSummaryV2"
+)
 MEDIA_SUMMARIES = names("ImageSummary AudioSummary AudioSummaryV2 WriteImageSummary WriteAudioSummary")
 # Their results say nothing of their inputs' values, or are no numbers.
-IGNORES_VALUES = FINITE_CHECKS | names(
-    "Shape ShapeN Size Rank ZerosLike OnesLike VariableShape BroadcastGradientArgs TensorListLength "
-    "TensorListElementShape Less LessEqual Greater GreaterEqual Equal NotEqual ApproximateEqual ArgMax ArgMin "
-    "InTopK InTopKV2 Where StringFormat AsString Assert OptionalHasValue WriteSummary WriteScalarSummary "
-    "WriteHistogramSummary ScalarSummary HistogramSummary VarIsInitializedOp"
+IGNORES_VALUES = (
+    FINITE_CHECKS
+    | SUMMARIES
+    | names(
+        "Shape ShapeN Size Rank ZerosLike OnesLike VariableShape BroadcastGradientArgs TensorListLength "
+        "TensorListElementShape Less LessEqual Greater GreaterEqual Equal NotEqual ApproximateEqual ArgMax ArgMin "
+        "InTopK InTopKV2 Where StringFormat AsString Assert OptionalHasValue VarIsInitializedOp"
+    )
 )
 # Each element of the result is an element of an input.
 _COPIES = (

@@ -38,6 +38,8 @@ class PlacedOrigin:
         is_made_here = self.birth.origin not in (Origin.OUTSIDE, Origin.CONSTANT, Origin.RECEIVED)
         self.born_in_gradient = navigator.is_backward(born) and is_made_here
         self.forward = forward_of(navigator, born) if self.born_in_gradient else None
+        if self.forward is not None:  # For a gradient of a gradient, the op that the user wrote.
+            self.forward = forward_of(navigator, self.forward) or self.forward
         self.backward = self.born_in_gradient or self._harms_only_through_gradient()
         self.ref = self.forward or born  # The event whose line is shown.
         call = navigator.call(born)

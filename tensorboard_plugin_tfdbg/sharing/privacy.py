@@ -20,7 +20,9 @@ T = TypeVar("T")
 
 _INPUTS_OF_ELEMENT = re.compile(r", where the inputs? (?:was|were) .*?(?=\.(?: |$))")
 # Our own words, which a host may happen to be named after.
-_VOCABULARY = frozenset({"cause", "dtype", "holds", "kind", "phase", "reason", "recorder", "ref", "state", "verdict"})
+_VOCABULARY = frozenset(
+    {"cause", "dtype", "holds", "kind", "phase", "reason", "recorder", "ref", "stage", "state", "verdict"}
+)
 
 
 @dataclass(frozen=True)

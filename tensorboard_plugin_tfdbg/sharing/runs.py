@@ -11,7 +11,7 @@ from ..store.files import DumpFile
 from ..store.recording import Recording
 from ..store.runs import RunLocation
 from ..store.sources import SourceFile
-from ..store.stacks import Owner, owner_of_path
+from ..store.stacks import Owner
 from .privacy import Privacy
 
 
@@ -51,7 +51,7 @@ class Contents:
 def users_sources(recording: Recording, diagnosis: Diagnosis) -> set[SourceFile]:
     """An installed package counts only where a finding points into it."""
     named = {file for one in diagnosis.findings for file in (one.file, *(hop.file for hop in one.path))}
-    return {one for one in recording.sources.files if owner_of_path(one.path) == Owner.USER or one.path in named}
+    return {one for one in recording.sources.files if one.owner == Owner.USER or one.path in named}
 
 
 def spell_steps(steps: Iterable[int]) -> str:

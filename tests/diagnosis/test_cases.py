@@ -8,10 +8,7 @@ from ..support.sampling import sampled
 
 
 @pytest.mark.parametrize("case", FOR_TENSORFLOWS_RECORDER)
-def test_case(record, case, request):
-    if case == "eager_entropy_decoys":
-        reason = "TensorFlow does not record an eager tf.identity, so the value that it took looks like a result"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_case(record, case):
     diagnosis = diagnose(record.case(case))
     check(diagnosis, SOURCES[case])
     assert diagnosis.notes == ()

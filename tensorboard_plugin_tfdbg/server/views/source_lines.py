@@ -10,7 +10,7 @@ import numpy as np
 from ...diagnosis.navigator import Navigator
 from ...store.graphs import Op
 from ...store.refs import Ref
-from ...store.stacks import Owner, owner_of_path
+from ...store.stacks import Owner
 from .makers import Makers
 from .order import Order
 from .replies import LineMark, SourceEntry
@@ -90,9 +90,6 @@ def source_entries(navigator: Navigator) -> list[SourceEntry]:
     stacks = navigator.recording.stacks
     making = {frame.source for number in range(len(stacks)) if (frame := stacks[number].user_frame)}
     files = navigator.recording.sources.files[:]
-    files.sort(key=lambda file: (owner_of_path(file.path), file not in making, file.path))
-    nearest = min([Owner.LAUNCHER, *(owner_of_path(file.path) for file in files)])
-    return [
-        SourceEntry(index=file.index, path=file.path, host=file.host, user=owner_of_path(file.path) == nearest)
-        for file in files
-    ]
+    files.sort(key=lambda file: (file.owner, file not in making, file.path))
+    nearest = min([Owner.LAUNCHER, *(file.owner for file in files)])
+    return [SourceEntry(index=file.index, path=file.path, host=file.host, user=file.owner == nearest) for file in files]
