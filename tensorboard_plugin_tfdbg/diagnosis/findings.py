@@ -75,6 +75,8 @@ def write_findings(navigator: Navigator, ledger: Ledger, limits: Limits) -> tupl
         position, model_id = positions.of(moment, (value.ref for value in origin.values))
         finding = _finding(navigator, origin, limits, skipped, position)
         op = likeness(finding)
+        if model_id is None and (op, None) not in drafts:  # It most likely belongs with the model that ran last.
+            model_id = ledger.model_at(navigator.time(moment))
         key: Hashable
         if finding.harmful:
             key = blamed[op] = op, model_id

@@ -46,7 +46,7 @@ class Positions:
         if not progress.trained:
             stage = None if position.stage == "training" else position.stage
             position = replace(position, training_step=self._without_training(ref, step), stage=stage)
-        return position, taker.model_id if taker else progress.latest_model(navigator.time(ref))
+        return position, taker.model_id if taker else None
 
     def _within_call(self, first: Position, ref: Ref, step: int | None) -> Position:
         """One call may hold several steps."""

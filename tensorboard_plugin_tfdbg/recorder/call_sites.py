@@ -15,6 +15,7 @@ from .internals import Frame as Frame
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _LAUNCHER = os.path.join(_PACKAGE, "cli", "run.py")
 _SITES_KEPT = 50_000
+_TOP_LEVEL = ("<module>", "<cell line")
 MODEL_METHODS = frozenset({*KERAS_METHODS, "set_weights", "load_weights"})
 
 
@@ -28,6 +29,7 @@ class CallSite:
     in_optimizer: bool
     in_metric: bool
     in_layer: bool
+    cell: str | None  # The file of the innermost code that is in no function, which in a notebook is a cell.
     in_model_method: bool  # Perhaps: `keras_objects.running_loop` tells.
 
 
@@ -98,6 +100,7 @@ def _site_of(frames: tuple[Frame, ...]) -> CallSite:
             in_optimizer=in_optimizer(frames),
             in_metric=in_metric(frames),
             in_layer=any(function == "__call__" and file.endswith("layer.py") for file, _, function in frames),
+            cell=next((file for file, _, function in reversed(frames) if function.startswith(_TOP_LEVEL)), None),
             in_model_method=not MODEL_METHODS.isdisjoint(of_keras),
         )
     return _by_frames[frames]

@@ -33,6 +33,7 @@ class Judge:
     def __init__(self, location: RunLocation, folder: str) -> None:
         self._run, self._folder = Run(location), folder
         self._told: set[Hashable] = set()
+        self._models_told: set[str | None] = set()
         self._has_warned = False
         self.diagnosis: Diagnosis | None = None
         self.harms: dict[Hashable, Finding] = {}  # A mask that has yet to be used is among them for a while.
@@ -46,16 +47,21 @@ class Judge:
         before, self.harms = self.harms, dict(_harms_in(self.diagnosis))
         return bool(self.harms.keys() - before.keys())
 
-    def announce(self, moment: Moment) -> bool:
-        """True if it tells of harm. Of the faults that one model shows at once, the first speaks for all."""
+    def announce(self, moment: Moment, *, is_aftermath: bool) -> bool:
+        """True if it tells of harm. A model's first fault speaks for its others.
+
+        `is_aftermath`: the latest news is from a model whose harm has been told, and not just from one of that name.
+        """
         if self.diagnosis is None:
             return False
         untold = {key: finding for key, finding in self.harms.items() if key not in self._told}
+        known = {None, *self._models_told} if is_aftermath else set()
         first_by_model: dict[str | None, Finding] = {}
         for finding in untold.values():
-            if _is_settled(finding, moment):
+            if finding.model not in known and _is_settled(finding, moment):
                 first_by_model.setdefault(finding.model, finding)
-        self._told.update(key for key, finding in untold.items() if finding.model in first_by_model)
+        self._told.update(key for key, finding in untold.items() if finding.model in (*known, *first_by_model))
+        self._models_told.update(first_by_model)
         for finding in first_by_model.values():
             shown = msgspec.structs.replace(self.diagnosis, findings=(finding,), notes=(), warnings=())
             heading = "tfdbg: NaN or Inf has reached a result or a variable."

@@ -43,12 +43,13 @@ class Novelty:
         self._unbroken: Counter[Hashable] = Counter()  # For each event, for how many cycles it has been bad.
         self._last_cycle: dict[Hashable, int] = {}
 
-    def is_new(self, event: Event, model: int | None) -> bool:
+    def is_new(self, event: Event, source: Hashable) -> bool:
+        """`source` stands for the model."""
         self.has_seen_any = True
         if len(self._seen) + len(self._first_traced) > _MOST_MARKS:
             self._seen.clear()
             self._first_traced.clear()
-        scope, before = (model, _kind_of(event)), len(self._seen)
+        scope, before = (source, _kind_of(event)), len(self._seen)
         healths = (*(output.health for output in event.outputs), *event.arguments)
         self._seen.update((scope, place, flags_of(one) & BAD) for place, one in enumerate(healths) if is_bad(one))
         is_new = len(self._seen) > before

@@ -48,7 +48,6 @@ class _Watch:
     has_room_for_harm: bool
     earlier_harms: set[Hashable]
     models: set[int] = field(default_factory=set)
-    awaits_write: bool = True
 
 
 class Recorder(Listener):
@@ -60,7 +59,9 @@ class Recorder(Listener):
         self._steps, self._history, self._novelty = StepCounter(), History(), Novelty()
         self._positions = Positions()
         self._watch: _Watch | None = None
-        self._failed_models: set[int | None] = set()
+        # A model's id, with the notebook cell that ran it. It may have been mended before another cell runs it again.
+        self._source_of_news: Hashable = None
+        self._failed: set[Hashable] = set()
         self._rows_written: weakref.WeakKeyDictionary[Series, Hashable] = weakref.WeakKeyDictionary()
         # Bad results that were news, and that no op has taken yet. What takes them tells whether they are harmless.
         self._loose: dict[int, weakref.ref[object]] = {}
@@ -140,11 +141,11 @@ class Recorder(Listener):
         reached, is_news, is_long = self._positions.of(event), False, False
         if event_is_bad := event.is_bad:
             reached = self._positions.identified(reached, event)
-            is_long = (
-                self._novelty.ends_long_series(event, cycle) and self._watch is None and not self._has_failed_model
-            )
-            is_news = self._novelty.is_new(event, self._positions.latest_model) or is_long
-            is_news &= not self._has_failed_model or self._dump.size < _BYTES_FOR_FURTHER_HARM or bool(self._watch)
+            source = self._positions.latest_model, event.site.cell
+            is_long = self._novelty.ends_long_series(event, cycle) and not (self._watch or source in self._failed)
+            is_news = self._novelty.is_new(event, source) or is_long
+            is_news &= source not in self._failed or self._dump.size < _BYTES_FOR_FURTHER_HARM or bool(self._watch)
+            self._source_of_news = source if is_news else self._source_of_news
             if is_news or self._watch is not None:
                 reached = self._positions.with_iteration(reached, event)
         nears_limit = self._history.add(event, step, cycle)
@@ -170,9 +171,8 @@ class Recorder(Listener):
         return announced
 
     @property
-    def _has_failed_model(self) -> bool:
-        """Whether harm to the running model has been announced, so that the rest is likely its aftermath."""
-        return self._positions.latest_model in self._failed_models
+    def _is_aftermath(self) -> bool:
+        return self._source_of_news in self._failed
 
     def _take_news(self, event: Event, cycle: int, is_long: bool) -> bool:
         if self._watch is None:
@@ -182,9 +182,8 @@ class Recorder(Listener):
             self._window.begin_tentative()
         watch, model = self._watch, self._positions.latest_model
         watch.last_cycle = max(watch.last_cycle, cycle + _CYCLES_AFTER_NEWS)
-        if model is not None and model not in watch.models:
+        if model is not None:
             watch.models.add(model)
-            watch.awaits_write = not self._has_failed_model
         self._window.write()
         self._flush()
         self._track_results(event)
@@ -195,11 +194,8 @@ class Recorder(Listener):
         # An eager step is judged at its end, and at its first bad write, since judging takes a while.
         # A metric's does not count: the weights may be next.
         touches_variable = op_kinds.variables_written(event.op_type or "") or event.op_type in op_kinds.READS
-        if not (touches_variable and watch.awaits_write) or event.site.in_metric:
-            return False
-        announced = self._review(Moment.EAGER_OP)
-        watch.awaits_write = not self._has_failed_model
-        return announced
+        is_due = bool(touches_variable) and not (self._is_aftermath or event.site.in_metric)
+        return is_due and self._review(Moment.EAGER_OP)
 
     def _track_results(self, event: Event) -> None:
         if event.site.in_gradient or len(self._loose) >= _LOOSE_TENSORS_KEPT:
@@ -209,7 +205,7 @@ class Recorder(Listener):
                 self._loose[output.tensor_id] = weakref.ref(tensor, self._note_freed)
 
     def _note_freed(self, reference: weakref.ref[object]) -> None:
-        self._freed = self._positions.latest_model is None or not self._has_failed_model
+        self._freed = not self._is_aftermath
 
     def _end_watch(self, watch: _Watch) -> bool:
         last_cycle = watch.last_cycle
@@ -238,9 +234,9 @@ class Recorder(Listener):
             self._write_history()  # Now, while it still has every recent step.
             self._flush()
             self._judge.finds_new_harm()
-        announced = self._judge.announce(moment)
+        announced = self._judge.announce(moment, is_aftermath=self._is_aftermath)
         if announced:
-            self._failed_models.add(self._positions.latest_model)
+            self._failed.add(self._source_of_news)
         return announced
 
     def _write_history(self) -> None:
@@ -272,4 +268,4 @@ class Recorder(Listener):
         self._flush()
         if self._novelty.has_seen_any and not (self._judge.has_announced and self._watch is None):
             self._judge.finds_new_harm()
-            self._judge.announce(Moment.END)
+            self._judge.announce(Moment.END, is_aftermath=self._is_aftermath)
