@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import dataclasses
 import functools
 import math
@@ -15,6 +14,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..diagnosis import op_kinds
+from ..exits import at_exit
 from ..formats.annotations import End, Gap, Header
 from ..formats.health import Health
 from ..formats.messages import Mode
@@ -23,8 +23,7 @@ from . import hooks, internals
 from .events import Event, Listener, Trace
 from .instrument.copies import Copies
 from .instrument.plan import Site
-from .instrument.queued import Payload
-from .instrument.selection import FLOATS
+from .instrument.selection import FLOATS, Detail
 from .internals import tf
 from .output.dump import Dump
 from .output.folders import report_failure, resolved
@@ -55,20 +54,22 @@ class _Settings:
             return False
         return not self.dtypes or bool(self.dtypes(dtype) if callable(self.dtypes) else dtype in self.dtypes)
 
-    def payload(self, op_type: str, dtype: Any) -> Payload | None:
+    def payload(self, op_type: str, dtype: Any) -> Detail | None:
         if op_type in _UNTRACED or not dtype.is_numpy_compatible or not self.passes(op_type, dtype):
             return None
         if self.mode == Mode.NO_TENSOR:
-            return Payload.SHAPE
+            return Detail.SHAPE
         if self.mode == Mode.SHAPE:
-            return Payload.SHAPE if dtype in _SHAPED_DTYPES else None
+            return Detail.SHAPE if dtype in _SHAPED_DTYPES else None
         if self.mode == Mode.FULL_TENSOR:
-            return Payload.TENSOR if dtype in _SHAPED_DTYPES or dtype == tf.string else None
-        return Payload.COUNTS if dtype in FLOATS else None
+            return Detail.VALUES if dtype in _SHAPED_DTYPES or dtype == tf.string else None
+        if dtype not in FLOATS:
+            return None
+        return Detail.ALL_COUNTS if self.mode == Mode.FULL_HEALTH else Detail.BAD_COUNTS
 
-    def shared_payload(self, op_type: str, dtype: Any) -> Payload | None:
+    def shared_payload(self, op_type: str, dtype: Any) -> Detail | None:
         own = self.payload(op_type, dtype)
-        return Payload.COUNTS if dtype in FLOATS and op_type not in _UNTRACED and own != Payload.TENSOR else own
+        return Detail.ALL_COUNTS if dtype in FLOATS and op_type not in _UNTRACED and own != Detail.VALUES else own
 
 
 class DumpWriter:
@@ -259,7 +260,7 @@ class _Dumper(Listener):
         mode, op_type, outputs, entries = self.settings.mode, event.op_type or "", [], []
         for output, tensor in zip(event.outputs, event.tensors, strict=True):
             payload, health = self._payload(op_type, tensor.dtype), None
-            if payload == Payload.SHAPE:
+            if payload == Detail.SHAPE:
                 shape = tuple(tensor.shape)
                 health = Health(dtype=tensor.dtype.name, rank=len(shape), shape=shape, size=math.prod(shape))
             elif payload is not None:
@@ -331,7 +332,7 @@ def _current() -> _Dumper | None:
     return dumper if dumper and dumper.sink.active.get(dumper) is threading.current_thread() else None
 
 
-@atexit.register
+@at_exit
 def _close_all() -> None:
     for sink in _sinks.values():
         if sink.active:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import abc
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,8 +11,8 @@ from ..formats.health import Health
 from ..store.columns import Array
 from .call_sites import CallSite, Frame
 from .instrument.copies import Copies
-from .instrument.layout import Layout
-from .instrument.plan import Graph
+from .instrument.layout import Layout, is_bad_log
+from .instrument.plan import Graph, Op
 from .instrument.plan import Trace as Trace
 
 
@@ -39,10 +38,12 @@ class Event:
     model: int | None = None  # Of a call: equal for those that take the same variables.
     graph: Graph | None = None  # That ran.
     fetches: object = None  # Of a `Session.run`.
+    ops: Sequence[Op] = ()  # That a `Session.run` runs. Equal fetches give the same object.
     # A call's traces come as one vector, which is decoded only if they are needed, or else one by one.
     layout: Layout | None = None
     log: Array | None = None
     traces: Sequence[Trace] = ()
+    counted: Mapping[str, Health] | None = None  # A call's arguments, by name, if it has NaN or Inf.
     overflowed: bool = False  # Some traces were lost.
     error: str | None = None  # The kind that a call raised, which left it without a log.
     taped: bool = False
@@ -54,8 +55,13 @@ class Event:
     layer_line: Frame | None = None
 
     @property
+    def logs(self) -> list[tuple[Layout, Array]]:
+        own = [(self.layout, self.log)] if self.layout is not None and self.log is not None else []
+        return own + [trace.block for trace in self.traces if trace.block]
+
+    @property
     def is_bad(self) -> bool:
-        if self.log is not None and not self.log.max() < math.inf:
+        if any(is_bad_log(log) for _, log in self.logs):
             return True
         healths = (*(output.health for output in self.outputs), *self.arguments, *(t.health for t in self.traces))
         return any(map(is_bad, healths))
@@ -67,12 +73,16 @@ class Event:
     @property
     def record_count(self) -> int:
         """At most."""
-        return 1 + len(self.traces) + (self.layout.trace_count if self.layout else 0)
+        return 1 + len(self.traces) + sum(layout.trace_count for layout, _ in self.logs)
 
     def all_traces(self) -> Iterator[Trace]:
-        yield from self.traces
+        for trace in self.traces:
+            yield from trace.expanded()
         if self.layout is not None and self.log is not None:
-            yield from self.layout.decode(self.log)
+            counted = self.counted or {}
+            for trace in self.layout.decode(self.log):
+                is_counted = trace.site.graph is self.graph and trace.site.op.name in counted and not trace.is_tap
+                yield trace._replace(health=counted[trace.site.op.name]) if is_counted else trace
 
 
 def is_bad(health: Health | None) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import OrderedDict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from ..store.columns import Array
 from .call_sites import CallSite
 from .events import Event, is_bad
 from .instrument.layout import Layout
-from .instrument.plan import Site
+from .instrument.plan import Op, Site, Trace
 
 _SERIES_KEPT = 16  # A program that traces anew at every step must not pile them up.
 _MOST_TENSORS = 20_000  # Of one series that is fed a value at a time.
@@ -29,22 +29,58 @@ class EagerResult(NamedTuple):
 
 
 class Series(Rows):
-    def __init__(self, tensors: list[Site | EagerResult]) -> None:
-        super().__init__(lambda column: dtype_of(tensors[column]))
-        self.tensors = tensors
+    def __init__(self) -> None:
+        super().__init__(lambda column: dtype_of(self.tensors[column]))
+        self.tensors: list[Site | EagerResult] = []
 
 
-class _ValueSeries(Series):
-    """For eager ops and sessions, whose values come one at a time."""
+class _GraphSeries(Series):
+    """For a function, or a session's fetches. A function's copies probe different tensors, and share one history."""
 
     def __init__(self) -> None:
-        super().__init__([])
+        super().__init__()
+        self._numbers: dict[tuple[Op, int], int] = {}
+        self._columns: dict[Layout, Array] = {}
+
+    def add_step(self, step: int, logs: Sequence[tuple[Layout, Array]], traces: Sequence[Trace] = ()) -> bool:
+        for layout, _ in logs:
+            if layout not in self._columns:
+                self._columns[layout] = np.array(list(map(self._number, layout.index.sites)), np.int64)
+        single = [(self._number(trace.site), trace.health) for trace in traces if trace.health is not None]
+        peaks, bad = np.full(len(self.tensors), math.nan), np.zeros(len(self.tensors), np.uint32)
+        for layout, log in logs:
+            index, columns = layout.index, self._columns[layout]
+            extremes = log[index.positions]
+            sizes = np.abs(extremes)
+            if not sizes.max(initial=0) < math.inf:
+                bad[columns[index.site_numbers[~(extremes < math.inf)]]] = 1
+                sizes[np.isinf(sizes)] = math.nan
+            if len(columns):
+                peaks[columns] = np.fmax(peaks[columns], np.fmax.reduceat(sizes, index.starts))
+        for number, health in single:
+            bad[number] |= is_bad(health)
+            if health.min is not None and health.max is not None and not max(-health.min, health.max) <= peaks[number]:
+                peaks[number] = max(-health.min, health.max)
+        return bool(self.tensors) and self.add(step, peaks, bad)
+
+    def _number(self, site: Site) -> int:
+        number = self._numbers.setdefault((site.op, site.slot), len(self.tensors))
+        if number == len(self.tensors):
+            self.tensors.append(site)
+        return number
+
+
+class _EagerSeries(Series):
+    """For eager ops, whose values come one at a time."""
+
+    def __init__(self) -> None:
+        super().__init__()
         self.step = 0
-        self._numbers: dict[Site | EagerResult, int] = {}
+        self._numbers: dict[EagerResult, int] = {}
         self._peaks: list[float] = []
         self._bad: list[int] = []
 
-    def note(self, tensor: Site | EagerResult, health: Health) -> None:
+    def note(self, tensor: EagerResult, health: Health) -> None:
         number = self._numbers.get(tensor)
         if number is None:
             if len(self.tensors) >= _MOST_TENSORS:
@@ -76,8 +112,8 @@ class _ValueSeries(Series):
 
 class History:
     def __init__(self) -> None:
-        self._eager = _ValueSeries()
-        self._by_function: OrderedDict[Hashable, Series] = OrderedDict()
+        self._eager = _EagerSeries()
+        self._by_function: OrderedDict[Hashable, _GraphSeries] = OrderedDict()
         self._cycle = 0
 
     def all_series(self) -> Iterator[Series]:
@@ -89,15 +125,9 @@ class History:
         self._cycle = cycle
         if event.layout is not None and event.log is not None:
             for offset, layout, log in event.layout.by_step(event.log):
-                near |= self._add_log(layout, step + offset, log)
+                near |= self._series(event.graph).add_step(step + offset, [(layout, log)])
         elif event.graph is not None:
-            series = self._series(event.fetches or event.graph)
-            assert isinstance(series, _ValueSeries)
-            for trace in event.traces:
-                if trace.health is not None:
-                    series.note(trace.site, trace.health)
-            series.step = step
-            near |= series.end_step()
+            near |= self._series(event.fetches or event.graph).add_step(step, event.logs, event.traces)
         elif event.op_type is not None:
             for slot, output in enumerate(event.outputs):
                 if output.health is not None:
@@ -107,20 +137,9 @@ class History:
                     )
         return near
 
-    def _add_log(self, layout: Layout, step: int, log: Array) -> bool:
-        index = layout.index
-        if not index.sites:
-            return False
-        extremes = log[index.positions]
-        sizes, bad = np.abs(extremes), np.zeros(len(index.sites), np.uint32)
-        if not sizes.max() < math.inf:
-            bad[index.site_numbers[~(extremes < math.inf)]] = 1
-            sizes[np.isinf(sizes)] = math.nan
-        return self._series(layout).add(step, np.fmax.reduceat(sizes, index.starts), bad)
-
-    def _series(self, key: Hashable) -> Series:
+    def _series(self, key: Hashable) -> _GraphSeries:
         if key not in self._by_function:
-            self._by_function[key] = Series(list(key.index.sites)) if isinstance(key, Layout) else _ValueSeries()
+            self._by_function[key] = _GraphSeries()
             if len(self._by_function) > _SERIES_KEPT:
                 self._by_function.popitem(last=False)
         self._by_function.move_to_end(key)

@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import itertools
 import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..diagnosis import op_kinds
-from ..store.events import function_name
 from . import internals, provenance
 from .call_sites import current_site
 from .eager import eager_event
 from .events import Event, Listener, Trace, Watcher
-from .failed_calls import can_run_again, variables_restored
+from .function_calls import Call, Run
 from .instrument import mailbox, ordering, sessions
-from .instrument.copies import Copies, Copy
+from .instrument.copies import Copies
 from .instrument.mailbox import Box
-from .instrument.nodes import SCOPE, with_original_names
+from .instrument.nodes import with_original_names
 from .internals import Function, tf
 from .messages import warn_once
 from .patches import Patch
@@ -42,7 +40,8 @@ _everywhere: tuple[Listener, ...] = ()
 _all: set[Listener] = set()
 _watchers: tuple[Watcher, ...] = ()
 _lock = threading.RLock()
-_logged, _without_checks = Copies(), Copies(without_checks=True)
+_logged = Copies()
+_with_few_probes, _without_checks = Copies(stages=_logged), Copies(without_checks=True)
 _events_uncollected = 0
 _period = object()  # Another one whenever a session may have run unheard.
 
@@ -178,15 +177,6 @@ def _pipeline_news(audience: Sequence[Listener], now: float | None = None, *, fe
     return _news(*mailbox.collect(boxes, None if fetch else list), now)
 
 
-def _traces_of(copy: Copy) -> tuple[list[Trace], bool]:
-    traces, overflowed = mailbox.collect([copy.box])
-    return list(ordering.in_order(copy.graph, traces)), overflowed
-
-
-def _last_traces_of(copy: Copy) -> list[Event]:
-    return _news(*_traces_of(copy))
-
-
 def _with_pipeline_news(event: Event, audience: Sequence[Listener]) -> list[Event]:
     global _events_uncollected
     copies = _copies_for(audience)
@@ -239,82 +229,30 @@ def _on_copy(tensor: Any, copy: Any) -> None:
         _tell(audience, lambda: [eager_event("Identity", (tensor,), (), (copy,), True)])
 
 
-def _on_call(function: Function, inputs: list[Any], call: Callable[[bytes, int], Any]) -> Any:
+def _on_call(function: Function, inputs: list[Any], run: Run) -> Any:
     audience = listeners()
     for watcher in _watchers if _thread.only is None else ():
         watcher.before_call(function, inputs)
     if not audience:
-        return call(function.name, 0)
+        return run(function.name, inputs, 0)
     copies = _copies_for(audience)
-    copy, begin = copies.of(function), time.time()
+    if copies is _logged and _thread.only is None and not any(listener.is_strict for listener in audience):
+        call = Call(function, inputs, run, _with_few_probes, may_rerun=True)
+    else:
+        call = Call(function, inputs, run, copies)
+    needs_values = any(listener.needs_values for listener in audience)
     try:
-        outputs, log = _run_copy(function, copy, inputs, call) if copy else (call(function.name, 0), None)
+        outputs = call.run(_on_op)
     except tf.errors.OpError as error:
-        if copy is None or copy.has_run or SCOPE not in error.message:
-            internals.set_message(error, with_original_names(error.message))
-            if copy is not None and copy.layout is None:  # What it computed before it failed.
-                _tell(audience, functools.partial(_last_traces_of, copy))
-            elif copy is not None and not isinstance(error, tf.errors.OutOfRangeError):  # That is how data ends.
-                _tell_of_failure(audience, _Call(function, inputs, begin), copy, error, call)
-            raise
-        copies.give_up(function, error)  # One of our nodes could not be placed or compiled.
-        copy, outputs, log = None, call(function.name, 0), None
-    _tell_of_call(audience, _Call(function, inputs, begin), copy, outputs, log)
+        internals.set_message(error, with_original_names(error.message))
+        if call.copy is not None and call.copy.layout is None:  # What it computed before it failed.
+            _tell(audience, lambda: _news(*call.sent()))
+        elif call.copy is not None and not isinstance(error, tf.errors.OutOfRangeError):  # That is how data ends.
+            call.look_into(error, _without_checks)
+            _tell(audience, lambda: _with_pipeline_news(call.event(needs_values), audience))
+        raise
+    _tell(audience, lambda: _with_pipeline_news(call.event(needs_values), audience))
     return outputs
-
-
-class _Call(NamedTuple):
-    function: Function
-    inputs: list[Any]
-    begin: float
-
-
-def _tell_of_failure(
-    audience: Sequence[Listener], made: _Call, copy: Copy, error: Any, call: Callable[[bytes, int], Any]
-) -> None:
-    lenient = _without_checks.of(made.function) if can_run_again(error, copy.graph) else None
-    outputs = log = None
-    with contextlib.suppress(tf.errors.OpError, TypeError):  # Or a resource among its inputs is no variable.
-        if lenient is not None:
-            with variables_restored(made.inputs):
-                *outputs, log = call(lenient.name, 1)
-    if log is None:
-        _tell_of_call(audience, made, copy, None, None, type(error).__name__)
-    else:
-        _tell_of_call(audience, made, lenient, outputs, log)
-
-
-def _tell_of_call(
-    audience: Sequence[Listener], made: _Call, copy: Copy | None, outputs: Any, log: Any, error: str | None = None
-) -> None:
-    def describe() -> list[Event]:
-        name, needs_values = made.function.name.decode(), any(listener.needs_values for listener in audience)
-        event = eager_event(name, made.inputs, (), outputs or (), needs_values)
-        event.begin, event.function, event.error = made.begin, function_name(name) or name, error
-        event.model = internals.first_variable(made.function, made.inputs)
-        if copy is not None:
-            event.graph, event.layout, event.variable_names = copy.graph, copy.layout, copy.variable_names
-            event.log = None if log is None else internals.array_of(log)
-            event.reads_batch = copy.reads_batches
-            if copy.layout is None:
-                event.traces, event.overflowed = _traces_of(copy)
-        return _with_pipeline_news(event, audience)
-
-    _tell(audience, describe)
-
-
-def _run_copy(function: Function, copy: Copy, inputs: list[Any], call: Callable[[bytes, int], Any]) -> tuple[Any, Any]:
-    is_watched = internals.has_op_callbacks_besides(_on_op)
-    if is_watched:  # Others must see the call as the program made it.
-        with internals.without_op_callbacks():
-            outputs = call(copy.name, copy.layout is not None)
-    else:
-        outputs = call(copy.name, copy.layout is not None)
-    copy.has_run = True
-    outputs, log = (outputs[:-1] or None, outputs[-1]) if copy.layout else (outputs, None)
-    if is_watched:
-        internals.announce_call(function.name, inputs, outputs or [])
-    return outputs, log
 
 
 def _on_dataset_stage(function: Function) -> str | None:
@@ -332,13 +270,13 @@ def _on_session_run(
         _period = object()
         return run(targets, fetches, True)
     is_strict = any(listener.is_strict for listener in audience)
-    choose = _copies_for(audience).choose or (sessions.count_results_too if is_strict else sessions.count_floats)
+    choose = _copies_for(audience).choose or (sessions.count_results_too if is_strict else sessions.measure_floats)
     with contextlib.ExitStack() as stack:
         try:
             with _lock:
                 probes = sessions.probes_of(session.graph)
                 lane = stack.enter_context(probes.lane())
-                added = probes.targets(choose, lane, targets, fetches, fed)
+                added = probes.for_run(choose, lane, targets, fetches, fed)
             probes.drop_unheard(session, _period, run)
         except Exception as error:
             warn_once("session", f"A session's graph could not be instrumented, so it runs unchanged ({error!r}).")
@@ -347,20 +285,23 @@ def _on_session_run(
             return run(targets, fetches, True)
         begin = time.time()
 
-        def describe() -> list[Event]:
+        def describe(logs: Sequence[Any], error: str | None = None) -> list[Event]:
             key = probes.plan.id, *sorted(item.name for item in (*targets, *fetches))
-            event = Event(None, current_site(), begin, time.time(), graph=probes.plan, fetches=key, reads_batch=True)
-            event.traces, piped, event.overflowed = probes.collect(lane, run)
+            event = Event(None, current_site(), begin, time.time(), graph=probes.plan, fetches=key, ops=added.ops)
+            event.traces, piped, event.overflowed = probes.collect(lane, added, logs, run)
+            event.reads_batch, event.error = True, error
             return [*_news(piped, False, begin), event]
 
         try:
-            results = run([*targets, *added], fetches, True)
+            results = run([*targets, *added.senders], [*fetches, *(log.tensor for log in added.logs)], True)
         except tf.errors.OpError as error:
             internals.set_message(error, with_original_names(error.message))
-            _tell(audience, describe)  # Or its traces would pass for those of the next run.
+            is_end = isinstance(error, tf.errors.OutOfRangeError | tf.errors.CancelledError)  # As data ends.
+            unseen = type(error).__name__ if added.logs and not is_end else None
+            _tell(audience, lambda: describe((), unseen))  # Or its letters would pass for those of the next run.
             raise
-        _tell(audience, describe)
-        return results
+        _tell(audience, lambda: describe(results[len(fetches) :]))
+        return results[: len(fetches)]
 
 
 def _start_thread(start: Callable[[threading.Thread], None], thread: threading.Thread) -> None:
@@ -383,6 +324,7 @@ def _forget_all() -> None:
     """A forked process must not write to its parent's files."""
     global _everywhere, _lock
     _everywhere, _lock = (), threading.RLock()
+    _logged.uses_mailbox = False  # TensorFlow's threads are gone, so an op of ours could wait for ever.
     for listener in _all:
         listener.abandon()
     _all.clear()

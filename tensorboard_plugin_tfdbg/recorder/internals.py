@@ -40,8 +40,13 @@ try:
     from tensorflow.python.client.session import BaseSession
     from tensorflow.python.eager import context, execute, record
     from tensorflow.python.eager.polymorphic_function.atomic_function import AtomicFunction
-    from tensorflow.python.framework import auto_control_deps_utils, op_def_registry, ops
-    from tensorflow.python.ops import gen_dataset_ops, gen_experimental_dataset_ops
+    from tensorflow.python.framework import auto_control_deps_utils, config, op_def_registry, ops
+    from tensorflow.python.ops import (
+        control_flow_util,
+        gen_dataset_ops,
+        gen_experimental_dataset_ops,
+        resource_variable_ops,
+    )
     from tensorflow.python.util import tf_stack
 
     _REQUIRED = (
@@ -65,6 +70,7 @@ _DATASET_OPS = {
 _calling = threading.local()
 
 op_definition: Callable[[str], Any] = functools.lru_cache(maxsize=4096)(op_def_registry.get)
+wants_determinism: Callable[[], bool] = config.is_op_determinism_enabled
 is_taping: Callable[[], bool] = record.could_possibly_record
 without_tape: Callable[[], contextlib.AbstractContextManager[None]] = record.stop_recording
 
@@ -128,8 +134,8 @@ def collective_server() -> Any:
 # Hooks. Each hands a function of ours a way to do what TensorFlow would have done.
 
 
-def function_call_patches(on_call: Callable[[Function, list[Any], Callable[[bytes, int], Any]], Any]) -> list[Patch]:
-    """`on_call(function, inputs, call)`, where `call(name, extra_outputs)` runs any function on those inputs."""
+def function_call_patches(on_call: Callable[[Function, list[Any], Callable[..., Any]], Any]) -> list[Patch]:
+    """`on_call(function, inputs, call)`, where `call(name, inputs, extra_outputs)` runs a function in its place."""
 
     def call_flat(original: Callable[..., Any], function: Function, *inputs: Any) -> Any:
         _calling.function = function
@@ -142,7 +148,7 @@ def function_call_patches(on_call: Callable[[Function, list[Any], Callable[[byte
         function = getattr(_calling, "function", None)
         if function is None or function.name != name:
             return original(ctx, name, inputs, outputs)
-        return on_call(function, inputs, lambda chosen, extra: original(ctx, chosen, inputs, outputs + extra))
+        return on_call(function, inputs, lambda chosen, given, extra: original(ctx, chosen, given, outputs + extra))
 
     return [Patch(AtomicFunction, "call_flat", call_flat), Patch(context.Context, "call_function", call_function)]
 
@@ -319,6 +325,20 @@ def variable_dtype(handle: Any) -> Any:
     return tf.as_dtype(data.shape_and_type[0].dtype) if data is not None and data.shape_and_type else None
 
 
+def variable_shape(handle: Any) -> tuple[int | None, ...] | None:
+    shape = tf.TensorShape(handle._handle_data.shape_and_type[0].shape)
+    return None if shape.rank is None else tuple(shape.as_list())
+
+
+def scratch_variable(like: Any, value: Any) -> Any:
+    """The handle of a variable that no creator or strategy knows of. It is freed with the handle."""
+    with tf.device(like.device):
+        name, shape = context.anonymous_name(), tf.TensorShape(variable_shape(like))
+        handle = resource_variable_ops.eager_safe_variable_handle(value, shape, name, "scratch", False)
+        tf.raw_ops.AssignVariableOp(resource=handle, value=value)
+    return handle
+
+
 def handles_of(variable: Any) -> list[Any]:
     """One for each replica."""
     parts = variable.values if isinstance(variable, tf.distribute.DistributedValues) else [variable]
@@ -379,6 +399,11 @@ def add_functions_to_graph(graph: Any, definitions: Sequence[Any]) -> None:
         with graph._c_graph.get() as c_graph:
             c_api.TF_GraphCopyFunction(c_graph, function, None)
         c_api.TF_DeleteFunction(function)
+
+
+def in_v1_control_flow(op: Any) -> bool:
+    """Whether its results belong to a TF1 branch or loop."""
+    return control_flow_util.GetOutputContext(op) is not None
 
 
 def outermost_v1_loop(op: Any) -> str | None:

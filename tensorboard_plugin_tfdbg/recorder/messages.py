@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import sys
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Iterator
 
 from ..cli.terminal import complain, write_line
 
+_LONG_WAIT_SECONDS = 5.0
 _warned: set[str] = set()
 
 
@@ -21,6 +23,19 @@ def warn_once(topic: str, message: str) -> None:
     if topic not in _warned:
         _warned.add(topic)
         warn(message)
+
+
+@contextlib.contextmanager
+def explaining_wait(message: str) -> Iterator[None]:
+    """Says it if the block is still running after some seconds."""
+    timer = threading.Timer(_LONG_WAIT_SECONDS, warn, [message])
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()
 
 
 def reason_of(error: BaseException) -> str:

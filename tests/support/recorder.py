@@ -33,8 +33,8 @@ class Recorder:
     ):
         """The dump of this source text. With `mode=None` the program starts dumping itself, into sys.argv[1].
 
-        `recorder` is "stock" (TensorFlow's), "drop-in" (ours of the same name), "record" (`tfdbg.record`) or
-        "guard" (as `tfdbg run --guard --stop`).
+        `recorder` is "stock" (TensorFlow's), "drop-in" (ours of the same name), "record" (`tfdbg.record`),
+        "few probes" (the same, with every function treated as a large one) or "guard" (as `tfdbg run --guard --stop`).
         What the program printed is in output.txt, beside the dump.
         """
         settings = mode and {"tensor_debug_mode": mode, "circular_buffer_size": buffer, **filters}

@@ -18,6 +18,7 @@ import tensorflow as tf
 import tensorboard_plugin_tfdbg as tfdbg
 from tensorboard_plugin_tfdbg.recorder.guard.automatic import AutomaticGuard
 from tensorboard_plugin_tfdbg.recorder.guard.guardian import Settings
+from tensorboard_plugin_tfdbg.recorder.instrument import copies
 
 
 def run(job):
@@ -27,7 +28,9 @@ def run(job):
     status = 0
     try:
         sys.argv = [job["program"], job["logdir"]]
-        if job["recorder"] == "record":
+        if job["recorder"] in ("record", "few probes"):
+            if job["recorder"] == "few probes":
+                copies.FEW_TENSORS = -1
             tfdbg.record(job["logdir"])
         elif job["recorder"] == "guard":
             AutomaticGuard(job["logdir"], Settings("stop"), sys.exit)

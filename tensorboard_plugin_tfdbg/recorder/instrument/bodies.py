@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ...diagnosis import op_kinds
+from ...formats.health import Health, health_of
+from ...formats.messages import Mode
 from ...store.stacks import Owner, owner_of_path
 from .. import internals
 from ..call_sites import Frame, without_ours
@@ -15,9 +17,11 @@ from ..internals import Function, tf
 from ..provenance import notes_on
 from .nodes import Nodes, copy_name, node_name
 from .plan import Graph, Op, Site, new_tensor_ids
+from .scratch import is_scratch
 
 # TensorFlow may swap such a function for another with the same signature, so it must keep its own.
 _INTERCHANGEABLE = ("api_implements", "_implements")
+MUST_COMPILE = "_XlaMustCompile"
 _TRACING = "_create_concrete_function"
 
 
@@ -41,8 +45,25 @@ class Member:
         device, found = self.source.device, []
         for slot, (reference, tensor) in enumerate(zip(self.references, self.source.outputs, strict=False)):
             shape = None if tensor.shape.rank is None else tuple(tensor.shape.as_list())
-            found.append(Tensor(reference, Site(self.graph, self.op, slot, tensor.dtype.base_dtype, shape, device)))
+            site = Site(self.graph, self.op, slot, tensor.dtype.base_dtype, shape, device, is_scratch(tensor))
+            found.append(Tensor(reference, site))
         return found
+
+    @functools.cached_property
+    def updated(self) -> list[Site]:
+        """The variables of an optimizer's fused op, as it leaves them. Each has the slot of its input."""
+        slots = range(_variables_updated(self.op.type))
+        return [Site(self.graph, self.op, slot, self.source.get_attr("T"), None, self.source.device) for slot in slots]
+
+    @functools.cached_property
+    def constant(self) -> Health | None:
+        is_constant = self.node is not None and self.node.op == "Const"
+        return health_of(Mode.FULL_TENSOR, self.node.attr["value"].tensor) if is_constant else None
+
+
+def _variables_updated(op_type: str) -> int:
+    """A sparse update is left out: to read all of a large table would cost far more than the step."""
+    return op_kinds.variables_written(op_type) if "Apply" in op_type and "Sparse" not in op_type else 0
 
 
 class Callee(NamedTuple):
@@ -52,23 +73,47 @@ class Callee(NamedTuple):
 
 class Body:
     def __init__(
-        self, function: Function, outer: Graph, owner: Member | None = None, caller: Body | None = None
+        self,
+        function: Function,
+        outer: Graph,
+        owner: Member | None = None,
+        caller: Body | None = None,
+        plan: Graph | None = None,
     ) -> None:
+        """With the `plan` of an earlier copy, the traces of both belong to the same graphs and ops."""
         self.definition = internals.definition_of(function)
         self.definition.signature.name = self.name = copy_name(self.definition.signature.name)
-        self.nodes = Nodes(self.definition.node_def)
-        self.source = function.graph
-        self.graph = Graph(self.source.name, outer, in_dataset=outer.in_dataset)
-        compiled = "_XlaMustCompile" in self.definition.attr and self.definition.attr["_XlaMustCompile"].b
-        self.under_xla: bool = compiled or (caller is not None and caller.under_xla)
+        self.source, self._is_planned = function.graph, plan is not None
+        self.graph = plan or Graph(self.source.name, outer, in_dataset=outer.in_dataset)
+        self.under_xla: bool = must_compile(self.definition) or (caller is not None and caller.under_xla)
+        self.nodes = Nodes(self.definition.node_def, under_xla=self.under_xla)
         self._callers: _Callers | None = caller._callers if caller else None
-        if owner is not None:
+        self._inner: dict[Member, list[Body]] = {}
+        if owner is not None and plan is None:
             self.graph.owner = owner.op
             self.graph.first_input = int(owner.op.type in op_kinds.BRANCHES - op_kinds.CALLS)
             outer.inner.setdefault(owner.op, []).append(self.graph)
             if owner.op.type in op_kinds.CALLS:
                 self._callers = None if self.graph.name.startswith("__backward_") else _Callers(owner.op.frames)
-        self.members = self._take_apart()
+        self.members, self.results = self._take_apart()
+        self.parameters = self.members[: len(self.source.inputs)]
+
+    def inner(self, member: Member) -> list[Body]:
+        """The function of a call, the branches of a conditional, or the body of a loop. None for any other op."""
+        if not member.live or (member.op.type not in op_kinds.BRANCHES and member.op.type not in op_kinds.LOOPS):
+            return []
+        if member not in self._inner:
+            callees = self.callees(member)[member.op.type in op_kinds.LOOPS :]
+            plans = self.graph.inner.get(member.op, []) if self._is_planned else [None] * len(callees)
+            pairs = zip(callees, plans, strict=True)
+            self._inner[member] = [Body(callee.function, self.graph, member, self, plan) for callee, plan in pairs]
+        return self._inner[member]
+
+    def family(self) -> Iterator[Body]:
+        yield self
+        for member in self.members:
+            for inner in self.inner(member):
+                yield from inner.family()
 
     def callees(self, member: Member) -> list[Callee]:
         return callees_of(member.node, self.source) if member.node is not None else []
@@ -78,39 +123,44 @@ class Body:
         return name
 
     def add_result(self, name: str, reference: str, dtype: Any) -> None:
-        self.definition.signature.output_arg.add(name=name, type=dtype.as_datatype_enum)
-        self.definition.ret[name] = reference
+        add_result(self.definition, name, reference, dtype)
 
-    def _take_apart(self) -> list[Member]:
+    def _take_apart(self) -> tuple[list[Member], list[tuple[Member, int]]]:
         definition, notes = self.definition, notes_on(self.source)
-        notes.planned_as = self.graph.id
+        if not self._is_planned:
+            notes.planned_as = self.graph.id
         parameters = [tensor.op for tensor in self.source.inputs]
         # Nodes are in the order of the ops, though some were renamed. Ops built later are not among them.
         taken = set(parameters)
         others = (op for op in self.source.get_operations() if op not in taken)
         by_name: dict[str, Member] = {}
+
+        def add(name: str, source: Any, node: Any, references: list[str]) -> None:
+            planned = self.graph.ops[len(by_name)] if self._is_planned else None
+            op = planned or describe_op(source, len(references), self._callers)
+            by_name[name] = Member(op, self.graph, node, source, references)
+
         for argument, source in zip(definition.signature.input_arg, parameters, strict=True):
-            by_name[argument.name] = self._member(source, None, [argument.name])
+            add(argument.name, source, None, [argument.name])
         for node, source in zip(definition.node_def, others, strict=False):
             if node.op != source.type:
                 raise ValueError(f"its node {node.name} is a {node.op}, and no {source.type}")
-            by_name[node.name] = self._member(source, node, _output_references(node, self.source))
+            add(node.name, source, node, _output_references(node, self.source))
         members = list(by_name.values())
         producers = {name: (member, slot) for member in members for slot, name in enumerate(member.references)}
         for member in members[len(parameters) :]:
             member.inputs = [producers[name] for name in member.node.input if name[0] != "^"]
-            member.op.inputs = [f"{producer.op.name}:{slot}" for producer, slot in member.inputs]
-        self.graph.ops = [member.op for member in members]
-        self.graph.parameters = [op.name for op in parameters]
-        self.graph.arguments = len(parameters) - len(self.source.internal_captures)
-        for argument in definition.signature.output_arg:
-            self._add_result(*producers[definition.ret[argument.name]])
+        results = [producers[definition.ret[argument.name]] for argument in definition.signature.output_arg]
         _mark_live(definition, by_name)
-        return members
-
-    def _member(self, source: Any, node: Any, references: list[str]) -> Member:
-        op = describe_op(source, len(references), self._callers)
-        return Member(op, self.graph, node, source, references)
+        if not self._is_planned:
+            for member in members:
+                member.op.inputs = [f"{producer.op.name}:{slot}" for producer, slot in member.inputs]
+            self.graph.ops = [member.op for member in members]
+            self.graph.parameters = [op.name for op in parameters]
+            self.graph.arguments = len(parameters) - len(self.source.internal_captures)
+            for result in results:
+                self._add_result(*result)
+        return members, results
 
     def _add_result(self, member: Member, slot: int) -> None:
         op, graph = member.op, self.graph
@@ -139,7 +189,7 @@ class _Callers:
 def describe_op(source: Any, output_count: int, callers: _Callers | None = None) -> Op:
     notes, frames = notes_on(source.graph), without_ours(internals.creation_frames(source))
     frames = with_layer_line(callers.above(frames) if callers else frames, notes.layer_lines.get(source.name))
-    op = Op(source.name, source.type, [], new_tensor_ids(output_count), frames)
+    op = Op(source.name, source.type, [], new_tensor_ids(max(output_count, _variables_updated(source.type))), frames)
     if source.name in notes.forward:
         theirs, name = notes.forward[source.name]
         op.forward = (theirs.planned_as, name) if theirs.planned_as else None
@@ -173,7 +223,50 @@ def can_copy(function: Function) -> bool:
     return not any(name in function.cached_definition.attr for name in _INTERCHANGEABLE)
 
 
-def add_parameter(definition: Any, name: str, dtype: Any, shape: Sequence[int]) -> None:
+def must_compile(definition: Any) -> bool:
+    """Of a function, or of a node that calls one."""
+    return MUST_COMPILE in definition.attr and bool(definition.attr[MUST_COMPILE].b)
+
+
+def plain_caller(body: Body, result_count: int) -> tuple[Any, Nodes, Any]:
+    """A function that takes the name of a compiled one and calls it, for what XLA cannot do, or would be slow at.
+
+    It returns the first results. Also gives its nodes, and the node of the call.
+    """
+    compiled, caller = body.definition, internals.FunctionDef(signature=body.definition.signature)
+    caller.signature.ClearField("control_output")
+    del caller.signature.output_arg[result_count:]
+    compiled.signature.name = copy_name(body.name)
+    nodes, parameters = Nodes(caller.node_def), compiled.signature.input_arg
+    taken, given = ([tf.as_dtype(one.type) for one in side] for side in (parameters, compiled.signature.output_arg))
+    attrs = {"Tin": tuple(taken), "Tout": tuple(given), "f": compiled.signature.name}
+    nodes.add("StatefulPartitionedCall", *(parameter.name for parameter in parameters), **attrs)
+    call = caller.node_def[-1]
+    call.name = "compiled/call"  # Outside our scope, since its errors are the program's.
+    call.attr[MUST_COMPILE].b = True
+    del call.attr["_XlaCompile"]
+    for index, result in enumerate(caller.signature.output_arg):
+        caller.ret[result.name] = f"{call.name}:output:{index}"
+    return caller, nodes, call
+
+
+def add_result(definition: Any, name: str, reference: str, dtype: Any) -> None:
+    definition.signature.output_arg.add(name=name, type=dtype.as_datatype_enum)
+    definition.ret[name] = reference
+
+
+def add_output(node: Any, types_attr: str, dtype: Any, shape: Sequence[int | None] | None) -> str:
+    """To a call, a conditional or a loop."""
+    types = node.attr[types_attr].list.type
+    for name in ("output_shapes", "_output_shapes"):
+        if name in node.attr and len(node.attr[name].list.shape) == len(types):
+            node.attr[name].list.shape.append(tf.TensorShape(shape).as_proto())
+    node.ClearField("experimental_type")
+    types.append(dtype.as_datatype_enum)
+    return f"{node.name}:output:{len(types) - 1}"
+
+
+def add_parameter(definition: Any, name: str, dtype: Any, shape: Sequence[int | None] | None) -> None:
     definition.signature.input_arg.add(name=name, type=dtype.as_datatype_enum)
     if "_input_shapes" in definition.attr:
         definition.attr["_input_shapes"].list.shape.append(tf.TensorShape(shape).as_proto())
@@ -209,9 +302,9 @@ def _mark_live(definition: Any, by_name: dict[str, Member]) -> None:
 
 
 def _stateful(nodes: Sequence[Any]) -> Iterator[str]:
-    return (node.name for node in nodes if _is_stateful(node.op))
+    return (node.name for node in nodes if is_stateful(node.op))
 
 
 @functools.cache
-def _is_stateful(op_type: str) -> bool:
+def is_stateful(op_type: str) -> bool:
     return bool(getattr(internals.op_definition(op_type), "is_stateful", False))

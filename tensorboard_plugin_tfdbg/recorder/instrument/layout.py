@@ -18,19 +18,21 @@ import numpy as np
 from ...formats.annotations import NO_ITERATION
 from ...formats.health import Health, flags_of, health_from_extremes, health_from_range
 from ...store.columns import Array
+from .counts import Counts, health_from_counts
 from .plan import Shape, Site, Trace
-from .probes import COUNTS_LENGTH, health_from_counts
 from .taps import read_tap
 
 
 @dataclass(eq=False, slots=True)
 class Probe:
     site: Site
-    low: int = 0
+    low: int | None = None  # Neither is there if only the shape is wanted.
     high: int = 0
     exact: bool = True  # Or else they are only bounds.
     shape: int | None = None  # Of its dimensions or, if its rank is unknown, of its size.
-    counts: int | None = None
+    counted: Counts | None = None
+    counts: int = 0
+    finite: int | None = None  # Of the minimum and the maximum of the finite elements.
     constant: Health | None = None  # Known beforehand, so it takes no room.
 
 
@@ -77,6 +79,11 @@ class Layout:
     entries: list[Probe | Nested] = field(default_factory=list)  # In the order of the ops.
     taps: list[Tap] = field(default_factory=list)
 
+    def extend(self, length: int) -> int:
+        """Makes room for so many numbers, and gives the place of the first."""
+        self.size += length
+        return self.size - length
+
     def decode(self, log: Array, iteration: int = NO_ITERATION, step: int = 0) -> Iterator[Trace]:
         yield from (tap.trace(log, iteration, step) for tap in self.taps)
         numbers = log[: self.taps[0].offset if self.taps else None].tolist()
@@ -117,7 +124,7 @@ class Layout:
                 positions.append((inner.positions[:, None] + row_offsets).ravel())
                 numbers.append(np.repeat(inner.site_numbers, rows) + len(sites))
                 sites += inner.sites
-            elif entry.constant is None:
+            elif entry.low is not None:
                 positions.append(np.array([entry.low, entry.high]))
                 numbers.append(np.full(2, len(sites)))
                 sites.append(entry.site)
@@ -125,13 +132,21 @@ class Layout:
         return Index(sites, np.concatenate(positions), site_numbers, site_numbers.searchsorted(np.arange(len(sites))))
 
 
+def is_bad_log(log: Array) -> bool:
+    return not log.max(initial=0) < math.inf
+
+
 def _health(probe: Probe, numbers: list[float]) -> Health:
     site = probe.site
     shape: Shape = site.shape
     if probe.shape is not None and shape is not None:
         shape = tuple(map(int, numbers[probe.shape : probe.shape + len(shape)]))
-    if probe.counts is not None and numbers[probe.counts + 1]:
-        return health_from_counts(site, numbers[probe.counts : probe.counts + COUNTS_LENGTH], shape)
     size = int(numbers[probe.shape or 0]) if shape is None else math.prod(length or 0 for length in shape)
-    health = health_from_extremes(site.dtype.name, shape, size, -numbers[probe.low], numbers[probe.high])
+    if probe.low is None:
+        return Health(dtype=site.dtype.name, rank=None if shape is None else len(shape), shape=shape, size=size)
+    low, high = -numbers[probe.low], numbers[probe.high]
+    health = health_from_extremes(site.dtype.name, shape, size, low, high)
+    if probe.counted is not None:
+        finite = (health.min, health.max) if probe.finite is None else numbers[probe.finite : probe.finite + 2]
+        return health_from_counts(health, numbers[probe.counts : probe.counts + probe.counted.length], *finite)
     return health if probe.exact else health_from_range(health.dtype, shape, size, flags_of(health), None, None)

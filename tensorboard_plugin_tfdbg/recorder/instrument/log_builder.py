@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import sys
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
-from ...diagnosis import op_kinds
-from ...formats.health import health_of
-from ...formats.messages import Mode
 from ..internals import tf
 from . import probes, selection
-from .bodies import Body, Member, Tensor
+from .bodies import Member, Tensor
+from .counts import Counts, add_counts, finite_extremes
 from .layout import Layout, Nested, Probe, Tap
-from .plan import Shape, Site
+from .nodes import Nodes
+from .plan import Site
+from .selection import Detail
 from .shortcuts import Extremes, derived_extremes
 from .taps import add_tap, tap_length
 
@@ -21,59 +21,41 @@ _DOUBLE = tf.float64
 
 
 class LogBuilder:
-    def __init__(self, body: Body, library: list[Any]) -> None:
-        self._body, self._nodes, self._library = body, body.nodes, library
+    def __init__(self, nodes: Nodes, library: list[Any], *, can_be_fed: bool = False) -> None:
+        """`can_be_fed`: any tensor may be given from outside, so nothing follows from an op's inputs."""
+        self._nodes, self._library, self._can_be_fed = nodes, library, can_be_fed
         self._entries: dict[Member, list[Probe | Nested]] = defaultdict(list)
-        self._probes: dict[Site, Probe] = {}
-        self._real: dict[Site, tuple[str, Any]] = {}
-        self._extremes: dict[Site, Extremes] = {}
-        self._shapes: list[tuple[Probe, str, int]] = []
-        self._triggers: dict[Site, list[Site | None]] = defaultdict(list)
-        self._reducers: dict[Any, str] = {}
+        self._wanted: dict[Site, tuple[Member, Tensor, Probe]] = {}
+        self._details: dict[Site, Detail] = {}
         self._taps: list[tuple[Site, int, str]] = []
         self._nested: list[tuple[list[Nested], str]] = []
 
-    def probe_op(self, member: Member) -> None:
-        results = selection.float_outputs(member)
-        for tensor in results:
-            self._probe(member, tensor)
-        if not results or not selection.needs_counts(member):
-            return
-        inputs = [(maker, maker.outputs[slot]) for maker, slot in member.inputs if slot < len(maker.outputs)]
-        for result in results if op_kinds.is_entry(member.op.type) else results[:1]:
-            for producer, tensor in [(member, result), *inputs]:
-                if tensor.site.dtype in selection.FLOATS and producer.op.type not in op_kinds.BRANCHES | op_kinds.LOOPS:
-                    self.count(producer, tensor, result.site)
+    def probe_op(self, member: Member, *, with_counts: bool) -> None:
+        for tensor in self._read_updated(member) if member.updated else selection.float_outputs(member):
+            self.probe(member, tensor, Detail.EXTREMES)
+        for counted in selection.counted_for(member) if with_counts else ():
+            self.probe(*counted)
 
-    def _probe(self, member: Member, tensor: Tensor) -> None:
-        site, nodes = tensor.site, self._nodes
-        if site in self._probes:
-            return
-        probe = self._probes[site] = Probe(site)
-        self._entries[member].append(probe)
-        if member.node is not None and member.node.op == "Const":
-            probe.constant = health_of(Mode.FULL_TENSOR, member.node.attr["value"].tensor)
-            if probe.constant is not None and probe.constant.finite:
-                return
-            probe.constant = None  # In the log, a bad one makes the call stand out.
-        nodes.device = site.device
-        real, dtype, shape = probes.as_real(nodes, tensor.reference, site.dtype, site.shape)
-        self._real[site] = real, dtype
-        derived = derived_extremes(nodes, member, site, self._extremes, self._body.under_xla)
-        self._extremes[site] = derived or Extremes(*self._measured_extremes(real, dtype, shape))
-        probe.exact = self._extremes[site].exact
-        if site.shape is None:
-            size = nodes.add("Size", tensor.reference, T=site.dtype, out_type=tf.int64)
-            self._shapes.append((probe, nodes.pack([size], tf.int64), 1))
-        elif None in site.shape:
-            dimensions = nodes.add("Shape", tensor.reference, T=site.dtype, out_type=tf.int64)
-            self._shapes.append((probe, dimensions, len(site.shape)))
+    def _read_updated(self, member: Member) -> list[Tensor]:
+        """A fused update has no result to probe, so its variables are read after it."""
+        tensors = []
+        for site, handle in zip(member.updated, member.node.input, strict=False):
+            self._nodes.device, after = site.device, f"^{member.node.name}"
+            if member.op.type.startswith("Resource"):
+                tensors.append(Tensor(self._nodes.add("ReadVariableOp", handle, after, dtype=site.dtype), site))
+            else:
+                tensors.append(Tensor(self._nodes.add("Identity", handle, after, T=site.dtype), site))
+        return [tensor for tensor in tensors if tensor.site.dtype in selection.FLOATS]
 
-    def count(self, member: Member, tensor: Tensor, trigger: Site | None) -> None:
-        """Has it counted whenever `trigger` is bad, or else always."""
-        self._probe(member, tensor)
-        if tensor.site in self._real and tensor.site.shape != ():
-            self._triggers[tensor.site].append(trigger)
+    def probe(self, member: Member, tensor: Tensor, detail: Detail) -> None:
+        site = tensor.site
+        if site not in self._wanted:
+            self._wanted[site] = member, tensor, Probe(site)
+            self._entries[member].append(self._wanted[site][2])
+        self._details[site] = max(detail, self._details.get(site, detail))
+
+    def __bool__(self) -> bool:
+        return bool(self._entries)
 
     def tap(self, tensor: Tensor, capacity: int) -> None:
         self._nodes.device = tensor.site.device
@@ -84,64 +66,81 @@ class LogBuilder:
         self._entries[member] += nested
         self._nested.append((nested, log))
 
-    def finish(self, first_number: str | None) -> tuple[Layout, str]:
-        nodes, layout = self._nodes, Layout()
-        layout.entries = [entry for member in self._body.members for entry in self._entries.get(member, ())]
-        counts = [self._counts(site, triggers) for site, triggers in self._triggers.items()]
+    def finish(self, order: Iterable[Member], first_number: str | None = None) -> tuple[Layout, str]:
+        nodes, layout, numbers = self._nodes, Layout(), _Numbers(self._nodes, self._library, self._can_be_fed)
+        layout.entries = [entry for member in order for entry in self._entries.get(member, ())]
+        for site, (member, tensor, probe) in self._wanted.items():
+            numbers.take(member, tensor, probe, self._details[site])
         nodes.device = ""
         parts = [nodes.pack([first_number], _DOUBLE) if first_number else nodes.constant((1,), _DOUBLE)]
-
-        def place(length: int) -> int:
-            layout.size += length
-            return layout.size - length
-
-        for dtype in dict.fromkeys(dtype for _, dtype in self._real.values()):
-            sites = [site for site, (_, own) in self._real.items() if own == dtype]
-            for name in ("low", "high"):
-                packed = nodes.pack([getattr(self._extremes[site], name) for site in sites], dtype)
-                packed = nodes.cast(packed, dtype, _DOUBLE)
-                parts.append(nodes.add("Neg", packed, T=_DOUBLE) if name == "low" else packed)
-                for site in sites:
-                    setattr(self._probes[site], name, place(1))
-        if self._shapes:
-            parts.append(nodes.cast(nodes.concat([shape for _, shape, _ in self._shapes], tf.int64), tf.int64, _DOUBLE))
-        for probe, _, length in self._shapes:
-            probe.shape = place(length)
-        if counts:  # The finite minimum of nothing is +Inf.
-            largest = nodes.constant(sys.float_info.max, _DOUBLE)
-            parts.append(nodes.add("Minimum", nodes.concat(counts, _DOUBLE), largest, T=_DOUBLE))
-        for site in self._triggers:
-            self._probes[site].counts = place(probes.COUNTS_LENGTH)
+        parts += numbers.gather(layout)
         for nested, log in self._nested:
             parts.append(log)
             for entry in nested:
-                entry.offset = place(entry.size)
-        for site, length, numbers in self._taps:
-            parts.append(numbers)
-            layout.taps.append(Tap(site, place(length), length))
+                entry.offset = layout.extend(entry.size)
+        for site, length, tapped in self._taps:
+            parts.append(tapped)
+            layout.taps.append(Tap(site, layout.extend(length), length))
         return layout, nodes.concat(parts, _DOUBLE)
 
-    def _measured_extremes(self, tensor: str, dtype: Any, shape: Shape) -> tuple[str, str]:
-        if not self._body.under_xla:
-            return probes.extremes(self._nodes, tensor, dtype, shape)
-        if dtype not in self._reducers:
-            self._library.append(probes.extremes_reducer(dtype))
-            self._reducers[dtype] = self._library[-1].signature.name
-        return probes.compiled_extremes(self._nodes, tensor, dtype, shape, self._reducers[dtype])
 
-    def _counts(self, site: Site, triggers: list[Site | None]) -> str:
-        nodes, (tensor, dtype), skip = self._nodes, self._real[site], None
+class _Numbers:
+    """Those of the probes. Each kind is packed and cast together, which takes far fewer ops than one by one."""
+
+    def __init__(self, nodes: Nodes, library: list[Any], can_be_fed: bool) -> None:
+        self._nodes, self._library, self._can_be_fed = nodes, library, can_be_fed
+        self._extremes: dict[Site, Extremes] = {}
+        self._ranges: defaultdict[Any, list[tuple[Probe, Extremes]]] = defaultdict(list)  # By dtype.
+        self._finite: defaultdict[Any, list[tuple[Probe, list[str]]]] = defaultdict(list)
+        self._shapes: list[tuple[Probe, str, int]] = []
+        self._counts: list[tuple[Probe, str, int]] = []
+
+    def take(self, member: Member, tensor: Tensor, probe: Probe, detail: Detail) -> None:
+        nodes, site = self._nodes, tensor.site
+        if detail > Detail.SHAPE and not self._can_be_fed and (constant := member.constant) and constant.finite:
+            probe.constant = constant  # A bad one goes in the log, where it makes the call stand out.
+            return
         nodes.device = site.device
-        if None in triggers and self._body.under_xla:
-            return probes.compiled_counts(nodes, tensor, dtype)
-        for trigger in dict.fromkeys(triggers):
-            is_fine = nodes.constant(False, tf.bool) if trigger is None else self._is_finite(trigger)
-            skip = is_fine if skip is None else nodes.add("LogicalAnd", skip, is_fine)
-        assert skip is not None
-        if self._body.under_xla:
-            return probes.compiled_counts_unless(nodes, skip, tensor, dtype, self._library)
-        return probes.counts_unless(nodes, skip, tensor, dtype)
+        if site.shape is None:
+            size = nodes.add("Size", tensor.reference, T=site.dtype, out_type=tf.int64)
+            self._shapes.append((probe, nodes.pack([size], tf.int64), 1))
+        elif None in site.shape:
+            dimensions = nodes.add("Shape", tensor.reference, T=site.dtype, out_type=tf.int64)
+            self._shapes.append((probe, dimensions, len(site.shape)))
+        if detail == Detail.SHAPE:
+            return
+        real, dtype, shape = probes.as_real(nodes, tensor.reference, site.dtype, site.shape)
+        extremes = None if self._can_be_fed else derived_extremes(nodes, member, site, self._extremes)
+        if extremes is None or (detail > Detail.EXTREMES and not extremes.exact):
+            extremes = Extremes(*probes.extremes(nodes, real, dtype, shape, self._library))
+        self._extremes[site], probe.exact = extremes, extremes.exact
+        self._ranges[dtype].append((probe, extremes))
+        if detail > Detail.EXTREMES and shape != ():
+            probe.counted = Counts.BAD if detail == Detail.BAD_COUNTS else Counts.ALL
+            self._counts.append((probe, add_counts(nodes, real, dtype, probe.counted), probe.counted.length))
+            if detail == Detail.FINITE_EXTREMES:
+                self._finite[dtype].append((probe, finite_extremes(nodes, real, dtype)))
 
-    def _is_finite(self, site: Site) -> str:
-        (low, high, _), (_, dtype) = self._extremes[site], self._real[site]
-        return self._nodes.add("IsFinite", self._nodes.add("AddV2", low, high, T=dtype), T=dtype)
+    def gather(self, layout: Layout) -> list[str]:
+        nodes, parts = self._nodes, []
+
+        def packed(scalars: list[str], dtype: Any) -> str:
+            return nodes.cast(nodes.pack(scalars, dtype), dtype, _DOUBLE)
+
+        for dtype, ranges in self._ranges.items():
+            parts.append(nodes.add("Neg", packed([extremes.low for _, extremes in ranges], dtype), T=_DOUBLE))
+            parts.append(packed([extremes.high for _, extremes in ranges], dtype))
+            for place, (probe, _) in enumerate(ranges, layout.extend(2 * len(ranges))):
+                probe.low, probe.high = place, place + len(ranges)
+        for dtype, pairs in self._finite.items():
+            parts.append(packed([end for _, ends in pairs for end in ends], dtype))
+            for probe, _ in pairs:
+                probe.finite = layout.extend(2)
+        if self._shapes:
+            parts.append(nodes.cast(nodes.concat([shape for _, shape, _ in self._shapes], tf.int64), tf.int64, _DOUBLE))
+        for probe, _, length in self._shapes:
+            probe.shape = layout.extend(length)
+        for probe, counts, length in self._counts:
+            parts.append(counts)
+            probe.counts = layout.extend(length)
+        return parts

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import Any
 
 from ...diagnosis import op_kinds
 from .. import internals
 from ..internals import Function, tf
 from . import probes, selection
-from .bodies import Body, Callee, Member, add_parameter
+from .bodies import Body, Callee, Member, add_output, add_parameter
 from .dataset_loops import Carried, DatasetLoop, dataset_loops
 from .layout import Layout, Nested
 from .log_builder import LogBuilder
 from .nodes import Nodes, copy_name
 from .plan import Site, TensorPath, path_of
+from .selection import Detail
 
 _DOUBLE = tf.float64
 # A loop keeps its first iterations, each later one in which another tensor first goes bad, and its last.
@@ -31,11 +32,14 @@ class LoggedCopies:
     """Makes the copies of one function and of all that it calls."""
 
     def __init__(
-        self, copy_dataset_stage: Callable[[Function], str | None], wanted: Callable[[Site], bool] | None = None
+        self,
+        copy_dataset_stage: Callable[[Function], str | None],
+        wanted: Callable[[Site], Detail | None] | None = None,
     ) -> None:
-        """With `wanted`, exactly those tensors are probed, and always counted."""
+        """With `wanted`, exactly those tensors are probed."""
         self.definitions: list[Any] = []
         self.taps: Mapping[TensorPath, int] = {}  # The tensors to return whole, with room for so many elements.
+        self.only: Container[Member] | None = None  # The few ops whose extremes are taken. Nothing is then counted.
         self.without_checks = False
         self._copy_dataset_stage, self._wanted = copy_dataset_stage, wanted
 
@@ -45,8 +49,9 @@ class LoggedCopies:
         return layout
 
     def log_of(self, body: Body, first_number: str | None = None) -> tuple[Layout, str]:
-        builder = LogBuilder(body, self.definitions)
-        probed, loops = selection.worth_probing(body.members), dataset_loops(body)
+        builder = LogBuilder(body.nodes, self.definitions)
+        probed = selection.worth_probing(body.members) if self.only is None else self.only
+        loops = dataset_loops(body)
         for member in body.members:
             callees = body.callees(member) if member.live else []
             if self.without_checks and member.op.type.startswith("CheckNumerics"):
@@ -63,20 +68,20 @@ class LoggedCopies:
                 is_loop = member.op.type in op_kinds.LOOPS
                 builder.nest(member, *(self._loop if is_loop else self._branches)(body, member, callees))
             elif self._wanted is not None:
-                for tensor in selection.float_outputs(member):
-                    if self._wanted(tensor.site):
-                        builder.count(member, tensor, None)
+                for tensor in member.outputs:
+                    if detail := self._wanted(tensor.site):
+                        builder.probe(member, tensor, detail)
             elif member in probed:
-                builder.probe_op(member)
+                builder.probe_op(member, with_counts=self.only is None)
             for tensor in selection.float_outputs(member) if self.taps and member.live else ():
                 if (capacity := self.taps.get(path_of(body.graph, member.op.name, tensor.site.slot))) is not None:
                     builder.tap(tensor, capacity)
         self.definitions.append(body.definition)
-        return builder.finish(first_number)
+        return builder.finish(body.members, first_number)
 
     def _branches(self, body: Body, member: Member, callees: list[Callee]) -> tuple[list[Nested], str]:
         """Each branch fills its own part of the log, and leaves the others' 0. A call is a single branch."""
-        branches = [Body(callee.function, body.graph, member, body) for callee in callees]
+        branches = body.inner(member)
         logs = list(map(self.log_of, branches))
         before, total = 0, sum(layout.size for layout, _ in logs)
         for callee, branch, (layout, log) in zip(callees, branches, logs, strict=True):
@@ -88,7 +93,7 @@ class LoggedCopies:
         return [Nested(layout) for layout, _ in logs], add_output(member.node, "Tout", _DOUBLE, [total])
 
     def _loop(self, outer: Body, member: Member, callees: list[Callee]) -> tuple[list[Nested], str]:
-        body = Body(callees[1].function, outer.graph, member, outer)
+        (body,) = outer.inner(member)
         nested, added = self._iterations(body, member)
         condition, outputs = internals.definition_of(callees[0].function), []
         for name, dtype, shape, updated in added:
@@ -118,14 +123,16 @@ class LoggedCopies:
 
         bad = is_bad(nodes, log)
         fresh = nodes.add("LogicalAnd", bad, nodes.add("LogicalNot", "tfdbg_seen"))
-        is_early = nodes.add("Less", "tfdbg_row", nodes.constant(first, tf.int32), T=tf.int32)
+        # A GPU keeps int32 on the host, which would wait for it in every iteration.
+        index = tf.int32 if body.under_xla else tf.int64
+        is_early = nodes.add("Less", "tfdbg_row", nodes.constant(first, index), T=index)
         is_kept = nodes.add("LogicalOr", nodes.add("Any", fresh, nodes.integers(0)), is_early)
-        following = nodes.add("AddV2", "tfdbg_row", nodes.cast(is_kept, tf.bool, tf.int32), T=tf.int32)
-        row = nodes.add("Minimum", following, nodes.constant(rows - 1, tf.int32), T=tf.int32)
-        table = _with_row(nodes, "tfdbg_rows", "tfdbg_row", log, body.under_xla)
+        following = nodes.add("AddV2", "tfdbg_row", nodes.cast(is_kept, tf.bool, index), T=index)
+        row = nodes.add("Minimum", following, nodes.constant(rows - 1, index), T=index)
+        table = _with_row(nodes, "tfdbg_rows", "tfdbg_row", log)
         return Nested(layout, rows=rows, holds_steps=holds_steps), [
             Carried("tfdbg_rows", _DOUBLE, [rows, layout.size], table),
-            Carried("tfdbg_row", tf.int32, [], row),
+            Carried("tfdbg_row", index, [], row),
             Carried("tfdbg_seen", tf.bool, [layout.size], nodes.add("LogicalOr", bad, "tfdbg_seen")),
             Carried("tfdbg_iteration", _DOUBLE, [], iteration),
         ]
@@ -137,23 +144,13 @@ def is_bad(nodes: Nodes, log: str) -> str:
     return nodes.add("LogicalOr", nodes.add("IsNan", log, T=_DOUBLE), is_inf)
 
 
-def add_output(node: Any, types_attr: str, dtype: Any, shape: list[int] | None) -> str:
-    types = node.attr[types_attr].list.type
-    for name in ("output_shapes", "_output_shapes"):
-        if name in node.attr and len(node.attr[name].list.shape) == len(types):
-            node.attr[name].list.shape.append(tf.TensorShape(shape).as_proto())
-    node.ClearField("experimental_type")
-    types.append(dtype.as_datatype_enum)
-    return f"{node.name}:output:{len(types) - 1}"
-
-
-def _with_row(nodes: Nodes, matrix: str, row: str, values: str, under_xla: bool) -> str:
+def _with_row(nodes: Nodes, matrix: str, row: str, values: str) -> str:
     update = nodes.pack([values], _DOUBLE)
-    if under_xla:
+    if nodes.under_xla:
         corner = nodes.pack([row, nodes.constant(0, tf.int32)], tf.int32)
         return nodes.add("XlaDynamicUpdateSlice", matrix, update, corner, T=_DOUBLE, Tindices=tf.int32)
-    indices = nodes.add("Reshape", row, nodes.integers(1, 1), T=tf.int32)
-    return nodes.add("TensorScatterUpdate", matrix, indices, update, T=_DOUBLE, Tindices=tf.int32)
+    indices = nodes.add("Reshape", row, nodes.integers(1, 1), T=tf.int64)
+    return nodes.add("TensorScatterUpdate", matrix, indices, update, T=_DOUBLE, Tindices=tf.int64)
 
 
 def _is_step_loop(loop: Member, body: Body) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -32,15 +33,15 @@ def node_name(reference: str) -> str:
 class Nodes:
     """Each method adds a node, and returns the name by which other nodes take its first output."""
 
-    def __init__(self, container: Any, *, in_function: bool = True) -> None:
-        self._container, self._in_function = container, in_function
+    def __init__(self, container: Any, *, in_function: bool = True, under_xla: bool = False) -> None:
+        self._container, self._in_function, self.under_xla = container, in_function, under_xla
         self._constants: dict[object, str] = {}
         self.device = ""
         # In a TF1 loop, a node with no inputs must wait for one inside, or it would belong outside.
         self.anchor: str | None = None
 
     def add(self, op_type: str, *inputs: str, **attrs: Any) -> str:
-        template, output = _template(op_type, tuple(attrs.items()))
+        template, output = _template(op_type, tuple(attrs.items()), self.under_xla)
         node = self._container.add()
         node.CopyFrom(template)
         node.name, node.device = f"{SCOPE}/{next(_numbers)}", self.device
@@ -68,18 +69,24 @@ class Nodes:
             return vectors[0]
         return self.add("ConcatV2", *vectors, self.constant(0, tf.int32), N=len(vectors), T=dtype)
 
+    def after(self, names: Iterable[str]) -> str:
+        """A control input that waits for all these nodes."""
+        return "^" + node_name(self.add("NoOp", *(f"^{name}" for name in names)))
+
     def zeros(self, *shape: int, dtype: Any) -> str:
         return self.add("Fill", self.integers(*shape), self.constant(0, dtype), T=dtype)
 
 
 @functools.lru_cache(maxsize=1024)
-def _template(op_type: str, attrs: tuple[tuple[str, Any], ...]) -> tuple[Any, str]:
+def _template(op_type: str, attrs: tuple[tuple[str, Any], ...], under_xla: bool) -> tuple[Any, str]:
     definition, node, given = internals.op_definition(op_type), tf.compat.v1.NodeDef(op=op_type), dict(attrs)
     for attr in definition.attr:
         if attr.name in given:
             _set(node.attr[attr.name], attr.type, given[attr.name])
         elif attr.HasField("default_value"):
             node.attr[attr.name].CopyFrom(attr.default_value)
+    if not under_xla:  # Auto-clustering would compile it, and XLA's Min and Max drop NaN.
+        node.attr["_XlaCompile"].b = False
     return node, definition.output_arg[0].name if definition.output_arg else ""
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -65,6 +65,7 @@ class Site:
     dtype: Any
     shape: Shape
     device: str
+    is_scratch: bool = False  # Memory that nobody may have filled, so its values mean nothing.
 
 
 class Trace(NamedTuple):
@@ -75,6 +76,11 @@ class Trace(NamedTuple):
     tensor: bytes | None = None  # A TensorProto, in FULL_TENSOR mode.
     is_tap: bool = False
     values: Any = None  # Of a tap that had room for them.
+    # With a `Layout` and its log, it stands for all the traces in those, and `site` tells only where they belong.
+    block: tuple[Any, Any] | None = None
+
+    def expanded(self) -> Iterable[Trace]:
+        return (self,) if self.block is None else self.block[0].decode(self.block[1], self.iteration, self.step)
 
 
 TensorPath = tuple[object, ...]

@@ -1,28 +1,29 @@
-"""The thorough way: a copy of a function that sends every value of every chosen tensor to the mailbox."""
+"""The thorough way: a copy of a function that sends what it sees, in every iteration, to the mailbox."""
 
 from __future__ import annotations
 
-import enum
 import functools
-import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from ...diagnosis import op_kinds
-from ...formats.health import Health, health_of
+from ...formats.health import health_of
 from ...formats.messages import Mode
 from ...formats.tensors import stored_elements
+from ...store.columns import Array
 from .. import internals
 from ..internals import Function, tf
-from . import ordering, probes, selection
-from .bodies import Body, Callee, Member, Tensor
-from .layout import Layout
+from . import ordering, selection
+from .bodies import MUST_COMPILE, Body, Callee, Member, Tensor, plain_caller
+from .layout import Layout, is_bad_log
+from .log_builder import LogBuilder
 from .logged import LoggedCopies
 from .mailbox import Box, Gate, Outbox, Sender, numbers_in
-from .nodes import Nodes, copy_name, node_name
+from .nodes import Nodes
 from .plan import Site, Trace
+from .selection import Detail
+from .value_checks import meets_other_replicas, value_checks
 
-MUST_COMPILE = "_XlaMustCompile"
 _COMPILED_DTYPES = selection.FLOATS | {tf.bool, tf.int8, tf.int16, tf.int32, tf.int64, tf.uint8, tf.uint32, tf.uint64}
 _STATEFUL = {
     **{"PartitionedCall": "StatefulPartitionedCall", "StatelessIf": "If"},
@@ -30,13 +31,7 @@ _STATEFUL = {
 }
 
 
-class Payload(enum.Enum):
-    SHAPE = enum.auto()
-    COUNTS = enum.auto()
-    TENSOR = enum.auto()
-
-
-Choice = Callable[[str, Any], Payload | None]  # By op type and dtype.
+Choice = Callable[[str, Any], Detail | None]  # By op type and dtype.
 
 
 class QueuedCopies:
@@ -51,7 +46,7 @@ class QueuedCopies:
         """With `holds_results`, the results wait for the letters, which could otherwise be pruned or come late."""
         definition, nodes, previous = self._wrap_compiled(body) if body.under_xla else self._add_senders(body)
         nodes.device = ""
-        sent = node_name(nodes.add("NoOp", *(f"^{name}" for name in previous)))
+        sent = nodes.after(previous)[1:]
         definition.signature.control_output.append("tfdbg_sent")
         definition.control_ret["tfdbg_sent"] = sent
         definition.signature.is_stateful |= not body.graph.in_dataset  # Or its iterator could not be checkpointed.
@@ -60,16 +55,18 @@ class QueuedCopies:
                 definition.ret[result.name] = nodes.add("Identity", definition.ret[result.name], f"^{sent}", T=dtype)
         self.definitions.append(definition)
 
-    def send(self, nodes: Nodes, outbox: Outbox, tensor: Tensor, after: list[str]) -> str | None:
-        payload = self._payload(tensor.site)
-        if payload is None:
-            return None
-        sender = self._sender(functools.partial(_read, payload, tensor.site))
-        return outbox.send(sender, *_probe(nodes, payload, tensor), after)
+    def detail(self, site: Site) -> Detail | None:
+        detail = self._choose(site.op.type, site.dtype)
+        return detail if detail == Detail.SHAPE or not site.is_scratch else None
 
-    def _payload(self, site: Site) -> Payload | None:
-        payload = self._choose(site.op.type, site.dtype)
-        return payload if payload == Payload.SHAPE or selection.is_meaningful(site.op.type, site.slot) else None
+    def send_values(self, outbox: Outbox, tensor: Tensor, after: Iterable[str]) -> str:
+        sender = self._sender(functools.partial(_read_values, tensor.site))
+        return outbox.send(sender, tensor.reference, tensor.site.dtype, after)
+
+    def send_log(self, outbox: Outbox, builder: LogBuilder, members: Sequence[Member], after: Iterable[str]) -> str:
+        layout, log = builder.finish(members)
+        read = functools.partial(_read_log, layout, place_of(members[0]))
+        return outbox.send(self._sender(read), log, tf.float64, after)
 
     def _sender(self, read: Callable[[bytes], Iterable[Trace]]) -> Sender:
         self.senders.append(Sender(read, self._box))
@@ -80,10 +77,21 @@ class QueuedCopies:
 
     def _add_senders(self, body: Body) -> tuple[Any, Nodes, list[str]]:
         outbox, previous = self._outbox(body.nodes), list[str]()  # Each letter waits for the last.
-        for member in body.members:
-            if _is_filler(member):
-                continue
-            callees = body.callees(member)
+        members = [member for member in body.members if not _is_filler(member)]
+        details, checks = self.details(members), value_checks(members)
+        can_wait = bool(checks) and not meets_other_replicas(body.source)
+        builder, first = LogBuilder(body.nodes, self.definitions), 0
+        for place, member in enumerate([*members, None]):
+            callees = body.callees(member) if member else []
+            # One letter takes all that lies between two ops that send letters of their own, or that may raise.
+            if member is None or (callees and member.live) or member in checks:
+                if builder:
+                    previous = [self.send_log(outbox, builder, members[first:place], previous)]
+                builder, first = LogBuilder(body.nodes, self.definitions), place
+            if member is None:
+                break
+            if can_wait and member in checks:  # An error would cancel the letters that tell of its cause.
+                member.node.input.extend(f"^{name}" for name in previous)
             if callees and "Dataset" in member.op.type:
                 callees[0].attr.name = self._copy_dataset_stage(callees[0].function) or callees[0].attr.name
             elif callees and member.live:
@@ -91,12 +99,24 @@ class QueuedCopies:
                 member.node.op = _STATEFUL.get(member.node.op, member.node.op)
                 previous = [*previous, member.node.name]
             for tensor in member.outputs if member.live or not callees else ():
-                if sent := self.send(body.nodes, outbox, tensor, previous):
-                    previous = [sent]
+                if (detail := details.get(tensor.site)) == Detail.VALUES:
+                    previous = [self.send_values(outbox, tensor, previous)]
+                elif detail:
+                    builder.probe(member, tensor, detail)
         if body.graph.owner is not None and body.graph.owner.type in op_kinds.LOOPS:
             end = [ordering.end_of_round(body.graph)]
             previous = [outbox.send(self._sender(lambda _: end), body.nodes.integers(0), tf.int32, previous)]
         return body.definition, body.nodes, previous
+
+    def details(self, members: Sequence[Member]) -> dict[Site, Detail]:
+        """Where only extremes are asked for, the tensors that an explanation would quote are counted too."""
+        sites = (tensor.site for member in members for tensor in member.outputs)
+        details = {site: detail for site in sites if (detail := self.detail(site))}
+        for member in members:
+            if member.outputs and details.get(member.outputs[0].site) == Detail.EXTREMES:
+                for _, (_, site), detail in selection.counted_for(member):
+                    details[site] = max(detail, details.get(site, detail))
+        return details
 
     def descend(self, member: Member, callees: list[Callee], caller: Body | None) -> None:
         """Has the op run copies of its functions. With no `caller`, it is in a session's graph."""
@@ -110,41 +130,42 @@ class QueuedCopies:
 
     def _wrap_compiled(self, body: Body) -> tuple[Any, Nodes, list[str]]:
         """XLA can reach no queue. So its copy returns what there is to send, to a plain function that calls it."""
-        compiled, wrapper = body.definition, internals.FunctionDef(signature=body.definition.signature)
-        wrapper.signature.ClearField("control_output")
-        compiled.signature.name = copy_name(body.name)
-        returned = {
-            tensor: payload
+        whole = [
+            tensor
             for member in body.members
             for tensor in (member.outputs if member.live else ())
-            if tensor.site.dtype in _COMPILED_DTYPES and (payload := self._payload(tensor.site))
-            if payload != Payload.COUNTS
-        }
-        sites = {tensor.site for tensor in returned}
-        logged = LoggedCopies(self._copy_dataset_stage, lambda site: site not in sites and bool(self._payload(site)))
-        senders = [log_sender(logged.returning_log(body), self._box)]
-        self.senders += senders
-        self.definitions += logged.definitions
-        for number, (tensor, payload) in enumerate(returned.items()):
-            body.add_result(f"tfdbg_value_{number}", *_probe(body.nodes, payload, tensor))
-            senders.append(self._sender(functools.partial(_read, payload, tensor.site)))
+            if tensor.site.dtype in _COMPILED_DTYPES and self.detail(tensor.site) == Detail.VALUES
+        ]
+        sites, result_count = {tensor.site for tensor in whole}, len(body.definition.signature.output_arg)
 
-        nodes, parameters = Nodes(wrapper.node_def), compiled.signature.input_arg
-        taken, given = ([tf.as_dtype(one.type) for one in side] for side in (parameters, compiled.signature.output_arg))
-        attrs = {"Tin": tuple(taken), "Tout": tuple(given), "f": compiled.signature.name}
-        nodes.add("StatefulPartitionedCall", *(parameter.name for parameter in parameters), **attrs)
-        call = wrapper.node_def[-1].name = "compiled/call"  # Outside our scope, since its errors are the program's.
-        wrapper.node_def[-1].attr[MUST_COMPILE].b = True
-        for index, result in enumerate(wrapper.signature.output_arg):
-            wrapper.ret[result.name] = f"{call}:output:{index}"
+        def wanted(site: Site) -> Detail | None:
+            """Values cannot leave its loops and branches, so those are counted."""
+            detail = None if site in sites or site.dtype not in _COMPILED_DTYPES else self.detail(site)
+            if detail == Detail.VALUES:
+                return Detail.FINITE_EXTREMES if site.dtype in selection.FLOATS else None
+            return detail
+
+        logged = LoggedCopies(self._copy_dataset_stage, wanted)
+        read = functools.partial(_read_log, logged.returning_log(body), place_of(body.members[0]))
+        senders = [(self._sender(read), tf.float64)]
+        self.definitions += logged.definitions
+        for number, tensor in enumerate(whole):
+            body.add_result(f"tfdbg_value_{number}", tensor.reference, tensor.site.dtype)
+            senders.append((self._sender(functools.partial(_read_values, tensor.site)), tensor.site.dtype))
+        wrapper, nodes, call = plain_caller(body, result_count)
         outbox, previous = self._outbox(nodes), list[str]()
-        for index, sender in enumerate(senders, len(wrapper.signature.output_arg)):
-            previous = [outbox.send(sender, f"{call}:output:{index}", given[index], previous)]
+        for index, (sender, dtype) in enumerate(senders, result_count):
+            previous = [outbox.send(sender, f"{call.name}:output:{index}", dtype, previous)]
         return wrapper, nodes, previous
 
 
 def log_sender(layout: Layout, box: Box) -> Sender:
     return Sender(lambda serialized: layout.decode(numbers_in(serialized)), box)
+
+
+def place_of(member: Member) -> Site:
+    """Stands for a block of traces that begins with this op."""
+    return Site(member.graph, member.op, 0, None, None, "")
 
 
 def _is_filler(member: Member) -> bool:
@@ -157,28 +178,19 @@ def _is_filler(member: Member) -> bool:
     return not member.source.outputs[0].consumers()
 
 
-def _probe(nodes: Nodes, payload: Payload, tensor: Tensor) -> tuple[str, Any]:
-    """What to send, and its dtype."""
-    reference, site = tensor
-    nodes.device = site.device
-    if payload == Payload.COUNTS:
-        real, dtype, _ = probes.as_real(nodes, reference, site.dtype, None)
-        return probes.summary(nodes, real, dtype), tf.float64
-    if payload == Payload.SHAPE:
-        return nodes.add("Shape", reference, T=site.dtype, out_type=tf.int64), tf.int64
-    return reference, site.dtype
+def _read_log(layout: Layout, place: Site, serialized: bytes) -> list[Trace]:
+    return traces_in(layout, numbers_in(serialized), place)
 
 
-def _read(payload: Payload, site: Site, serialized: bytes) -> Iterator[Trace]:
-    if payload == Payload.COUNTS:
-        yield Trace(site, probes.health_from_summary(site, numbers_in(serialized).tolist()))
-    elif payload == Payload.SHAPE:
-        shape = tuple(numbers_in(serialized, "<i8").tolist())
-        yield Trace(site, Health(dtype=site.dtype.name, rank=len(shape), shape=shape, size=math.prod(shape)))
-    else:
-        proto = internals.TensorProto.FromString(serialized)
-        if site.dtype == tf.string and (strings := stored_elements(proto)) is not None and proto.tensor_content:
-            proto.ClearField("tensor_content")  # TensorFlow's reader cannot decode packed strings.
-            proto.string_val.extend(strings)
-            serialized = proto.SerializeToString()
-        yield Trace(site, health_of(Mode.FULL_TENSOR, proto), tensor=serialized)
+def traces_in(layout: Layout, log: Array, place: Site) -> list[Trace]:
+    """Those of a healthy log are decoded only if they are needed."""
+    return list(layout.decode(log)) if is_bad_log(log) else [Trace(place, None, block=(layout, log))]
+
+
+def _read_values(site: Site, serialized: bytes) -> Iterator[Trace]:
+    proto = internals.TensorProto.FromString(serialized)
+    if site.dtype == tf.string and (strings := stored_elements(proto)) is not None and proto.tensor_content:
+        proto.ClearField("tensor_content")  # TensorFlow's reader cannot decode packed strings.
+        proto.string_val.extend(strings)
+        serialized = proto.SerializeToString()
+    yield Trace(site, health_of(Mode.FULL_TENSOR, proto), tensor=serialized)

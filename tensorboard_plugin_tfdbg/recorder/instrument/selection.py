@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import enum
+import math
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...diagnosis import op_kinds
 from ..call_sites import in_optimizer
 from ..internals import tf
 from .bodies import Member, Tensor
+from .plan import Shape, Site
 
 FLOATS = frozenset({tf.float16, tf.bfloat16, tf.float32, tf.float64, tf.complex64, tf.complex128})
 # They hand on every element of their inputs unchanged, so the diagnosis can look through them.
@@ -17,12 +20,20 @@ _MOVES = op_kinds.names(
     "BroadcastTo Fill Pad PadV2 MirrorPad ConcatV2 Pack ReverseV2 Roll StridedSliceGrad ZerosLike OnesLike Enter Exit "
     "NextIteration RefEnter RefExit RefSwitch RefIdentity DebugIdentityV2 DebugNumericSummaryV2"
 )
+_FEW_ELEMENTS = 1 << 14
+_USUAL_LENGTH = 32  # Of a dimension that is not known.
 _TAKES_A_PART = op_kinds.names("Gather GatherV2 GatherNd Slice StridedSlice")
 
 
-def is_meaningful(op_type: str, slot: int) -> bool:
-    """Batch normalisation leaves its other outputs uninitialised at times."""
-    return slot == 0 or not op_type.startswith("FusedBatchNorm") or ("Grad" in op_type and slot < 3)
+class Detail(enum.IntEnum):
+    """What is taken of a tensor. Each includes those before it."""
+
+    SHAPE = 1
+    EXTREMES = 2
+    BAD_COUNTS = 3
+    ALL_COUNTS = 4
+    FINITE_EXTREMES = 5  # Which a NaN or an Inf would hide.
+    VALUES = 6  # The whole tensor, which no log has room for.
 
 
 def only_moves(op_type: str) -> bool:
@@ -30,8 +41,7 @@ def only_moves(op_type: str) -> bool:
 
 
 def float_outputs(member: Member) -> list[Tensor]:
-    tensors = member.outputs
-    return [t for t in tensors if t.site.dtype in FLOATS and is_meaningful(member.op.type, t.site.slot)]
+    return [tensor for tensor in member.outputs if tensor.site.dtype in FLOATS and not tensor.site.is_scratch]
 
 
 def worth_probing(members: Sequence[Member]) -> set[Member]:
@@ -39,7 +49,7 @@ def worth_probing(members: Sequence[Member]) -> set[Member]:
     live = [member for member in members if member.live]
     sliced = {member.inputs[0][0] for member in live if member.op.type in _TAKES_A_PART}
     skipped = {member for member in sliced if member.node is None and not _is_used_whole(member, live)}
-    return {member for member in live if member not in skipped and not only_moves(member.op.type)}
+    return {member for member in live if member not in skipped and (member.updated or not only_moves(member.op.type))}
 
 
 def _is_used_whole(parameter: Member, live: Sequence[Member]) -> bool:
@@ -51,13 +61,32 @@ def _is_used_whole(parameter: Member, live: Sequence[Member]) -> bool:
     )
 
 
-def needs_counts(member: Member) -> bool:
-    """Whether an explanation would quote this op's counts. They are taken only when its result is bad."""
+def counted_for(member: Member) -> Iterator[tuple[Member, Tensor, Detail]]:
+    """The tensors whose counts an explanation of this op would quote, each with the op that made it."""
+    if not _is_quoted(member) or not (results := float_outputs(member)):
+        return
+    tensors = [(member, result) for result in (results if op_kinds.is_entry(member.op.type) else results[:1])]
+    tensors += [(maker, maker.outputs[slot]) for maker, slot in member.inputs if slot < len(maker.outputs)]
+    for maker, tensor in tensors:
+        if tensor in float_outputs(maker) and maker.op.type not in op_kinds.BRANCHES | op_kinds.LOOPS:
+            # Zeros and signs explain only what an op with a domain makes of its inputs.
+            needs_signs = member.op.type in op_kinds.RISKY and maker is not member
+            yield maker, tensor, detail_for(tensor.site, Detail.ALL_COUNTS if needs_signs else Detail.BAD_COUNTS)
+
+
+def detail_for(site: Site, needed: Detail) -> Detail:
+    """Of a small tensor, everything is cheap."""
+    return Detail.FINITE_EXTREMES if is_small(site.shape) else needed
+
+
+def is_small(shape: Shape) -> bool:
+    return shape is not None and math.prod(_USUAL_LENGTH if n is None else n for n in shape) <= _FEW_ELEMENTS
+
+
+def _is_quoted(member: Member) -> bool:
     op = member.op
-    if member.node is None:
-        return member.graph.owner is None
     if op.type == "Cast":
-        return _size(member.outputs[0].site.dtype) < _size(member.inputs[0][0].source.outputs[0].dtype)
+        return _size(member.outputs[0].site.dtype) < _size(member.source.inputs[0].dtype)
     if op.type in op_kinds.DIVISIONS and member.inputs[1][0].op.type == "Const":
         return False
     is_quoted = op.type in op_kinds.RISKY or op.type in op_kinds.SOFTMAXES or op_kinds.is_entry(op.type)

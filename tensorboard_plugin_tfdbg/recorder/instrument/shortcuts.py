@@ -29,10 +29,8 @@ class Extremes(NamedTuple):
     exact: bool = True
 
 
-def derived_extremes(
-    nodes: Nodes, member: Member, site: Site, known: Mapping[Site, Extremes], under_xla: bool
-) -> Extremes | None:
-    op_type, dtype = member.op.type, site.dtype
+def derived_extremes(nodes: Nodes, member: Member, site: Site, known: Mapping[Site, Extremes]) -> Extremes | None:
+    op_type, dtype, under_xla = member.op.type, site.dtype, nodes.under_xla
     if dtype not in _EXACT_DTYPES or not site.shape or not all(site.shape):  # It must be sure to have elements.
         return None
 
@@ -72,6 +70,6 @@ def derived_extremes(
 
 
 def _extremes_of(member: Member, slot: int, known: Mapping[Site, Extremes]) -> Extremes | None:
-    while member.op.type in _REARRANGING:
+    while member.op.type in _REARRANGING and member.inputs:
         member, slot = member.inputs[0]
     return known.get(member.outputs[slot].site) if slot < len(member.outputs) else None
