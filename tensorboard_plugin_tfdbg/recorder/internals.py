@@ -333,8 +333,8 @@ def variable_shape(handle: Any) -> tuple[int | None, ...] | None:
 def scratch_variable(like: Any, value: Any) -> Any:
     """The handle of a variable that no creator or strategy knows of. It is freed with the handle."""
     with tf.device(like.device):
-        name, shape = context.anonymous_name(), tf.TensorShape(variable_shape(like))
-        handle = resource_variable_ops.eager_safe_variable_handle(value, shape, name, "scratch", False)
+        shape = tf.TensorShape(variable_shape(like))
+        handle = resource_variable_ops.eager_safe_variable_handle(value, shape, None, "scratch", False)
         tf.raw_ops.AssignVariableOp(resource=handle, value=value)
     return handle
 

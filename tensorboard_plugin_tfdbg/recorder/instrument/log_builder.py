@@ -39,7 +39,8 @@ class LogBuilder:
     def _read_updated(self, member: Member) -> list[Tensor]:
         """A fused update has no result to probe, so its variables are read after it."""
         tensors = []
-        for site, handle in zip(member.updated, member.node.input, strict=False):
+        for site, (holder, slot) in zip(member.updated, member.inputs, strict=False):
+            handle = holder.references[slot]
             self._nodes.device, after = site.device, f"^{member.node.name}"
             if member.op.type.startswith("Resource"):
                 tensors.append(Tensor(self._nodes.add("ReadVariableOp", handle, after, dtype=site.dtype), site))
