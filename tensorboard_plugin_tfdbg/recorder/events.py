@@ -46,6 +46,7 @@ class Event:
     counted: Mapping[str, Health] | None = None  # A call's arguments, by name, if it has NaN or Inf.
     overflowed: bool = False  # Some traces were lost.
     error: str | None = None  # The kind that a call raised, which left it without a log.
+    note: str | None = None  # Why its traces are fewer than they should be.
     taped: bool = False
     reads_batch: bool = False
     variable_names: dict[int, str] | None = None  # By handle id.

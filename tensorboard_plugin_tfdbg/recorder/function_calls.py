@@ -41,6 +41,7 @@ class Call:
         self._log: Any = None
         self._held: Sequence[Any] = ()
         self._error: str | None = None
+        self._note: str | None = None
 
     def run(self, own_callback: Callable[..., Any]) -> Any:
         """Gives the function's own results."""
@@ -108,7 +109,7 @@ class Call:
         name, copy, self._held = self._function.name.decode(), self.copy, ()
         event = eager_event(name, self._inputs, (), self._outputs or (), needs_values, copy.scratch if copy else ())
         event.begin, event.function, event.error = self._begin, function_name(name) or name, self._error
-        event.model = internals.first_variable(self._function, self._inputs)
+        event.note, event.model = self._note, internals.first_variable(self._function, self._inputs)
         if copy is not None:
             event.graph, event.layout, event.variable_names = copy.graph, copy.layout, copy.variable_names
             event.log, event.reads_batch = log, copy.reads_batches
@@ -134,16 +135,22 @@ class Call:
             with internals.without_op_callbacks(), internals.without_tape():
                 full, detailed = self._run_again(copy)
         except tf.errors.OpError as error:
-            name = self._function.graph.name
-            warn_once("rerun", f"{name} could not be run again to find the origin ({reason_of(error)}).")
-            return log
+            return self._left_at(log, f"failed ({reason_of(error)})")
         if rerun.can_switch and rerun.bad_calls >= _BAD_CALLS_BEFORE_SWITCH:
             rerun.full_calls_left = _HEALTHY_CALLS_BEFORE_RETURN
         assert copy.layout is not None
-        if not is_bad_log(detailed) and is_bad_log(log[copy.layout.index.positions]):  # It rounded differently.
-            return log
+        if not is_bad_log(detailed) and is_bad_log(log[copy.layout.index.positions]):
+            return self._left_at(log, "did not bring it back, as can happen if it depends on rounding")
         self.copy = full
         return detailed
+
+    def _left_at(self, log: Array, outcome: str) -> Array:
+        self._note = (
+            f"A call of {self._function.graph.name} had NaN or Inf. To run it again with every probe {outcome}. "
+            "So the origin may lie a few ops before the one that is named."
+        )
+        warn_once("rerun", self._note)
+        return log
 
     def _run_again(self, copy: Copy) -> tuple[Copy, Array]:
         rerun, inputs = copy.rerun, list(self._inputs)
