@@ -103,7 +103,7 @@ def supported(
         return list(findings), []
     whole_until, kept = _whole_until(navigator.recording, cut), list[Finding]()
     for finding in findings:
-        refs = [ref for hop in finding.path if (ref := parse_ref(hop.ref))]
+        refs = [ref for hop in finding.path if (ref := parse_ref(hop.ref)) and navigator.exists(ref)]
         if not finding.harmful or not refs or finding.cause == "origin_not_recorded":
             continue
         place = min(finding.phase == "backward", len(refs) - 1)  # A gradient's forward op comes first.

@@ -49,9 +49,9 @@ class RecordSink(abc.ABC):
 
     def flush(self, kinds: Sequence[str] = KINDS) -> None:
         for kind in kinds:
-            if records := self._pending[kind]:
+            if records := self._pending[kind][:]:  # Another thread may append meanwhile.
                 self._write(kind, b"".join(records))
-                records.clear()
+                del self._pending[kind][: len(records)]
 
     @abc.abstractmethod
     def _write(self, kind: str, records: bytes) -> None: ...

@@ -25,7 +25,16 @@ _REWRITTEN = (records.Header, records.EventDetails, records.Excerpt, Magnitudes,
 def lasting_records(recording: Recording) -> Iterator[Annotation]:
     if recording.annotations:
         decoded = map(records.decode, payloads_of(recording, records.KIND))
-        yield from (record for record in decoded if record and not isinstance(record, _REWRITTEN))
+        for record in decoded:
+            if isinstance(record, records.Libraries):
+                yield records.Libraries(_in_use(record.standard, recording), _in_use(record.packages, recording))
+            elif record and not isinstance(record, _REWRITTEN):
+                yield record
+
+
+def _in_use(folders: list[str], recording: Recording) -> list[str]:
+    """The others explain no frame, and may name a home that the anonymizer has not met."""
+    return [folder for folder in folders if any(source.path.startswith(folder) for source in recording.sources.files)]
 
 
 def histories(

@@ -1,15 +1,18 @@
 """Version 1 of the side file, spelled out, so that no later change can stop it from being read."""
 
 import struct
+import typing
+from pathlib import Path
 
 import msgspec
 import numpy as np
 import pytest
 
-from tensorboard_plugin_tfdbg.formats import annotations
+from tensorboard_plugin_tfdbg.formats import annotations, sizes
 
 HEALTH = {"finite": False, "dtype": "float32", "rank": 0, "shape": [], "size": 1, "nan": 1, "neg_inf": 0, "pos_inf": 0}
 ELEMENT = {"index": [1], "value": "NaN", "inputs": ["-1"], "rows": [1], "description": "At [1]."}
+POSITION = {"training_step": 3, "stage": "validation", "model": "net", "epoch": 1, "batch": 4, "iteration": 9}
 # fmt: off
 VERSION_1 = [
     {"type": "header", "failed": False, "version": 1, "recorder": "record"},
@@ -26,6 +29,14 @@ VERSION_1 = [
      "last_steps": [3], "log2_peaks": b"p", "bad_steps": b"b"},
     {"type": "replay", "step": 3, "kinds": "NaN", "reproduced": True, "variables": ["w"], "element": ELEMENT,
      "files": ["step-3/batch.npz"], "notes": ["A note."]},
+    {"type": "excerpt", "diagnosis": b"{}", "executions": 1, "traces": 2, "summary": "Part.", "job_diagnosis": b"{}",
+     "workers": 2},
+    {"type": "remark", "note": {"text": "A note.", "blind": True}},
+    {"type": "libraries", "standard": ["/usr/lib/python3.11"], "packages": ["/env/site-packages"]},
+    {"type": "reached", "time": 1.5, "position": POSITION, "model_id": 7, "trained": True, "fetched": ["loss:0"]},
+    {"type": "metrics", "by_handle_id": {7: "accuracy"}},
+    {"type": "finding", "time": 1.5, "model_ids": [7], "finding": b"{}"},
+    {"type": "checked", "steps": 3},
     {"type": "end", "time": 1.5},
 ]
 # fmt: on
@@ -43,6 +54,20 @@ def holds(whole, part):
 def test_every_field_is_read(record):
     decoded = annotations.decode(msgspec.msgpack.encode(record))
     assert holds(msgspec.msgpack.decode(annotations.encode(decoded)), record)
+
+
+def test_every_kind_is_spelled_out_here_and_documented():
+    kinds = {kind.__struct_config__.tag for kind in typing.get_args(annotations.Annotation)}
+    page = (Path(__file__).parents[2] / "docs" / "file-format.md").read_text(encoding="utf-8")
+    assert kinds == {record["type"] for record in VERSION_1}
+    assert [kind for kind in kinds if f"`{kind}`" not in page] == []
+
+
+def test_the_layout_of_the_sizes_file():
+    kinds = "metadata", "source_files", "stack_frames", "graphs", "annotations", "graph_execution_traces", "execution"
+    stated, payload = dict(zip(kinds, range(10, 17), strict=True)), struct.pack("<8Q", 1, *range(10, 17))
+    assert (sizes.decode(payload), sizes.encode(stated)) == (stated, payload)
+    assert sizes.decode(struct.pack("<8Q", 2, *range(7))) == sizes.decode(payload + b"later") == {}
 
 
 def test_the_layout_of_rows():

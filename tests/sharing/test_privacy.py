@@ -6,9 +6,10 @@ import struct
 import pytest
 
 from tensorboard_plugin_tfdbg.cli.main import main
+from tensorboard_plugin_tfdbg.formats import annotations
 from tensorboard_plugin_tfdbg.sharing.anonymity import Anonymizer
 
-from ..support.dumps import diagnose
+from ..support.dumps import copy_of, diagnose, file_of, payloads, rewrite
 from .comparing import all_bytes, share
 
 HOST, VALUE = "gpu-box7.corp.example", 31337.25
@@ -81,6 +82,31 @@ def test_a_note_that_names_a_file_loses_the_host(dump, tmp_path, capsys):
         (tmp_path / file.name).write_bytes(file.read_bytes() + b"damage" * 9 * (file.suffix == ".execution"))
     (run,) = json.loads(output_of("--json", tmp_path, tmp_path, capsys, "--anonymize"))["runs"]
     assert any(".host-1.execution is damaged" in note for note in run["notes"])
+
+
+def test_the_side_files_own_records_are_anonymized(record, tmp_path, capsys):
+    program = f"""
+        import socket, sys, keras, numpy as np, tensorboard_plugin_tfdbg as tfdbg
+
+        socket.gethostname = lambda: "{HOST}"
+        tfdbg.record(sys.argv[1])
+        model = keras.Sequential([keras.layers.Dense(1)], name="on_" + socket.gethostname().partition(".")[0])
+        model.compile("sgd", "mse", metrics=[keras.metrics.MeanAbsoluteError(model.name)])
+        model.fit(np.full([2, 1], np.nan), np.ones([2, 1]), verbose=0)
+    """
+    dump = copy_of(record.program(program, None), tmp_path / "logs")
+    path, unused = file_of(dump, "annotations"), "/data/roberta/.local/lib/python3.11/site-packages"
+    written = list(map(annotations.decode, payloads(path)))
+    (libraries,) = (one for one in written if isinstance(one, annotations.Libraries))
+    libraries.packages.append(unused)
+    remark = annotations.Remark(annotations.Note(f"{HOST} has no /home/alicia/data."))
+    rewrite(path, map(annotations.encode, [*written, remark]))
+    assert b"on_gpu-box7" in output_of("pack", dump, tmp_path, capsys)
+    for command in ("pack", "report"):
+        output = output_of(command, dump, tmp_path, capsys, "--anonymize")
+        assert [secret for secret in (*SECRETS["--anonymize"], b"roberta") if secret in output] == []
+    shared = diagnose(share("pack", dump, tmp_path / "run.zip", "--anonymize"))
+    assert (shared.findings[0].model, shared.notes) == ("on_host-1", ("host-1 has no ~/data.",))
 
 
 def test_the_command_says_what_it_includes(record, tmp_path, capsys):

@@ -2,10 +2,12 @@
 
 import itertools
 import random
+import shutil
 
 import pytest
 
 import tensorboard_plugin_tfdbg as tfdbg
+from tensorboard_plugin_tfdbg.cli.main import main
 from tensorboard_plugin_tfdbg.formats.file_set import DUMP_KINDS, KINDS
 
 from ..support.cases import SOURCES
@@ -113,6 +115,18 @@ def test_a_copy_that_catches_up_is_whole_again(record, tmp_path):
     assert run.diagnose().verdict == "unknown"
     path.write_bytes(file_of(dump, "graphs").read_bytes())
     assert run.diagnose() == diagnose(dump)
+
+
+def test_a_pack_that_was_unzipped_names_its_cut_files(record, tmp_path):
+    assert main(["pack", str(record.own(SOURCES["log_zero"])), "-o", str(tmp_path / "pack.zip")]) == 0
+    for name in ("whole", "cut"):
+        shutil.unpack_archive(tmp_path / "pack.zip", tmp_path / name)
+    whole = diagnose(tmp_path / "whole")
+    assert whole.notes == ()
+    all_sizes = cuts(tmp_path / "whole", KINDS, random.Random(0), rounds=1)
+    for sizes, diagnosis in diagnoses_of_cuts(tmp_path / "whole", tmp_path / "cut", all_sizes):
+        assert all(is_named(tmp_path / "whole", kind, diagnosis) for kind in sizes), sizes
+        assert diagnosis.verdict in ("harmful", "unknown") and not invented(diagnosis, whole), sizes
 
 
 def test_a_block_that_tensorflow_has_yet_to_finish_is_only_a_note(record, tmp_path):
