@@ -18,7 +18,7 @@ class Element(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Replay(msgspec.Struct, tag="replay"):
-    """This run is the guard's replay of a step that failed."""
+    """A step failed. Its replay is the events since the last such record."""
 
     step: int
     kinds: str  # What it left behind, such as "NaN".
@@ -27,13 +27,17 @@ class Replay(msgspec.Struct, tag="replay"):
     element: Element | None = None
     files: list[str] = []  # Relative to the run's folder.
     notes: list[str] = []
-    position: Position | None = None
+    position: Position | None = None  # Of `step`.
+    until: float | None = None  # The time of its last event. Without it, the whole run is this replay.
+    was_replayed: bool = True  # Or there was no snapshot to begin from.
 
 
 class Checked(msgspec.Struct, tag="checked"):
     """The guard has checked the results and the variables of so many steps. The latest record counts."""
 
     steps: int
+    other_steps: int = 0  # That trained nothing, such as those of validation.
+    tolerated: bool = False  # Some held NaN or Inf that did no harm.
 
 
 GuardRecord = Replay | Checked

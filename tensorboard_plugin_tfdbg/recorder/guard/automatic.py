@@ -1,116 +1,232 @@
-"""`tfdbg run --guard`: guards every Keras `fit`, and every function that writes variables."""
+"""`tfdbg run --guard`: guards every Keras loop, every function that writes variables, and eager training loops."""
 
 from __future__ import annotations
 
-import atexit
 import functools
-import inspect
+import itertools
+import os
 import threading
+import weakref
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from types import ModuleType
 from typing import Any
 
+from ...exits import at_exit
 from ...import_hook import when_imported
 from .. import hooks, internals
-from ..call_sites import current_site
-from ..events import Watcher
+from ..call_sites import CallSite, current_site
+from ..instrument.selection import FLOATS
 from ..internals import Function, tf
-from ..messages import warn_once
+from ..messages import reason_of, show
 from ..patches import Patch
-from .errors import refusal
+from . import limits, tracking
+from .eager_loop import EagerLoop
+from .errors import NonFiniteError
 from .guardian import Guardian, Settings
+from .internals import attachments_of, tape_patches
 from .journal import Step
+from .keras_steps import KerasGuard
+from .run import end_runs, other_folders, run_in
+from .state import State
 
-_EAGER_UPDATES = 100  # So many with no guarded step, and the program is training eagerly.
+_CALLBACK_LISTS = ("keras.src.callbacks.callback_list", "keras.src.callbacks", "tf_keras.src.callbacks")
+_SET_UP = ("initialize_variables", "__traced_restore", "tf_function_restore")
+_PREDICTING = ("predict", "predict_on_batch")
+_NOT_ONLY_IN_TRAINING = ("AssignVariableOp", "AssignAddVariableOp")  # Metrics and schedules use them too.
 
 
-class AutomaticGuard(Watcher):
-    def __init__(self, folder: str, settings: Settings, on_stop: Callable[[], None]) -> None:
-        self._folder, self._settings, self._on_stop = folder, settings, on_stop
-        self._guardians = threading.local()  # Threads train apart, each with its own snapshots.
-        self._callback: Any = None
-        self._calls: Counter[object] = Counter()
-        self._eager_updates = 0
-        self._has_guarded = False
-        hooks.watch(self)
-        internals.eager_call_patch(self._on_call).apply()
-        internals.session_patch(_refuse_session).apply()
-        when_imported("keras.src.models.model", self._patch_fit)
-        atexit.register(self._say_if_idle)
+class AutomaticGuard:
+    def __init__(
+        self,
+        folder: str,
+        settings: Settings,
+        on_stop: Callable[[], None],
+        may_idle: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """`may_idle`: whether it is no surprise, at the end, that this process trained nothing."""
+        self._folder, self._settings, self._on_stop, self._may_idle = folder, settings, on_stop, may_idle
+        self._process, self._keras = os.getpid(), KerasGuard(folder, settings)
+        self._guardians: weakref.WeakValueDictionary[Hashable, Guardian] = weakref.WeakValueDictionary()
+        self._steps: Counter[Hashable] = Counter()
+        self._thread = threading.local()
+        self._has_steps = False
+        run_in(folder).open()
+        tracking.follow(self)
+        for patch in (internals.session_patch(self._on_session), *tape_patches(self._on_tape, self._on_gradient)):
+            patch.apply()
+        for name in _CALLBACK_LISTS:
+            when_imported(name, self._patch_callbacks)
+        self._first_loop = self._loop()
+        self._first_loop.listen()
+        at_exit(self._end)
 
-    def before_call(self, function: Function, inputs: Sequence[Any]) -> None:
-        """Calls are taken over earlier, by `_on_call`."""
+    @property
+    def _is_active(self) -> bool:
+        """Not in a forked process, nor in what another guard runs."""
+        return self._process == os.getpid() and not hooks.is_inside_guard()
 
-    def after_op(self, op_type: str, inputs: Sequence[Any]) -> None:
-        if not self._has_guarded and op_type.startswith(("AssignSub", "AssignAdd", "ResourceApply")):
-            self._eager_updates += 1
-            if self._eager_updates == _EAGER_UPDATES:
-                self._say_if_idle()
+    def before_step(self) -> None:
+        self._has_steps = True
+        self._pause_loops()
 
-    def _say_if_idle(self) -> None:
-        if not self._has_guarded:
-            warn_once(
-                "guard",
-                "Nothing has been guarded: --guard needs a Keras fit, or a tf.function that updates variables. Wrap an "
-                "eager step in tfdbg.guard, or record it with tfdbg.record(logdir) or tfdbg run without --guard.",
+    def _pause_loops(self) -> None:
+        if (loop := getattr(self._thread, "loop", None)) is not None:
+            loop.pause()
+        if not self._first_loop.is_training:
+            self._first_loop.pause()
+
+    def _stop(self) -> None:
+        end_runs()
+        self._on_stop()
+
+    def _end(self) -> None:
+        if self._process != os.getpid():
+            return
+        self._on_stop, run = lambda: None, run_in(self._folder)
+        try:
+            self._pause_loops()
+        except NonFiniteError as error:
+            show(["", str(error), ""])
+        for folder in other_folders(self._folder):
+            run.say_unguarded(f"Some steps were checked by the program's own guard, whose verdict is in {folder}.")
+        if run.is_empty and not self._may_idle():
+            run.say_unguarded(
+                "Nothing has been guarded: no Keras fit, tf.function or eager loop updated a variable of TensorFlow's. "
+                "To record other TensorFlow code, use tfdbg run without --guard."
             )
+        run.end()
 
-    def _on_call(self, function: Function, inputs: Sequence[Any], call: Callable[..., Any]) -> Any:
-        resources = internals.resources_of(function)
-        if not any(resources.written) or internals.is_taping() or hooks.is_inside_guard():
+    # Functions.
+
+    def on_call(self, function: Function, inputs: Sequence[Any], call: Callable[..., Any]) -> Any:
+        try:
+            found = self._step_for(function, inputs, call)
+        except NonFiniteError:
+            raise
+        except Exception as error:
+            found = None
+            run_in(self._folder).say_unguarded(limits.unguarded(f"{function.graph.name} ({reason_of(error)})"))
+        if found is None:
             return call(*inputs)
-        site = current_site()
-        is_left_to_fit = self._callback is not None and site.keras_method not in (None, "train_on_batch")
-        if is_left_to_fit or site.in_optimizer or not self._updates(function, inputs):
-            return call(*inputs)
-        if not hasattr(self._guardians, "own"):
-            self._guardians.own = Guardian(self._folder, self._settings)
-        guardian, name = self._guardians.own, (function.graph.name, internals.first_variable(function, inputs))
-        names = internals.argument_names(function)
-        batch = {key: value for key, value in zip(names, inputs, strict=False) if value.dtype != tf.resource}
-        self._has_guarded = True
-        self._calls[name] += 1
-        results = guardian.run(Step(self._calls[name] - 1, batch, functools.partial(_call, call, names, inputs)))
-        if guardian.has_stopped:
-            self._on_stop()
+        guardian, step, counted_as = found
+        try:
+            results = guardian.run(step)
+        finally:
+            self._steps[counted_as] += step.count
+        if guardian.reaction.has_stopped:
+            self._stop()
         return results
 
-    @staticmethod
-    def _updates(function: Function, inputs: Sequence[Any]) -> bool:
-        """Unlike one that reads a table or saves a checkpoint, or gives variables their first values."""
-        is_set_up = function.graph.name in ("initialize_variables", "__traced_restore", "tf_function_restore")
-        resources = internals.resources_of(function)
-        written = (inputs[position] for position, is_written in zip(*resources[:2], strict=True) if is_written)
-        return not is_set_up and any(map(internals.variable_dtype, written))
+    def _step_for(
+        self, function: Function, inputs: Sequence[Any], call: Callable[..., Any]
+    ) -> tuple[Guardian, Step, Hashable] | None:
+        """None for a call that is no step of its own."""
+        resources, site = internals.resources_of(function), current_site()
+        handles = (inputs[position] for position in itertools.compress(resources.positions, resources.written))
+        written = [handle for handle in handles if internals.variable_dtype(handle)]
+        if site.keras_method in _PREDICTING:
+            if not self._loop().is_training:
+                self._pause_loops()
+            return None
+        if not written or function.graph.name in _SET_UP or internals.is_taping():
+            return None
+        if site.in_optimizer:
+            self._loop().start()
+        if site.in_optimizer or self._loop().takes_call(function):
+            return None
+        ids = frozenset(map(internals.tensor_id, written))
+        guardian = self._guardian_for(function, written, (function.graph.name, ids, threading.get_ident()))
+        names = internals.argument_names(function)
+        batch = {name: value for name, value in zip(names, inputs, strict=False) if value.dtype != tf.resource}
+        given = [weakref.ref(one) if one.dtype == tf.resource else name for name, one in zip(names, inputs, strict=False)]
+        counted_as = function.graph.name, min(ids)
+        run = functools.partial(_call, call, given, inputs[len(names) :])
+        return guardian, Step(self._steps[counted_as], batch, run), counted_as
 
-    def _patch_fit(self, module: ModuleType) -> None:
-        Patch(module.Model, "fit", self._fit).apply()
+    def _guardian_for(self, function: Function, written: list[Any], key: Hashable) -> Guardian:
+        """It lives as long as some trace of the function does, and the variables that it was given."""
+        owned = attachments_of(function)
+        if key not in owned:
+            if (guardian := self._guardians.get(key)) is None:
+                guardian = self._guardians[key] = Guardian(self._folder, self._settings)
+                guardian.stand_down(limits.obstacle_on({handle.device for handle in written}))
+            newest = max(written, key=internals.tensor_id)
+            owned[key] = guardian, weakref.ref(newest, lambda _: owned.pop(key, None))
+        return owned[key][0]  # type: ignore[no-any-return]
 
-    def _fit(self, fit: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        from .keras_callback import GuardCallback
+    # Eager loops.
 
-        self._has_guarded = True
-        self._callback = self._callback or GuardCallback(self._folder, **vars(self._settings))
-        arguments = inspect.signature(fit).bind(*args, **kwargs)
-        given: Any = arguments.arguments.get("callbacks")
-        callbacks = getattr(given, "callbacks", None) or tf.nest.flatten(given or [])
-        if not any(isinstance(callback, GuardCallback) for callback in callbacks):
-            if hasattr(given, "callbacks"):  # A CallbackList, which Keras takes as it is.
-                given.callbacks.append(self._callback)
-                self._callback.set_model(args[0])
-            else:
-                arguments.arguments["callbacks"] = [*callbacks, self._callback]
-        history = fit(*arguments.args, **arguments.kwargs)
-        if self._callback._guardian.has_stopped:
-            self._on_stop()
-        return history
+    def _loop(self) -> EagerLoop:
+        if not hasattr(self._thread, "loop"):
+            self._thread.loop = EagerLoop(self._folder, self._settings, self._stop)
+        return self._thread.loop  # type: ignore[no-any-return]
+
+    def _heard_loop(self) -> EagerLoop | None:
+        """A replica's thread is part of the loop that runs its strategy."""
+        if internals.is_replica_thread(threading.current_thread()):
+            return next((one for one in hooks.listeners() if isinstance(one, EagerLoop)), None)
+        return getattr(self._thread, "loop", None)
+
+    def loop_state(self) -> State | None:
+        loop = self._heard_loop()
+        return loop.state if loop is not None and loop.is_training else None
+
+    def after_write(self, op_type: str, handle: Any, site: CallSite, is_repeat: bool) -> None:
+        is_update = op_type not in _NOT_ONLY_IN_TRAINING or (is_repeat and not self._has_steps)
+        if is_update and site.keras_method is None and internals.variable_dtype(handle) in FLOATS:
+            (self._heard_loop() or self._loop()).start(handle)
+
+    def _on_tape(self) -> None:
+        if self._is_active:
+            (self._heard_loop() or self._loop()).on_tape()
+
+    def _on_gradient(self, targets: Sequence[Any]) -> None:
+        if self._is_active and (loop := self._heard_loop()) is not None:
+            loop.on_gradient(targets)
+
+    # Keras, and sessions.
+
+    def _patch_callbacks(self, module: ModuleType) -> None:
+        """Their list, and not `fit`, so that the program's callbacks and the stack of Keras's warnings stay its own."""
+        kind = vars(module).get("CallbackList")
+        if kind is not None and kind.__module__ == module.__name__:
+            for mode in ("train", "test"):
+                Patch(kind, f"on_{mode}_begin", self._on_keras_begin).apply()
+                Patch(kind, f"on_{mode}_batch_begin", self._on_keras_batch).apply()
+                Patch(kind, f"on_{mode}_end", self._on_keras_end).apply()
+
+    def _on_keras_begin(self, original: Callable[..., None], *args: Any, **kwargs: Any) -> None:
+        if self._is_active:
+            self.before_step()
+            self._keras.begin()
+        original(*args, **kwargs)
+
+    def _on_keras_batch(self, original: Callable[..., None], callbacks: Any, batch: int, *args: Any, **kwargs: Any) -> None:
+        original(callbacks, batch, *args, **kwargs)
+        if self._is_active:
+            self._keras.before_batch(batch)
+
+    def _on_keras_end(self, original: Callable[..., None], *args: Any, **kwargs: Any) -> None:
+        original(*args, **kwargs)
+        if self._is_active and self._keras.end():
+            self._stop()
+
+    def _on_session(self, session: Any, targets: Any, fetches: Any, fed: Any, run: Callable[..., Any]) -> Any:
+        if self._is_active:
+            self._pause_loops()
+            run_in(self._folder).say_unguarded(limits.unguarded("a TF1 session"))
+        return run(targets, fetches, True)
 
 
-def _call(call: Callable[..., Any], names: Sequence[str], inputs: Sequence[Any], batch: dict[str, Any]) -> Any:
-    """The inputs that are no part of the batch are variables and captured tensors."""
-    return call(*(batch.get(name, value) for name, value in zip(names, inputs, strict=False)), *inputs[len(names) :])
+def _call(call: Callable[..., Any], given: Sequence[Any], captured: Sequence[Any], batch: dict[str, Any]) -> Any:
+    """An argument is the name of a part of the batch, or a weak reference to a resource."""
+    return call(*(batch[one] if isinstance(one, str) else _resource(one()) for one in given), *captured)
 
 
-def _refuse_session(*arguments: Any) -> None:
-    raise refusal("it runs a TF1 session")
+def _resource(handle: Any) -> Any:
+    """One that is gone was an iterator, whose elements a replay gets from elsewhere."""
+    if handle is not None:
+        return handle
+    with hooks.heard_only_by():
+        return tf.raw_ops.AnonymousIteratorV3(output_types=[tf.float32], output_shapes=[None])

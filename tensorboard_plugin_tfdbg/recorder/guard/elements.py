@@ -18,7 +18,7 @@ from .. import hooks
 from ..events import Event, Listener
 from ..internals import tf
 from .journal import Step
-from .keepsakes import named_arrays
+from .saved_failure import named_arrays
 from .state import State
 from .taps import Tapping
 
@@ -34,20 +34,21 @@ class Scene:
         navigator: Navigator,
         finding: Finding,
         step: Step,
+        batch: dict[str, Any],
         events: Sequence[Event],
         rewind: Callable[[], None],
         state: State,
     ) -> None:
         """`events` are those of the failing step as it was recorded. `rewind` restores the state before it."""
         self._navigator, self._finding, self._step = navigator, finding, step
-        self._events, self._rewind, self._state = events, rewind, state
+        self._batch, self._events, self._rewind, self._state = batch, events, rewind, state
         self.notes: list[str] = []
 
     def examine(self, room: int) -> tuple[dict[str, Array], Element | None]:
-        finding, batch = self._finding, dict(named_arrays(self._step.batch))
+        finding, batch = self._finding, dict(named_arrays(self._batch))
         if finding.phase == "input":
-            return {}, _in_batch(batch)
-        if finding.step != self._step.number:
+            return {}, element_in_batch(batch)
+        if finding.step is None or finding.step < self._step.number:
             self.notes.append("The origin lies in an earlier step, so its values were not kept.")
             return {}, None
         born = next(hop for hop in finding.path if "origin" in (hop.remark or "") or "first seen" in (hop.remark or ""))
@@ -99,7 +100,7 @@ class Scene:
         return rows if again is not None and _bad_rows(again) == sorted((row + 1) % length for row in rows) else None
 
 
-def _in_batch(batch: dict[str, Array]) -> Element | None:
+def element_in_batch(batch: dict[str, Array]) -> Element | None:
     bad = {name: array for name, array in batch.items() if _bad(array).any()}
     # A mask holds Inf in every batch.
     name = min(bad, key=lambda name: not np.isnan(bad[name]).any(), default=None)

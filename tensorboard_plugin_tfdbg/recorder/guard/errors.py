@@ -18,9 +18,3 @@ class NonFiniteError(FloatingPointError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (str(self), self.step, self.diagnosis, self.folder)
-
-
-def refusal(reason: str) -> ValueError:
-    return ValueError(
-        f"The guard cannot replay this: {reason}. Record it with tfdbg.record(logdir), or tfdbg run without --guard."
-    )

@@ -11,14 +11,17 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from .. import internals
+from .. import hooks, internals
 from ..internals import tf
-from .errors import refusal
-from .guardian import DEFAULT_LIMIT, Guardian, OnFailure, Settings, refuse_unless_local
-from .journal import Step
-from .state import READS_ITERATOR
+from ..output.folders import resolved
+from . import limits
+from .guardian import DISK_LIMIT, Guardian, Settings
+from .internals import converted_as_its_caller, never_converted, without_pipeline
+from .journal import Remembering, Step
+from .reaction import OnFailure
+from .run import run_in
 
-_ITERATORS = (collections.abc.Iterator, tf.data.Iterator, tf.distribute.DistributedIterator)
+_ITERATORS = (tf.data.Iterator, tf.distribute.DistributedIterator)
 
 
 def guard(
@@ -28,59 +31,96 @@ def guard(
     on_failure: OnFailure = "raise",
     max_skips: int = 3,
     snapshot_every: int = 100,
-    memory_limit: int = DEFAULT_LIMIT,
-    disk_limit: int = DEFAULT_LIMIT,
+    memory_limit: int | None = None,
+    disk_limit: int = DISK_LIMIT,
 ) -> GuardedStep:
     """Wraps a training step. If it leaves NaN or Inf in its results or variables, it is replayed and explained."""
     if not callable(step_fn):
         raise ValueError(f"guard expects a step function, but got {step_fn!r}.")
-    settings = Settings(on_failure, max_skips, snapshot_every, memory_limit, disk_limit)
-    if not tf.compat.v1.executing_eagerly_outside_functions():
-        raise refusal("it is a TF1 graph program")
-    refuse_unless_local(tf.distribute.get_strategy())
-    return GuardedStep(step_fn, Guardian(logdir, settings))
+    return GuardedStep(step_fn, resolved(logdir), Settings(on_failure, max_skips, snapshot_every, memory_limit, disk_limit))
+
+
+class _ThreadsGuard(threading.local):
+    """Threads that call one step function train apart, so each has its own snapshots and its own count."""
+
+    guardian: Guardian | None = None
+    steps = 0
+    last_results: Any = None
 
 
 class GuardedStep:
     """Call it as you would the step function."""
 
-    def __init__(self, step_fn: Callable[..., Any], guardian: Guardian) -> None:
+    def __init__(self, step_fn: Callable[..., Any], folder: str, settings: Settings) -> None:
         functools.update_wrapper(self, step_fn, updated=())
-        self._step_fn, self._guardian = step_fn, guardian
-        self._steps = 0
-        self._last_results: Any = None
+        self._step_fn, self._folder, self._settings = step_fn, folder, settings
+        self._reaction, self._own = settings.reaction(), _ThreadsGuard()
+        self._is_eager = not hasattr(step_fn, "get_concrete_function")
+        self._obstacle = limits.obstacle_in(tf.distribute.get_strategy())
         try:
             parameters = list(inspect.signature(step_fn).parameters.values())
         except (TypeError, ValueError):
             parameters = []
         self._names = [one.name for one in parameters if one.kind in (one.POSITIONAL_ONLY, one.POSITIONAL_OR_KEYWORD)]
+        run_in(folder).try_folder()
+        self._guardian()
 
     @property
     def stopped(self) -> bool:
         """With `on_failure="stop"`: a step has failed. Further calls do nothing, and return its results."""
-        return self._guardian.has_stopped
+        return self._reaction.has_stopped
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         """So that it can stand in for a method."""
         return self if instance is None else types.MethodType(self, instance)
 
-    @tf.autograph.experimental.do_not_convert  # type: ignore[untyped-decorator]
+    @never_converted
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if self.stopped:
-            return self._last_results
+            return self._own.last_results
         if not tf.executing_eagerly() or internals.is_replica_thread(threading.current_thread()):
-            raise refusal("the guarded step is called inside a tf.function or strategy.run, so guard the outer call")
+            return self._call_unguarded(args, kwargs)
+        guardian, own = self._guardian(), self._own
+        if not own.steps and self._is_eager:
+            guardian.expect_eager_steps()
         names = [*self._names[: len(args)], *(f"argument_{i}" for i in range(len(self._names), len(args)))]
         batch = {**dict(zip(names, args, strict=True)), **kwargs}
-        if any(isinstance(leaf, _ITERATORS) for leaf in tf.nest.flatten(batch)):
-            raise refusal(READS_ITERATOR)
-        if not self._steps and not hasattr(self._step_fn, "get_concrete_function"):
-            self._guardian.adopt_all_variables()
-        run = functools.partial(_call, self._step_fn, names, list(kwargs))
-        self._steps += 1
-        results = self._guardian.run(Step(self._steps - 1, batch, run))
-        self._last_results = results if self.stopped else None
+        if self._is_eager:
+            batch = {name: Remembering(value) if _is_python_iterator(value) else value for name, value in batch.items()}
+        step = Step(own.steps, batch, functools.partial(_call, self._step_fn, names, list(kwargs)))
+        try:
+            results = guardian.run(step)
+        finally:
+            own.steps += step.count
+        _let_go_of_pipelines(step)
+        own.last_results = results if self.stopped else None
         return results
+
+    def _guardian(self) -> Guardian:
+        if self._own.guardian is None:
+            self._own.guardian = Guardian(self._folder, self._settings, self._reaction)
+            self._own.guardian.stand_down(self._obstacle)
+        return self._own.guardian
+
+    def _call_unguarded(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if not tf.compat.v1.executing_eagerly_outside_functions():
+            obstacle = limits.unguarded("a TF1 graph")
+        else:
+            obstacle = limits.unguarded("a step inside a tf.function or strategy.run", "Guard the outer call instead.")
+        run_in(self._folder).say_unguarded(obstacle)
+        return converted_as_its_caller(self._step_fn)(*args, **kwargs)
+
+
+def _is_python_iterator(value: Any) -> bool:
+    return isinstance(value, collections.abc.Iterator) and not isinstance(value, _ITERATORS)
+
+
+def _let_go_of_pipelines(step: Step) -> None:
+    """A replay is given the elements that were kept, so an iterator of an earlier epoch can be freed."""
+    if step.elements:
+        with hooks.heard_only_by():
+            idle = {name: without_pipeline(one) for name, one in step.batch.items() if isinstance(one, tf.data.Iterator)}
+        step.batch = {**step.batch, **idle}
 
 
 def _call(step_fn: Callable[..., Any], positional: list[str], keywords: list[str], batch: dict[str, Any]) -> Any:

@@ -1,213 +1,170 @@
-"""Runs the steps since a snapshot again, under the recorder, and writes what it learns as a run."""
+"""Runs the steps since a snapshot again, under the recorder, to find where a failure came from."""
 
 from __future__ import annotations
 
-import contextlib
-import os
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from ...cli.terminal import plain, shell_quoted
-from ...cli.text import describe
-from ...diagnosis.diagnoser import Diagnoser
-from ...diagnosis.evidence import kinds_in
-from ...diagnosis.replays import without_origin
 from ...diagnosis.results import Diagnosis
-from ...formats import annotations as side_file
-from ...formats import guarding
 from ...formats.health import NAN
-from ...formats.messages import Mode
-from ...store.reader import RunReader
-from .. import hooks, provenance
-from ..events import Event, Listener
-from ..history import History
-from ..messages import reason_of
-from ..output.dump import Dump
-from ..window import Window
+from ...formats.progress import Position
+from .. import hooks
+from ..call_sites import CallSite
+from ..events import Event
+from .check import Check, Marks
 from .elements import Scene
 from .journal import Journal, Step
-from .keepsakes import Keepsakes
-from .marks import Marks, marks_of
-from .state import State
+from .report import FailureReport, first_harm
+from .state import State, Values
+from .transcript import Transcript
 
 _WHY_NOT = "Stateful random ops, py_function, Python state and nondeterministic kernels can make a replay differ."
+_SPOILED_READ = 100
 
 
 class Failure(NamedTuple):
     step: Step
     marks: Marks
     tolerated: Marks
+    before: Values | None  # The variables as they truly were before the step, if they were kept.
+    from_pipelines: Sequence[Event]
+    bad_at_first: dict[int, CallSite | None]  # Variables that were found holding NaN, and where they were assigned.
 
-
-class Outcome(NamedTuple):
-    diagnosis: Diagnosis
-    folder: str | None
-    lines: list[str]
-
-
-class _Scribe(Listener):
-    """Keeps the last steps, as `tfdbg.record` does, under the numbers that it is told."""
-
-    def __init__(self, dump: Dump) -> None:
-        self.history, self.window = History(), Window(dump)
-        self.step = self.cycle = 0
-        self.events_of_step: list[Event] = []
-
-    def begin(self, step: Step) -> None:
-        self.step, self.cycle, self.events_of_step = step.number, self.cycle + 1, []
-
-    def hear(self, event: Event) -> None:
-        self.history.add(event, self.step, self.cycle)
-        self.window.add(event, self.step, self.cycle)
-        self.events_of_step.append(event)
-
-    def fail(self, error: Exception) -> None:
-        raise error
-
-    def abandon(self) -> None:
-        """It does not outlast the replay."""
+    @property
+    def has_nan(self) -> bool:
+        return any(mark.kind == NAN for mark in self.marks)
 
 
 class Replay:
-    def __init__(self, folder: str, state: State, journal: Journal, failure: Failure, limit: int, model: Any) -> None:
-        self._folder, self._state, self._journal, self._failure = folder, state, journal, failure
-        self._keepsakes = Keepsakes(folder, failure.step.number, limit)
-        self._model = model
-        *self._earlier, self._step = journal.steps
-        kinds = sum({mark.kind for mark in failure.marks})
-        self._report = guarding.Replay(self._step.number, kinds_in(kinds))
-        self._before_changes = self._last_good = journal.latest_snapshot[1]
-        self._dump: Dump | None = None
-        self._reader: RunReader | None = None
-        self._diagnoser = Diagnoser()
+    def __init__(self, report: FailureReport, state: State, check: Check, journal: Journal, failure: Failure) -> None:
+        self._report, self._state, self._check, self._journal, self._failure = report, state, check, journal, failure
+        *self._recent, self._step = journal.latest_steps
+        self._before_changes: Values | None = None
+        self._events: list[Event] = []  # Of the failing step.
+        self._failing_element: int | None = None  # Of a call that loops over an iterator, and cannot be split.
+        self.last_good = journal.latest_snapshot
+        self.parts_before: list[Step] = []  # Of a call that took several steps, those around the one that failed.
+        self.parts_after: list[Step] = []
 
-    def investigate(self, from_pipelines: Sequence[Event], *, keep_last_good: bool) -> Outcome | None:
-        """None if the values were meant. Whatever happens, the variables are left as they were, or as last good."""
-        final = self._state.read()
+    def investigate(self) -> bool:
+        """True if the values were meant. Whatever happens, the variables are left as they were."""
+        report, final = self._report, self._state.snapshot()
         try:
-            names = provenance.names_of_live_variables()
-            spoiled = sorted({mark.key for mark in self._failure.marks if mark.place == "variable"})
-            self._report.variables = [names.get(key, "(unnamed)") for key in spoiled]
-            with self._noting("The state before the failing step could not be rebuilt"):
+            # Only instrumented copies run for this, whose random ops leave the state of the program's alone.
+            if not self._failure.has_nan:
+                with report.noting("The replay failed"):
+                    marks, diagnosis = self._record()
+                    if marks >= self._failure.marks and diagnosis.verdict == "harmless":
+                        return True
+            with report.noting("The state before the failing step could not be rebuilt"):
                 self._rebuild_last_good()
-            with self._noting("The replay failed"):
-                if self._is_harmless(self._record(from_pipelines, names, spoiled)):
-                    self._discard()
-                    return None
-            with self._noting("The batch and the weights could not be saved"):
-                self._keepsakes.save_batch(self._step.batch)
-                self._state.assign(self._last_good)
-                self._keepsakes.save_weights(self._last_good, names, self._model)
-            if keep_last_good:
-                final = self._last_good
-            return self._conclude()
+                self._narrow()
+            with report.noting("The replay failed"):
+                self._explain(*self._record())
+            report.save_batch(self._step.whole_batch(self._failing_element))
+            self._state.assign(self.last_good)
+            report.locate(set(self._state.variables))
+            report.save_weights(self.last_good)
+            return False
         finally:
             self._state.assign(final)
 
-    @contextlib.contextmanager
-    def _noting(self, loss: str) -> Iterator[None]:
-        """Nothing that goes wrong here may hide the failure itself."""
-        try:
-            yield
-        except Exception as error:
-            self._report.notes.append(f"{loss} ({reason_of(error)}).")
+    def _new_marks(self, results: Any = None) -> Marks:
+        return self._check(results).marks - self._failure.tolerated
 
     def _rebuild_last_good(self) -> None:
         """Without probes, which can change the rounding, and over many steps the course of training."""
-        state, (first, _) = self._state, self._journal.latest_snapshot
-        steps = [step for step in self._earlier if step.number >= first]
-        fallback = f"The last good weights are those from before step {first:,}."
-        self._report.notes.append(fallback)
-        state.assign(self._last_good)
-        for step in steps:
+        state, notes, true = self._state, self._report.record.notes, self._failure.before
+        if true is not None:
+            state.assign(true)
+            if not self._new_marks():
+                self._before_changes = self.last_good = true
+                return
+        fallback = f"The last good weights are those from before step {self._journal.latest_steps[0].number:,}."
+        notes.append(fallback)
+        state.assign(self._journal.latest_snapshot)
+        for step in self._recent:
             state.assign(step.changes)
             step.run_again()
-        totals, bad_variables = state.check()
-        if steps and marks_of(None, bad_variables) - self._failure.tolerated:
+        reading = self._check()
+        if self._recent and reading.marks - self._failure.tolerated:
             return
-        self._report.notes.remove(fallback)
-        self._before_changes = state.read()
+        notes.remove(fallback)
+        self._before_changes = state.snapshot()
         state.assign(self._step.changes)
         # What was assigned from outside may be the very fault.
-        is_good = not marks_of(None, state.check()[1]) - self._failure.tolerated
-        self._last_good = state.read() if is_good else self._before_changes
-        expected = steps[-1].totals if steps else None
-        if expected is not None and len(expected) == len(totals) and not np.array_equal(totals, expected, True):
-            self._report.notes.append(f"The replayed weights differ from those of the run itself. {_WHY_NOT}")
+        self.last_good = self._before_changes if self._new_marks() else state.snapshot()
+        if self._recent and reading.differs_from(self._recent[-1].reading):
+            notes.append(f"The replayed weights differ from those of the run itself. {_WHY_NOT}")
 
-    def _record(self, from_pipelines: Sequence[Event], names: dict[int, str], spoiled: list[int]) -> Marks:
-        state, dump = self._state, Dump(self._folder, side_file.Header(), Mode.FULL_HEALTH)
-        self._dump, scribe = dump, _Scribe(dump)
-        dump.name_variables(names)
-        for event in from_pipelines:
-            dump.write_event(event, self._step.number)
+    def _narrow(self) -> None:
+        """From a call to the one of its steps that fails."""
+        parts = self._step.parts()
+        if len(parts) == 1:
+            self._step = parts[0]
+        if len(parts) == 1 or self._before_changes is None:
+            return
+        self._rewind()
+        for index, part in enumerate(parts):
+            before = self._state.read()
+            if marks := self._new_marks(part.run_again()):
+                if index:
+                    self._before_changes = self.last_good = self._state.stored(before)
+                self._step, self.parts_before, self.parts_after = part, parts[:index], parts[index + 1 :]
+                self._report.blame(part.number, part.position or Position(), marks)
+                return
+
+    def _record(self) -> tuple[Marks, Diagnosis]:
+        state, transcript = self._state, Transcript()
+        transcript.from_pipelines = self._failure.from_pipelines
+        earlier = [part for step in (*self._journal.older_steps, *self._recent) for part in step.parts()]
+        steps = [*earlier, *self.parts_before, self._step]
         state.assign(self._journal.oldest_snapshot)
-        for step in (*self._earlier, self._step):
-            if step is self._step:
+        for step in steps:
+            if step is self._step and self._before_changes is not None:
                 state.assign(self._before_changes)
-            scribe.begin(step)
-            with hooks.heard_only_by(scribe):
-                state.assign(step.changes)
-                first_event = len(scribe.events_of_step)
+            transcript.begin(step.number)
+            with hooks.heard_only_by(transcript):
+                if step is steps[0]:
+                    self._show_first_values(transcript)
+                self._assign_again(transcript, step.changes, step.changed_at)
+                first_event = len(transcript.latest_events)
                 results = step.run_again()
-        events = scribe.events_of_step[first_event:]
-        marks = marks_of(results, state.check()[1]) - self._failure.tolerated
-        with hooks.heard_only_by(scribe):  # What a write made shows only when it is read.
-            state.read(spoiled[:: max(1, len(spoiled) // 100)])
-        scribe.window.write()
-        dump.write_history(scribe.history.all_series())
-        finding = next((finding for finding in self._diagnose().findings if finding.harmful), None)
+        self._events = transcript.latest_events[first_event:]
+        marks, spoiled = self._new_marks(results), self._report.spoiled
+        with hooks.heard_only_by(transcript):  # What a write made shows only when it is read.
+            state.read(spoiled[:: max(1, len(spoiled) // _SPOILED_READ)])
+        return marks, self._report.judge(transcript)
+
+    def _show_first_values(self, transcript: Transcript) -> None:
+        """Or the first update would be blamed for a NaN that was there before it."""
+        sites, snapshot = self._failure.bad_at_first, self._journal.oldest_snapshot
+        self._assign_again(transcript, {key: snapshot[key] for key in snapshot if sites.get(key)}, sites)
+        self._state.read(key for key in snapshot if key in sites and sites[key] is None)
+
+    def _assign_again(self, transcript: Transcript, values: Values, sites: dict[int, CallSite | None]) -> None:
+        for key, value in values.items():
+            transcript.site = sites.get(key)
+            self._state.assign({key: value})
+        transcript.site = None
+
+    def _explain(self, marks: Marks, diagnosis: Diagnosis) -> None:
+        report, step, finding = self._report, self._step, first_harm(diagnosis)
         if finding is None:
             outcome = "no op of TensorFlow's made it" if marks else f"it did not come back. {_WHY_NOT}"
-            self._report.notes.append(f"Step {self._step.number:,} was replayed, and {outcome.rstrip('.')}.")
-            return marks
-        self._report.reproduced = True
-        with self._noting("The origin's values could not be kept"):
-            assert self._diagnoser.navigator is not None
-            scene = Scene(self._diagnoser.navigator, finding, self._step, events, self._rewind, state)
-            values, self._report.element = scene.examine(self._keepsakes.room)
-            self._keepsakes.save_values(values)
-            self._report.notes += scene.notes
-        return marks
+            report.record.notes.append(f"Step {step.number:,} was replayed, and {outcome.rstrip('.')}.")
+            return
+        report.record.reproduced = True
+        offset = (finding.step or 0) - step.number
+        self._failing_element = offset if step.count > 1 and 0 <= offset < step.count else None
+        batch = step.whole_batch(self._failing_element)
+        if offset > 0:
+            report.record.notes.append(f"The saved weights are from before step {step.number:,}, the first of its call.")
+        with report.noting("The origin's values could not be kept"):
+            scene = Scene(report.navigator, finding, step, batch, self._events, self._rewind, self._state)
+            values, report.record.element = scene.examine(report.files.room)
+            report.files.save_values(values)
+            report.record.notes += scene.notes
 
     def _rewind(self) -> None:
-        self._state.assign({**self._before_changes, **self._step.changes})
-
-    def _is_harmless(self, marks_again: Marks) -> bool:
-        has_nan = any(mark.kind == NAN for mark in self._failure.marks)
-        came_back = marks_again >= self._failure.marks
-        return came_back and not has_nan and not self._report.reproduced and self._diagnose().verdict == "harmless"
-
-    def _discard(self) -> None:
-        assert self._dump is not None
-        self._dump.delete()
-
-    def _diagnose(self) -> Diagnosis:
-        assert self._dump is not None
-        self._dump.flush()
-        self._reader = self._reader or RunReader(self._dump.location)
-        self._reader.refresh(self._dump.location)
-        for _ in self._reader.read():
-            pass
-        return self._diagnoser.diagnose(self._reader.snapshot())
-
-    def _conclude(self) -> Outcome:
-        report, keepsakes, diagnosis = self._report, self._keepsakes, None
-        report.files, report.notes = keepsakes.files, report.notes + keepsakes.notes
-        with self._noting("The replay could not be written"):
-            if self._dump is not None:
-                self._dump.annotate(report)
-                self._dump.annotate(side_file.End(time.time()))
-                diagnosis = self._diagnose()
-        lines = [f"Step {report.step:,} left {report.kinds} behind."]
-        if diagnosis is None:
-            findings = (without_origin(report, ""),)
-            diagnosis = Diagnosis(name=".", verdict="harmful", notes=tuple(report.notes), findings=findings)
-        lines += [*describe(diagnosis, harmless=False, colours=False)[1:], ""]
-        if self._dump is not None:
-            lines.append(f"  Open it: tensorboard --logdir {plain(shell_quoted(self._folder))}")
-        folder = os.path.join(self._folder, os.path.dirname(keepsakes.files[0])) if keepsakes.files else None
-        return Outcome(diagnosis, folder, lines)
+        self._state.assign({**(self._before_changes or self.last_good), **self._step.changes})

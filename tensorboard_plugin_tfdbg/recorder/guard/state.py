@@ -1,148 +1,184 @@
-"""The variables that guarded steps use: finding them, keeping their values, and checking them."""
+"""The variables that one guard's steps use: reading them, and putting them back."""
 
 from __future__ import annotations
 
-import contextlib
-import threading
-from collections.abc import Iterable, Iterator, Sequence
+import weakref
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...diagnosis import op_kinds
 from ...formats.health import BAD, flags_of
-from ...store.columns import Array
 from .. import hooks, internals
 from ..eager import health_of_tensor
-from ..events import Watcher
 from ..instrument.selection import FLOATS
-from ..internals import Function, tf
-from .errors import refusal
+from ..internals import tf
+from .internals import replica_group
 
 # By the id of each variable's handle. Reading copies nothing: TensorFlow copies a buffer when it next writes to it.
 Values = dict[int, Any]
-READS_ITERATOR = "the step takes its batch from an iterator, so pass it the batch instead"
+_HOST = "/device:CPU:0"
 
 
-class _Variable(NamedTuple):
-    handle: Any
+class Variable(NamedTuple):
+    handle: Callable[[], Any]  # A weak reference, so that no guard keeps a model's memory.
     dtype: Any
+    device: str
+    group: int  # Equal for the replicas of a mirrored variable.
     size_in_bytes: int
 
 
-class State(Watcher):
-    def __init__(self) -> None:
+class State:
+    def __init__(self, room: int) -> None:
+        """`room`: first values are kept only while the variables that steps write take at most so many bytes."""
         self.first_values: Values = {}  # Of variables that were found since it was last emptied.
         self.initially_bad: dict[int, int] = {}  # Flags of those that held NaN or Inf when they were found.
-        self._variables: dict[int, _Variable] = {}
-        self._written: set[int] = set()
-        self._written_outside: set[int] = set()
-        self._known_calls: set[tuple[object, ...]] = set()
-        self._own_iterators: set[int] = set()
-        self._stepping_thread: threading.Thread | None = None
-        self._totals: tuple[list[int], Any] | None = None
+        self.variables: dict[int, Variable] = {}
+        self.written: set[int] = set()
+        self.untrainable: set[int] = set()
+        self.known_calls: set[tuple[object, ...]] = set()
         self.size_in_bytes = 0  # Of those that steps write. The others cost nothing to keep.
-
-    @contextlib.contextmanager
-    def stepping(self) -> Iterator[None]:
-        self._stepping_thread = threading.current_thread()
-        self._own_iterators.clear()
-        try:
-            yield
-        finally:
-            self._stepping_thread = None
+        self.revision = 0  # Of the set of those.
+        self._room = room
+        self._bystanders: dict[int, tuple[Variable, Any]] = {}  # With their values.
+        self._written_outside: set[int] = set()
+        self._groups: set[int] = set()
+        self._freed: list[int] = []
+        self._trains: tuple[int, bool] = (0, False)
 
     @property
-    def is_stepping(self) -> bool:
-        thread = threading.current_thread()
-        return self._stepping_thread is not None and (
-            thread is self._stepping_thread or internals.is_replica_thread(thread)
-        )
+    def fits(self) -> bool:
+        return self.size_in_bytes <= self._room
 
-    def before_call(self, function: Function, inputs: Sequence[Any]) -> None:
-        resources = internals.resources_of(function)
-        ids = [internals.tensor_id(inputs[position]) for position in resources.positions]
-        if not self.is_stepping:
-            self._written_outside.update(key for key, written in zip(ids, resources.written, strict=True) if written)
-        elif (function.name, *ids) not in self._known_calls:
-            handles = [inputs[position] for position in resources.positions]
-            found = [self.adopt(handle, written) for handle, written in zip(handles, resources.written, strict=True)]
-            outside = [key for key, is_variable in zip(ids, found, strict=True) if not is_variable]
-            if resources.reads_iterator and set(outside) - self._own_iterators:
-                raise refusal(READS_ITERATOR)
-            if not any(internals.variable_dtype(handles[ids.index(key)]) for key in outside):  # Or uninitialised.
-                self._known_calls.add((function.name, *ids))
+    @property
+    def trains(self) -> bool:
+        """Unlike a step that only updates metrics or averages."""
+        if self._trains[0] != self.revision:
+            self._trains = self.revision, bool(self.written_floats().keys() - self.untrainable)
+        return self._trains[1]
 
-    def after_op(self, op_type: str, inputs: Sequence[Any]) -> None:
-        count = op_kinds.variables_written(op_type)
-        if not self.is_stepping:
-            self._written_outside.update(map(internals.tensor_id, inputs[:count]))
-        elif count or op_type in op_kinds.READS:
-            for handle in inputs[: count or 1]:
-                self.adopt(handle, bool(count))
-        elif op_type == "MakeIterator":
-            self._own_iterators.add(internals.tensor_id(inputs[1]))
-        elif op_type.startswith("IteratorGetNext") and internals.tensor_id(inputs[0]) not in self._own_iterators:
-            raise refusal(READS_ITERATOR)
+    def written_floats(self) -> dict[int, Variable]:
+        return {key: one for key, one in self.variables.items() if key in self.written and one.dtype in FLOATS}
 
-    def adopt(self, handle: Any, written: bool = False) -> bool:
+    def expect_eager_writes(self) -> None:
+        """An eager op is seen only after it has run, which is too late for a write. So every value is held."""
+        for variable in internals.live_objects(tf.Variable):
+            for handle in internals.handles_of(variable):
+                key = internals.tensor_id(handle)
+                self.untrainable.update(() if variable.trainable else (key,))
+                if key not in self.variables and (found := self._look_at(handle)):
+                    self._bystanders[key] = found
+
+    def release(self) -> None:
+        """Of every value that it holds."""
+        self.first_values, self._bystanders = {}, {}
+
+    def adopt(self, handle: Any, written: bool = False, *, just_updated: bool = False) -> bool:
         """False if it is no variable, or has no value yet."""
         key = internals.tensor_id(handle)
-        if key not in self._variables:
-            dtype = internals.variable_dtype(handle)
+        if key not in self.variables:
+            is_too_late = just_updated and key not in self._bystanders  # To tell what it held before.
+            if not (found := self._bystanders.pop(key, None) or self._look_at(handle)):
+                return False
+            self.variables[key], self.first_values[key] = found
             with hooks.heard_only_by():
-                try:  # Reading one that has no value yet would give an empty tensor.
-                    if dtype is None or not tf.raw_ops.VarIsInitializedOp(resource=handle):
-                        return False
-                    value = tf.raw_ops.ReadVariableOp(resource=handle, dtype=dtype)
-                except tf.errors.OpError:
-                    return False
-            self._variables[key] = _Variable(handle, dtype, size_in_bytes(value))
-            self.first_values[key] = value
-            flags = flags_of(health_of_tensor(value)) & BAD
-            self.initially_bad.update({key: flags} if flags else {})
-        if written and key not in self._written:
-            self._written.add(key)
-            self.size_in_bytes += self._variables[key].size_in_bytes
-            self._totals = None
+                flags = flags_of(health_of_tensor(found[1])) & BAD
+            self.initially_bad.update({key: flags} if flags and not is_too_late else {})
+        if written and key not in self.written:
+            self.written.add(key)
+            self._count(self.variables[key])
+            if not self.fits:
+                self.first_values = {}
+            elif key in self.first_values:
+                self.first_values[key] = on_host(self.first_values[key])
         return True
 
-    def read(self, keys: Iterable[int] | None = None) -> Values:
-        chosen = ((key, self._variables[key]) for key in (self._variables if keys is None else keys))
-        return {key: tf.raw_ops.ReadVariableOp(resource=one.handle, dtype=one.dtype) for key, one in chosen}
-
-    def assign(self, values: Values) -> None:
-        for key, value in values.items():
-            tf.raw_ops.AssignVariableOp(resource=self._variables[key].handle, value=value)
+    def note_outside(self, written: set[int]) -> None:
+        self._written_outside |= (self.variables.keys() & written) | (self._bystanders.keys() & written)
 
     def changes_from_outside(self) -> Values:
         """What was assigned since the last step, as by a learning rate schedule or a reset of the metrics."""
-        changed, self._written_outside = self._written_outside & self._variables.keys(), set()
-        return self.read(changed)
+        if self._freed:
+            self.drop_freed()
+        changed, self._written_outside = self._written_outside, set()
+        for key in changed & self._bystanders.keys():
+            variable = self._bystanders[key][0]
+            self._bystanders[key] = variable, _value_of(variable)
+        return self.read(changed & self.variables.keys())
 
-    def check(self) -> tuple[Array, dict[int, int]]:
-        """A total for each variable that steps write, which also tells two runs apart, and the flags of bad ones."""
-        if self._totals is None:
-            keys = [key for key in self._variables if key in self._written and self._variables[key].dtype in FLOATS]
-            self._totals = keys, _totals_function([self._variables[key] for key in keys]) if keys else None
-        keys, function = self._totals
-        totals = internals.array_of(function()) if keys else np.empty(0)
-        if np.isfinite(totals).all():
-            return totals, {}
-        suspects = self.read(keys[index] for index in np.flatnonzero(~np.isfinite(totals)))  # A total may overflow.
-        flags = {key: flags_of(health_of_tensor(value)) & BAD for key, value in suspects.items()}
-        return totals, {key: own for key, own in flags.items() if own}
+    def read(self, keys: Iterable[int] | None = None) -> Values:
+        """The values stay on their devices."""
+        values = ((key, _value_of(self.variables[key])) for key in (self.variables if keys is None else keys))
+        return {key: value for key, value in values if value is not None}
+
+    def snapshot(self) -> Values:
+        return self.stored(self.read())
+
+    def stored(self, values: Values) -> Values:
+        """With what steps write in host memory, and once for all replicas that agree."""
+        return {**values, **dict(self._on_host(values))}
+
+    def assign(self, values: Values) -> None:
+        for key, value in values.items():
+            if key in self.variables and (handle := self.variables[key].handle()) is not None:
+                tf.raw_ops.AssignVariableOp(resource=handle, value=value)
+
+    def _on_host(self, values: Values) -> Iterator[tuple[int, Any]]:
+        firsts: Values = {}
+        for key in self.written & values.keys():
+            value = on_host(values[key])
+            first = firsts.setdefault(self.variables[key].group, value)
+            yield key, first if first is value or _are_identical(first, value) else value
+
+    def _look_at(self, handle: Any) -> tuple[Variable, Any] | None:
+        key, dtype, freed = internals.tensor_id(handle), internals.variable_dtype(handle), self._freed
+        with hooks.heard_only_by():
+            try:  # Reading one that has no value yet would give an empty tensor.
+                if dtype is None or not tf.raw_ops.VarIsInitializedOp(resource=handle):
+                    return None
+                value = tf.raw_ops.ReadVariableOp(resource=handle, dtype=dtype)
+            except tf.errors.OpError:
+                return None
+        reference = weakref.ref(handle, lambda _: freed.append(key))
+        return Variable(reference, dtype, handle.device, replica_group(handle) or -key, size_in_bytes(value)), value
+
+    def _count(self, variable: Variable) -> None:
+        self.size_in_bytes += variable.size_in_bytes * (variable.group not in self._groups)
+        self._groups.add(variable.group)
+        self.revision += 1
+
+    def drop_freed(self) -> None:
+        while self._freed:
+            key = self._freed.pop()
+            self._bystanders.pop(key, None)
+            self.variables.pop(key, None)
+        if self.written - self.variables.keys():
+            self.written &= self.variables.keys()
+            self.size_in_bytes, self._groups, self.revision = 0, set(), self.revision + 1
+            for key in self.written:
+                self._count(self.variables[key])
 
 
-def _totals_function(variables: Sequence[_Variable]) -> Any:
-    def total(variable: _Variable) -> Any:
-        value = tf.raw_ops.ReadVariableOp(resource=variable.handle, dtype=variable.dtype)
-        with tf.device(variable.handle.device):
-            summed = tf.reduce_sum(tf.cast(value, tf.float32) if value.dtype.size == 2 else value)
-            return tf.cast(tf.abs(summed) if summed.dtype.is_complex else summed, tf.float64)
+def _value_of(variable: Variable) -> Any:
+    handle = variable.handle()
+    return None if handle is None else tf.raw_ops.ReadVariableOp(resource=handle, dtype=variable.dtype)
 
-    function = tf.function(lambda: tf.stack(list(map(total, variables))), autograph=False)
-    return internals.flat_caller(function.get_concrete_function())
+
+def _are_identical(first: Any, second: Any) -> bool:
+    if not first.dtype.is_numpy_compatible or first.shape != second.shape:
+        return False
+    return np.asarray(internals.array_of(first)).tobytes() == np.asarray(internals.array_of(second)).tobytes()
+
+
+def is_on_host(value: Any) -> bool:
+    return not isinstance(value, tf.Tensor) or value.device.endswith(_HOST) or value.dtype in (tf.resource, tf.variant)
+
+
+def on_host(value: Any) -> Any:
+    if is_on_host(value):
+        return value
+    with hooks.heard_only_by(), internals.without_tape(), tf.device(_HOST):
+        return tf.identity(value)
 
 
 def size_in_bytes(value: Any) -> int:

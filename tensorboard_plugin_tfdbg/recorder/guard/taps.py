@@ -14,7 +14,7 @@ from ..events import Event, Listener, Trace
 from ..instrument.copies import Copies
 from ..instrument.plan import TensorPath, path_of
 from ..instrument.selection import FLOATS
-from .keepsakes import named_arrays
+from .saved_failure import named_arrays
 
 # On its way out of a function a value takes 16 bytes, and a loop holds several copies of it.
 _MOST_ELEMENTS = 1 << 22

@@ -14,13 +14,15 @@ import numpy as np
 from ...store.columns import Array
 from .. import internals
 from ..internals import tf
+from .internals import tensorflow_variable
+from .journal import Remembering
 from .state import Values
 
 VERSION = 1
 _VALUES_SHARE = 0.25  # Of the limit, so that the values leave room for the batch and the weights.
 
 
-class Keepsakes:
+class SavedFailure:
     def __init__(self, logdir: str, step: int, limit: int) -> None:
         self._logdir, self._step, self._limit = logdir, step, limit
         self._name: str | None = None
@@ -43,9 +45,10 @@ class Keepsakes:
         """For Keras, the variables must hold those values. The model's own come first, in its order."""
         keys = list(values)
         if model is not None:
-            own = [internals.handles_of(variable.value) for variable in model.variables]
+            variables = list(map(tensorflow_variable, model.variables))
+            own = list(map(internals.handles_of, variables))
             first = [internals.tensor_id(handles[0]) for handles in own if handles]
-            unused = {key: variable.value for key, variable in zip(first, model.variables, strict=True)}
+            unused = dict(zip(first, variables, strict=True))
             replicas = {internals.tensor_id(handle) for handles in own for handle in handles}
             values = {**{key: tf.convert_to_tensor(variable) for key, variable in unused.items()}, **values}
             keys = [*first, *(key for key in keys if key not in replicas)]
@@ -105,6 +108,8 @@ def named_arrays(nest: Any, name: str = "") -> Iterator[tuple[str, Array]]:
     parts: Iterable[tuple[object, Any]]
     if isinstance(nest, Mapping):
         parts = nest.items()
+    elif isinstance(nest, Remembering):
+        parts = enumerate(nest.taken)
     elif isinstance(nest, list | tuple):
         parts = enumerate(nest)
     elif isinstance(nest, tf.SparseTensor):

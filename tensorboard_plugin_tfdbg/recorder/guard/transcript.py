@@ -1,0 +1,76 @@
+"""The recorded events of a replay, or of an eager loop, held in memory until it is known whether they matter."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..call_sites import CallSite
+from ..events import Event, Listener
+from ..history import History
+from ..output.dump import Dump
+from ..window import Window
+
+_CYCLES_KEPT, _RECORDS_KEPT = 32, 200_000
+
+
+@dataclass
+class _Cycle:
+    number: int
+    events: list[tuple[Event, int]] = field(default_factory=list)  # With their steps.
+    records: int = 0
+
+
+class Transcript(Listener):
+    """Keeps the last steps, as `tfdbg.record` does, under the numbers that it is told."""
+
+    def __init__(self) -> None:
+        self.from_pipelines: Sequence[Event] = ()  # Of `tf.data`, from before the steps.
+        self.site: CallSite | None = None  # While the guard repeats what the program did there.
+        self._history = History()
+        self._cycles = deque([_Cycle(0)])
+        self._step = self._records = 0
+
+    @property
+    def latest_events(self) -> list[Event]:
+        return [event for event, _ in self._cycles[-1].events]
+
+    def begin(self, step: int) -> None:
+        self._step = step
+        self._next_cycle(self._cycles[-1].number + 1)
+
+    def hear(self, event: Event) -> None:
+        event.site = self.site or event.site
+        self.add(event, self._step)
+
+    def add(self, event: Event, step: int) -> None:
+        if self._cycles[-1].records > _RECORDS_KEPT:
+            self._next_cycle(self._cycles[-1].number)
+        cycle = self._cycles[-1]
+        self._history.add(event, step, cycle.number)
+        cycle.events.append((event, step))
+        cycle.records += event.record_count
+        self._records += event.record_count
+
+    def write(self, dump: Dump) -> None:
+        for event in self.from_pipelines:
+            dump.write_event(event, self._step)
+        window = Window(dump)
+        for cycle in self._cycles:
+            for event, step in cycle.events:
+                window.add(event, step, cycle.number)
+        window.write()
+        dump.write_history(self._history.all_series())
+
+    def fail(self, error: Exception) -> None:
+        raise error
+
+    def abandon(self) -> None:
+        """It writes nothing by itself."""
+
+    def _next_cycle(self, number: int) -> None:
+        cycles = self._cycles
+        cycles.append(_Cycle(number))
+        while len(cycles) > _CYCLES_KEPT or (len(cycles) > 2 and self._records > _RECORDS_KEPT):
+            self._records -= cycles.popleft().records
