@@ -2,7 +2,7 @@
 
 import pytest
 
-from ..support.cases import HAS_KERAS_3, SOURCES, check
+from ..support.cases import SOURCES, check
 from ..support.dumps import diagnose
 from ..support.recorder import printed
 from ..support.sampling import sampled
@@ -13,12 +13,12 @@ log_zero loop_overflow mask_then_overflow mirrored_replicas nan_argument nan_in_
 where_gradient worker_thread keras_eager_poisson mirrored_keras_fit
 """.split()  # noqa: SIM905
 HARMLESS = ["attention_mask", "clip_bound", "healthy_transformer", "loss_scaling", "where_discards"]
-
-
-@pytest.fixture(autouse=True)
-def skip_fit_in_keras_2(case):
-    if not HAS_KERAS_3 and ".fit(" in SOURCES[case]:
-        pytest.skip("The guard refuses the fit of Keras 2")
+HARMLESS += ["eager_mask", "eager_loss_scaling"]
+WITHOUT_A_STEP = """
+log_zero_eager distance_gradient_eager iterator_inside_function eager_ascent_by_mistake eager_decoy_then_gradient
+eager_entropy_decoys nan_input_eager eager_mask_harmful gamma_curve_eager_tape half_sum_under_eager_tape
+trust_ratio_eager
+""".split()  # noqa: SIM905
 
 
 @pytest.mark.parametrize("case", sampled(HARMFUL, usually=HARMFUL[::2]))
@@ -36,5 +36,12 @@ def test_the_same_op_line_and_step_as_under_the_recorder(record, case):
 def test_a_harmless_program_does_not_trip_it(record, case):
     dump = record.program(SOURCES[case] + "\nprint('the end')", None, recorder="guard")
     assert "the end" in printed(dump)
-    assert "tfdbg" not in printed(dump)
-    assert not dump.exists()
+    diagnosis = diagnose(dump)
+    assert (diagnosis.verdict, len(diagnosis.notes)) == ("clean", 1)
+    assert diagnosis.notes[0].startswith("The guard checked")
+    assert sum(file.stat().st_size for file in dump.iterdir()) < 10_000
+
+
+@pytest.mark.parametrize("case", sampled(WITHOUT_A_STEP, usually=WITHOUT_A_STEP[::2]))
+def test_eager_loops_and_steps_that_read_iterators(record, case):
+    check(diagnose(record.program(SOURCES[case], None, recorder="guard")), SOURCES[case])

@@ -1,5 +1,6 @@
 """`tfdbg.GuardCallback`."""
 
+import importlib.util
 import re
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from ..support.dumps import diagnose, line_of
 from ..support.recorder import printed
 from ..support.sampling import sampled
 
-needs_keras_3 = pytest.mark.skipif(not HAS_KERAS_3, reason="The guard refuses the fit of Keras 2")
+needs_keras_3 = pytest.mark.skipif(not HAS_KERAS_3, reason="It relies on the seeds of Keras 3, which are variables")
 
 PRELUDE = """
 import sys, keras, numpy as np, tensorflow as tf, tensorboard_plugin_tfdbg as tfdbg
@@ -24,10 +25,10 @@ faulty = np.where(np.arange(80)[:, None] == 53, -1, healthy)
 def loss(y, predicted):
     return tf.square(predicted - tf.sqrt(y + predicted * predicted / 1e4))  # origin
 
-def build_model(**options):
+def build_model(name=None, **options):
     keras.utils.set_random_seed(0)
     layers = [keras.layers.Dense(8, "relu"), keras.layers.Dropout(0.3), keras.layers.Dense(1, dtype="float32")]
-    model = keras.Sequential([keras.Input((4,)), *layers])
+    model = keras.Sequential([keras.Input((4,)), *layers], name=name)
     model.compile("adam", loss, metrics=["mae"], **options)
     return model
 
@@ -59,6 +60,14 @@ SET_UPS = {
         "dataset",
     ),
 }
+
+
+def prelude(keras_name):
+    """Without dropout, whose random ops in Keras 2 draw other numbers in a replay."""
+    if importlib.util.find_spec(keras_name) is None:
+        pytest.skip(f"{keras_name} is not installed")
+    source = PRELUDE.replace("sys, keras,", f"sys, {keras_name} as keras,")
+    return source.replace("keras.layers.Dropout(0.3), ", "")
 
 
 @needs_keras_3
@@ -108,7 +117,9 @@ history = model.fit(**arrays(faulty), callbacks=[schedule, skipping], **options)
 assert np.isfinite(history.history["loss"]).all()
 for plain, guarded in zip(expected.get_weights(), model.get_weights(), strict=True):
     np.testing.assert_array_equal(guarded, plain)
-assert [run.diagnose().findings[0].step for run in tfdbg.open_logdir(sys.argv[1]).values()] == [6, 16, 26]
+(only,) = tfdbg.open_logdir(sys.argv[1]).values()
+places = [(one.training_step, one.epoch, one.batch, one.iteration) for one in only.diagnose().findings]
+assert places == [(6, 1, 7, 6), (16, 2, 7, 15), (26, 3, 7, 24)], places
 
 model = build_model()
 model.fit(**arrays(faulty), callbacks=[tfdbg.GuardCallback(sys.argv[1], on_failure="stop")], **options)
@@ -131,14 +142,87 @@ def test_the_manuals_example_brings_the_nan_back_in_a_new_process(record):
     assert "nan" in output.splitlines()[-1]
 
 
-def test_a_train_function_that_reads_its_own_batches_is_refused(record):
+@pytest.mark.parametrize("keras_name", ["keras", "tf_keras"])
+def test_several_steps_a_call_stay_one_call_and_only_the_bad_batch_is_skipped(record, keras_name):
+    source = """
+from tensorflow.python.eager.context import Context
+
+def trained(data, callbacks=(), count=4):
+    model = build_model(steps_per_execution=count)
+    model.fit(data, epochs=2, verbose=0, callbacks=list(callbacks))
+    return model
+
+def of_unknown_length(y):
+    return dataset(y)["x"].filter(lambda *_: True)
+
+calls, call_function = [], Context.call_function
+Context.call_function = lambda self, name, *rest: calls.append(name) or call_function(self, name, *rest)
+guarded = trained(dataset(healthy)["x"], [tfdbg.GuardCallback(sys.argv[1] + "/healthy")])
+assert sum(b"multi_step" in name or b"train_function" in name for name in calls) == 6, calls
+np.testing.assert_equal(guarded.get_weights(), trained(dataset(healthy)["x"]).get_weights())
+
+expected = trained(dataset(faulty)["x"].filter(lambda x, y: tf.reduce_min(y) > 0), count=1)
+skipping = tfdbg.GuardCallback(sys.argv[1] + "/skipped", on_failure="skip", snapshot_every=4)
+np.testing.assert_equal(trained(dataset(faulty)["x"], [skipping]).get_weights(), expected.get_weights())
+
+last = np.where(np.arange(80)[:, None] == 75, -1, healthy)  # In a call that the end of the data cuts short.
+error = failure_of(build_model(steps_per_execution=4), dict(x=of_unknown_length(last)))
+assert (error.step, error.diagnosis.findings[0].element.rows) == (9, (3,)), error
+np.testing.assert_array_equal(np.load(error.folder + "/batch.npz")["x"], x[72:])
+"""
+    dump = record.program(prelude(keras_name) + source, None)
+    assert "of 20 training steps" in diagnose(dump / "healthy").notes[0]
+    found = [(one.op_type, one.step, one.epoch, one.batch) for one in diagnose(dump / "skipped").findings]
+    assert found == [("Sqrt", 6, 1, 7), ("Sqrt", 16, 2, 7)]
+
+
+@pytest.mark.parametrize("keras_name", ["keras", "tf_keras"])
+def test_failures_are_placed_in_the_users_terms(record, keras_name):
+    source = """
+def caught(action):
+    try:
+        action()
+    except SystemExit:
+        return
+    raise AssertionError("It did not trip.")
+
+held_out = np.where(np.arange(80)[:, None] == 20, np.nan, x)
+validated = build_model(name="validated")
+caught(lambda: validated.fit(**arrays(healthy), validation_data=(held_out, healthy), verbose=0))
+
+resumed = build_model(name="resumed")
+resumed.optimizer.iterations.assign(100)
+caught(lambda: resumed.fit(**arrays(faulty), initial_epoch=6, epochs=8, verbose=0))
+
+loaded = build_model(name="loaded")
+loaded.set_weights([weight * np.nan for weight in loaded.get_weights()])  # loads
+caught(lambda: loaded.fit(**arrays(healthy), verbose=0))
+
+evaluated = build_model(name="evaluated")
+caught(lambda: evaluated.evaluate(x, faulty, batch_size=8, verbose=0))
+build_model(name="healthy").fit(**arrays(healthy), verbose=0)
+"""
+    source = prelude(keras_name) + source
+    dump = record.program(source, None, recorder="guard")
+    diagnosis = diagnose(dump)
+    places = [(one.model, one.stage, one.training_step, one.epoch, one.batch, one.iteration) for one in diagnosis.findings]
+    assert places == [
+        ("validated", "validation", 10, 1, 3, 10),
+        ("resumed", "training", 6, 7, 7, 106),
+        ("loaded", "training", 0, 1, 1, 0),
+        ("evaluated", "validation", 6, None, 7, 0),
+    ]
+    assert diagnosis.findings[0].phase == "input"
+    assert diagnosis.findings[2].line == line_of(source, "# loads")
+    assert sorted(folder.name for folder in dump.glob("step-*")) == ["step-0", "step-10", "step-6", "step-6-2"]
+
+
+def test_a_train_function_of_the_models_own(record):
     source = """
 model = build_model()
+model.optimizer.build(model.trainable_variables)
 model.train_function = tf.function(lambda iterator: model.train_step(next(iterator)))
-failure_of(model, arrays(healthy))
+error = failure_of(model, arrays(faulty))
+assert (error.diagnosis.findings[0].op_type, error.step) == ("Sqrt", 6), error
 """
-    output = record.check(PRELUDE + source, status=1)
-    assert (
-        "The guard cannot replay this: " + ("the model's train_function" if HAS_KERAS_3 else "only Keras 3") in output
-    )
-    assert "tfdbg.record" in output
+    record.check(PRELUDE + source)

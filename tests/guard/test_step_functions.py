@@ -86,7 +86,8 @@ for number in range(24):
 np.testing.assert_array_equal(w, expected)
 assert int(steps) == 22
 assert "2 batches were skipped before" in str(failure_of(guarded))
-assert sorted(run.diagnose().findings[0].step for run in tfdbg.open_logdir(sys.argv[1]).values()) == [0, 12, 49]
+(only,) = tfdbg.open_logdir(sys.argv[1]).values()
+assert [(one.op_type, one.step, one.count) for one in only.diagnose().findings] == [("Log", n, 1) for n in (0, 12, 49)]
 """
     assert printed(run(record, source, mode)).count("The batch is skipped") == 2
 
@@ -163,12 +164,15 @@ assert np.isfinite(np.load(error.folder + "/weights.npz")["w"]).all()
     assert diagnose(run(record, source)).verdict == "harmful"
 
 
-def test_a_logdir_that_cannot_be_written_hides_nothing(record):
+def test_a_logdir_that_cannot_be_written_is_reported_at_once_and_hides_nothing(record):
     source = """
-error = failure_of(tfdbg.guard(step, sys.argv[0] + "/logs"))
-assert error.step == 25 and error.folder is None and "Not a directory" in str(error), error
+guarded = tfdbg.guard(step, sys.argv[0] + "/logs")
+print("made", flush=True)
+error = failure_of(guarded)
+assert error.step == 25 and error.folder is None and "Log made NaN" in str(error), error
 """
-    run(record, source)
+    output = printed(run(record, source))
+    assert output.index("cannot be written (Not a directory)") < output.index("made")
 
 
 def test_deliberate_infinities_pass(record):
@@ -228,34 +232,90 @@ with tfdbg.record(sys.argv[1] + "/whole"):
         assert (finding.op_type, finding.step, finding.count) == ("Log", 25, 1)
 
 
-def test_what_cannot_be_replayed_is_refused_at_the_start(record):
+def test_bad_arguments_are_named(record):
     source = """
-def refusal(action):
-    try:
-        action()
-    except ValueError as error:
-        return str(error)
-
-def guarded(function, **options):
-    return tfdbg.guard(function, sys.argv[1], **options)
-
-batches = iter(tf.data.Dataset.from_tensors(batch(0)).repeat())
-for action, reason in (
-    (lambda: guarded(lambda data: step(next(data)))(batches), "from an iterator"),
-    (lambda: guarded(tf.function(lambda: step(next(batches))))(), "from an iterator"),
-    (lambda: guarded(lambda: step(next(batches)))(), "from an iterator"),
-    (lambda: tf.function(guarded(step))(batch(0)), "inside a tf.function"),
+for options, reason in (
+    ({"on_failure": "ignore"}, "on_failure must be"),
+    ({"snapshot_every": 0}, "snapshot_every must be"),
+    ({"memory_limit": "8GB"}, "memory_limit must be"),
+    ({"step_fn": None}, "expects a step function"),
 ):
-    assert reason in refusal(action) and "tfdbg.record" in refusal(action), refusal(action)
-assert int(steps) == 0
-assert "memory_limit is 8" in refusal(lambda: guarded(step, memory_limit=8)(batch(0)))
-assert "on_failure must be" in refusal(lambda: guarded(step, on_failure="ignore"))
-assert "snapshot_every must be" in refusal(lambda: guarded(step, snapshot_every=0))
-assert "expects a step function" in refusal(lambda: guarded(None))
-with tf.distribute.experimental.CentralStorageStrategy().scope():
-    assert "more than this process's own devices" in refusal(lambda: guarded(step))
-tf.compat.v1.disable_eager_execution()
-assert "TF1" in refusal(lambda: guarded(step))
+    with np.testing.assert_raises_regex(ValueError, reason):
+        tfdbg.guard(**{"step_fn": step, "logdir": sys.argv[1], **options})
+"""
+    run(record, source)
+
+
+@pytest.mark.parametrize("mode", ["eager", "graph"])
+def test_steps_that_take_their_batches_from_iterators(record, mode):
+    source = f"""
+wrapped = {"tf.function" if mode == "graph" else "lambda function: function"}
+data = np.stack([batch(number) for number in range(30)])
+expected = plain(range(25))
+
+def batches():
+    return iter(tf.data.Dataset.from_tensor_slices(data))
+
+captured, fives = batches(), batches()
+
+def five_steps():
+    for _ in tf.range(5):
+        step(next(fives))
+
+for name, function, arguments in (
+    ("argument", wrapped(lambda source: step(next(source))), [batches()]),
+    ("captured", wrapped(lambda: step(captured.get_next_as_optional().get_value())), []),
+    ("generator", lambda source: step(next(source)), [(one for one in data)]),
+    *[("loop", tf.function(five_steps), [])] * {mode == "graph"},
+):
+    w.assign([1.0, 2.0, 3.0])
+    guarded = tfdbg.guard(function, f"{{sys.argv[1]}}/{{name}}", snapshot_every=10)
+    error = failure_of(lambda _: guarded(*arguments))
+    finding = error.diagnosis.findings[0]
+    assert (finding.op_type, finding.training_step, error.diagnosis.notes) == ("Log", 25, ()), (name, error)
+    (saved,) = np.load(error.folder + "/batch.npz").values()
+    np.testing.assert_array_equal(saved, data[25])
+    np.testing.assert_array_equal(np.load(error.folder + "/weights.npz")["w"], expected)
+    if name != "loop":  # Neither the guard nor its replay took an element of the program's.
+        np.testing.assert_array_equal(next(arguments[0] if arguments else captured), data[26])
+"""
+    run(record, source, "eager")
+
+
+def test_skipping_resumes_from_the_true_weights_if_kernels_are_not_deterministic(record):
+    source = """
+noise = np.random.default_rng(0)
+
+def jittery(x):
+    loss = step(x)
+    w.assign(np.nextafter(w.numpy(), noise.choice([-9, 9], 3).astype("float32")))
+    return loss
+
+guarded = tfdbg.guard(jittery, sys.argv[1], on_failure="skip", max_skips=1)
+for number in range(26):
+    before = w.numpy()
+    guarded(batch(number))
+np.testing.assert_array_equal(w, before)
+assert failure_of(guarded).diagnosis.notes == ()  # The last place of a number is no difference.
+
+def drifting(x):
+    w.assign_add(noise.uniform(0, 0.1, 3).astype("float32"))
+    return step(x)
+
+w.assign([1.0, 2.0, 3.0])
+assert "The replayed weights differ" in str(failure_of(tfdbg.guard(drifting, sys.argv[1])))
+"""
+    run(record, source)
+
+
+def test_a_mask_that_comes_late_leaves_random_numbers_as_they_were(record):
+    source = """
+def draws(wrap):
+    tf.random.set_seed(1), steps.assign(0)
+    masking = wrap(tf.function(lambda x: (tf.random.normal([]), tf.where(steps.assign_add(1) > 3, -np.inf, x))))
+    return [float(masking(batch(number))[0]) for number in range(8)]
+
+assert draws(lambda function: function) == draws(lambda function: tfdbg.guard(function, sys.argv[1]))
 """
     run(record, source)
 

@@ -143,9 +143,10 @@ for step in range(3):
     assert found == {("worker 0", "Log", ()), ("worker 1", "Sqrt", ("w", "v"))}
 
 
-def test_the_guard_refuses_a_worker_instead_of_replaying_its_all_reduce(record):
-    logdir = run_job(record, LOG_ON_1, "guard", statuses=[1, 1])
-    assert "The guard cannot replay this: this process is one of several workers" in output_of(logdir, 1)
+def test_the_guard_lets_a_worker_go_on_instead_of_replaying_its_all_reduce(record):
+    logdir = run_job(record, LOG_ON_1, "guard")
+    assert output_of(logdir, 1).count("cannot check a process that is one of several workers") == 1
+    assert diagnose(logdir / "worker_1").verdict == "unknown"
 
 
 @BOTH_RECORDERS
