@@ -128,7 +128,7 @@ with ThreadPoolExecutor(3) as pool:
 assert second == 3
 earlier = trial("after", healthy)
 assert trial("copy", faulty, guard=copied) == 3
-nesting = keras.callbacks.LambdaCallback(on_train_batch_end=lambda batch, _: batch == 1 and trial("inner", healthy))
+nesting = keras.callbacks.LambdaCallback(on_train_batch_end=lambda i, logs: i == 1 and trial("inner", healthy))
 assert trial("outer", faulty, [nesting]) == 3
 gc.collect()
 assert [reference() for reference in (*first, *third, *earlier)] == [None] * 6
@@ -149,9 +149,9 @@ shared = tf.function(lambda w, batch: w.assign_sub(tf.reduce_mean(batch)))
 
 def trial(is_shared):
     w, batch = tf.Variable(1.0), tf.constant(x)
-    step = (lambda batch: shared(w, batch)) if is_shared else tf.function(lambda batch: w.assign_sub(batch[0, 0]))
+    own = tf.function(lambda batch: w.assign_sub(batch[0, 0]))
     for _ in range(3):
-        step(batch)
+        shared(w, batch) if is_shared else own(batch)
     return weakref.ref(w.handle), weakref.ref(batch)
 
 references = [reference for is_shared in (True, False, True, False) for reference in trial(is_shared)]

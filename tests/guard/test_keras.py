@@ -161,7 +161,8 @@ guarded = trained(dataset(healthy)["x"], [tfdbg.GuardCallback(sys.argv[1] + "/he
 assert sum(b"multi_step" in name or b"train_function" in name for name in calls) == 6, calls
 np.testing.assert_equal(guarded.get_weights(), trained(dataset(healthy)["x"]).get_weights())
 
-expected = trained(dataset(faulty)["x"].filter(lambda x, y: tf.reduce_min(y) > 0), count=1)
+kept = np.arange(80) // 8 != 6
+expected = trained(tf.data.Dataset.from_tensor_slices((x[kept], faulty[kept])).batch(8), count=1)
 skipping = tfdbg.GuardCallback(sys.argv[1] + "/skipped", on_failure="skip", snapshot_every=4)
 np.testing.assert_equal(trained(dataset(faulty)["x"], [skipping]).get_weights(), expected.get_weights())
 
@@ -205,7 +206,9 @@ build_model(name="healthy").fit(**arrays(healthy), verbose=0)
     source = prelude(keras_name) + source
     dump = record.program(source, None, recorder="guard")
     diagnosis = diagnose(dump)
-    places = [(one.model, one.stage, one.training_step, one.epoch, one.batch, one.iteration) for one in diagnosis.findings]
+    places = [
+        (one.model, one.stage, one.training_step, one.epoch, one.batch, one.iteration) for one in diagnosis.findings
+    ]
     assert places == [
         ("validated", "validation", 10, 1, 3, 10),
         ("resumed", "training", 6, 7, 7, 106),

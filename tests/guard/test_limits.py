@@ -47,7 +47,12 @@ check._planned = None
 trains(guarded("fault"))
 """
     dump = run(record, source)
-    reasons = {"nested": "inside a tf.function", "central": "CentralStorage", "tpu": "TPUs", "fault": "fault of its own"}
+    reasons = {
+        "nested": "inside a tf.function",
+        "central": "CentralStorage",
+        "tpu": "TPUs",
+        "fault": "fault of its own",
+    }
     for name, reason in reasons.items():
         diagnosis = diagnose(dump / name)
         assert (diagnosis.verdict, printed(dump).count(reason)) == ("unknown", 1)

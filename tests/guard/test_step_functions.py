@@ -55,7 +55,7 @@ def test_the_error_holds_the_verdict_and_the_files_hold_the_evidence(record, mod
 np.save(sys.argv[1] + "-expected", plain(range(25)))
 error = failure_of(tfdbg.guard(step, sys.argv[1], snapshot_every=10))
 assert isinstance(error, FloatingPointError) and error.step == 25 and error.folder == sys.argv[1] + "/step-25"
-assert "Step 25: Log made NaN" in str(error) and "row 2 of the batch" in str(error), error
+assert "Step 25: Log made NaN" in str(error) and "row 2 of the batch" in " ".join(str(error).split()), error
 assert error.diagnosis.findings[0].variables == ("w",)
 assert int(steps) == 26 and np.isnan(w[1])  # As a plain run would have left them.
 """

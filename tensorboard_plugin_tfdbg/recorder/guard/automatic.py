@@ -139,7 +139,9 @@ class AutomaticGuard:
         guardian = self._guardian_for(function, written, (function.graph.name, ids, threading.get_ident()))
         names = internals.argument_names(function)
         batch = {name: value for name, value in zip(names, inputs, strict=False) if value.dtype != tf.resource}
-        given = [weakref.ref(one) if one.dtype == tf.resource else name for name, one in zip(names, inputs, strict=False)]
+        given = [
+            weakref.ref(one) if one.dtype == tf.resource else name for name, one in zip(names, inputs, strict=False)
+        ]
         counted_as = function.graph.name, min(ids)
         run = functools.partial(_call, call, given, inputs[len(names) :])
         return guardian, Step(self._steps[counted_as], batch, run), counted_as
@@ -202,7 +204,9 @@ class AutomaticGuard:
             self._keras.begin()
         original(*args, **kwargs)
 
-    def _on_keras_batch(self, original: Callable[..., None], callbacks: Any, batch: int, *args: Any, **kwargs: Any) -> None:
+    def _on_keras_batch(
+        self, original: Callable[..., None], callbacks: Any, batch: int, *args: Any, **kwargs: Any
+    ) -> None:
         original(callbacks, batch, *args, **kwargs)
         if self._is_active:
             self._keras.before_batch(batch)

@@ -117,7 +117,9 @@ class Check:
             if len(self._plans) >= _SIGNATURES_KEPT:
                 self._plans.clear()
             variables = ((key, variable.dtype, variable.device) for key, variable in self._variables.items())
-            self._plans[signature] = _planned([*self._operands("variable", variables), *self._operands("result", signature)])
+            self._plans[signature] = _planned(
+                [*self._operands("variable", variables), *self._operands("result", signature)]
+            )
         return self._plans[signature]
 
     def _operands(self, place: Place, described: Iterable[tuple[int, Any, str]]) -> list[_Operand]:
@@ -138,7 +140,10 @@ def _planned(operands: Sequence[_Operand]) -> _Plan:
         with tf.device(operands[0].device):
             return tf.concat(vectors, 0)
 
-    specs = [tf.TensorSpec([], tf.resource) if one.key[0] == "variable" else tf.TensorSpec(None, one.dtype) for one in operands]
+    specs = [
+        tf.TensorSpec([], tf.resource) if one.key[0] == "variable" else tf.TensorSpec(None, one.dtype)
+        for one in operands
+    ]
     function = tf.function(reduce, specs, autograph=False).get_concrete_function()
     ordered = [operands[position] for positions in groups.values() for position in positions]
     is_exact = np.array([operand.is_exact for operand in ordered])

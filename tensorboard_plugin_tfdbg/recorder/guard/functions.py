@@ -37,7 +37,9 @@ def guard(
     """Wraps a training step. If it leaves NaN or Inf in its results or variables, it is replayed and explained."""
     if not callable(step_fn):
         raise ValueError(f"guard expects a step function, but got {step_fn!r}.")
-    return GuardedStep(step_fn, resolved(logdir), Settings(on_failure, max_skips, snapshot_every, memory_limit, disk_limit))
+    return GuardedStep(
+        step_fn, resolved(logdir), Settings(on_failure, max_skips, snapshot_every, memory_limit, disk_limit)
+    )
 
 
 class _ThreadsGuard(threading.local):
@@ -119,7 +121,9 @@ def _let_go_of_pipelines(step: Step) -> None:
     """A replay is given the elements that were kept, so an iterator of an earlier epoch can be freed."""
     if step.elements:
         with hooks.heard_only_by():
-            idle = {name: without_pipeline(one) for name, one in step.batch.items() if isinstance(one, tf.data.Iterator)}
+            idle = {
+                name: without_pipeline(one) for name, one in step.batch.items() if isinstance(one, tf.data.Iterator)
+            }
         step.batch = {**step.batch, **idle}
 
 

@@ -100,7 +100,9 @@ def eager_read_patches(swap: Callable[[Any, Callable[[], IteratorUse]], Any]) ->
 
 def without_pipeline(iterator: Any) -> Any:
     """An iterator of the same type, which has no elements and keeps no buffers alive."""
-    handle = tf.raw_ops.AnonymousIteratorV3(**ElementSpec.of(iterator._flat_output_types, iterator._flat_output_shapes).attrs)
+    handle = tf.raw_ops.AnonymousIteratorV3(
+        **ElementSpec.of(iterator._flat_output_types, iterator._flat_output_shapes).attrs
+    )
     return iterator._type_spec._from_components([handle])
 
 
@@ -131,7 +133,9 @@ def converted_as_its_caller(function: Callable[..., Any]) -> Any:
 
 def attachments_of(function: Function) -> dict[Any, Any]:
     """What is to be freed with it, even if it refers to the function."""
-    return vars(function.graph).setdefault("_tfdbg_attachments", {})  # type: ignore[no-any-return]
+    if not hasattr(function.graph, "_tfdbg_attachments"):
+        function.graph._tfdbg_attachments = {}
+    return function.graph._tfdbg_attachments  # type: ignore[no-any-return]
 
 
 def replica_group(handle: Any) -> int | None:

@@ -151,11 +151,13 @@ def _unpacking(spec: ElementSpec) -> Any:
 
 
 def _traced(function: Any, *dtypes: Any) -> Any:
-    return tf.function(function, [tf.TensorSpec([], dtype) for dtype in dtypes], autograph=False).get_concrete_function()
+    return tf.function(
+        function, [tf.TensorSpec([], dtype) for dtype in dtypes], autograph=False
+    ).get_concrete_function()
 
 
 def _mapped(dataset: Any, function: Any, arguments: list[Any], spec: ElementSpec) -> Any:
-    """An iterator's handle. It ends when the function runs out of data, and is not optimised, which would read ahead."""
+    """An iterator that ends when the function runs out of data. It is not optimised, which would read ahead."""
     options = tf.data.Options()
     options.autotune.enabled = False
     options.experimental_optimization.apply_default_optimizations = False

@@ -16,7 +16,7 @@ from .run import run_in
 
 
 class GuardCallback(keras.callbacks.Callback):  # type: ignore[misc]
-    """Guards `fit` and `evaluate`. If a step leaves NaN or Inf in its logs or variables, it is replayed and explained."""
+    """Guards `fit` and `evaluate`. A step that leaves NaN or Inf in its logs or variables is replayed."""
 
     def __init__(
         self,
@@ -30,7 +30,9 @@ class GuardCallback(keras.callbacks.Callback):  # type: ignore[misc]
     ) -> None:
         super().__init__()
         self._folder = resolved(logdir)
-        self._guard = KerasGuard(self._folder, Settings(on_failure, max_skips, snapshot_every, memory_limit, disk_limit))
+        self._guard = KerasGuard(
+            self._folder, Settings(on_failure, max_skips, snapshot_every, memory_limit, disk_limit)
+        )
         self._supports_tf_logs = True  # Or Keras 2 would fetch the logs of every batch for it.
         run_in(self._folder).try_folder()
 

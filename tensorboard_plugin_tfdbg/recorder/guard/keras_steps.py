@@ -143,7 +143,9 @@ class _StageGuard:
             if internals.takes_single_batches(function) and (count == 1 or not _can_tee(model, iterator)):
                 self._run_singly(position, count)
             else:
-                self._run(Step(self.steps, {}, self._call, position=position, split=self._split, is_series=self._is_series))
+                self._run(
+                    Step(self.steps, {}, self._call, position=position, split=self._split, is_series=self._is_series)
+                )
         finally:
             self._iterator = None
         if guardian.reaction.has_stopped:

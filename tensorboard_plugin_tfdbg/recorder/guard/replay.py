@@ -159,7 +159,9 @@ class Replay:
         self._failing_element = offset if step.count > 1 and 0 <= offset < step.count else None
         batch = step.whole_batch(self._failing_element)
         if offset > 0:
-            report.record.notes.append(f"The saved weights are from before step {step.number:,}, the first of its call.")
+            report.record.notes.append(
+                f"The saved weights are from before step {step.number:,}, the first of its call."
+            )
         with report.noting("The origin's values could not be kept"):
             scene = Scene(report.navigator, finding, step, batch, self._events, self._rewind, self._state)
             values, report.record.element = scene.examine(report.files.room)

@@ -54,7 +54,7 @@ class GuardedRun:
         return not self.has_checked and not self._said
 
     def try_folder(self) -> None:
-        """Says at once if it cannot be written. It is not made, since this process may turn out to have nothing to write."""
+        """Says at once if it cannot be written. It is not made, since there may be nothing to write."""
         existing = self.folder
         while not os.path.lexists(existing) and existing != os.path.dirname(existing):
             existing = os.path.dirname(existing)
