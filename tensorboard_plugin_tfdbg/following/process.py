@@ -79,8 +79,8 @@ class Process:
         options = self._options
         skipping = Settings() if options.skip is None else Settings("skip", options.skip)
         settings = Settings("stop") if options.stop else skipping
-        settings = dataclasses.replace(settings, memory_limit=options.memory_limit or settings.memory_limit)
-        AutomaticGuard(self.folder, settings, _end_program)
+        settings = dataclasses.replace(settings, memory_limit=options.memory_limit)
+        AutomaticGuard(self.folder, settings, _end_program, self._may_idle)
 
     def _leave_notes(self) -> None:
         if self is _current and (notes := blind_spots.take_unclaimed()):
