@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Hashable
 
 import msgspec
 import numpy as np
@@ -21,7 +22,7 @@ def with_replays(navigator: Navigator, findings: list[Finding]) -> tuple[list[Fi
     log = navigator.recording.annotations.guard
     if not log.replays:
         return findings, [_coverage(log.checked)] if log.checked and log.steps_checked else [], []
-    harmful, harmless, begin = [], {}, -math.inf
+    harmful, harmless, begin = [], dict[Hashable, Finding](), -math.inf
     for replay in log.replays:
         end = math.inf if replay.until is None else replay.until
         own = findings if len(log.replays) == 1 else _findings_between(navigator, begin, end)

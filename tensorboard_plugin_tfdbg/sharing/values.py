@@ -55,22 +55,24 @@ class Values:
         return True
 
     def of_guard(self, file_set: FileSet) -> dict[str, bytes]:
-        """The origin's inputs and results, by the name of their file. The batch and the weights stay at home."""
+        """Each origin's inputs and results, by the name of their file. The batch and the weights stay at home."""
         replays = self._navigator.recording.annotations.guard.replays
-        name = next(filter(_GUARD_VALUES.fullmatch, replays[0].files if replays else ()), None)
-        if name is None or not self._privacy.values:
-            return {}
+        names = (name for replay in replays for name in replay.files if _GUARD_VALUES.fullmatch(name))
+        files = {name: self._guard_file(file_set, name) for name in names if self._privacy.values}
+        return {name: data for name, data in files.items() if data}
+
+    def _guard_file(self, file_set: FileSet, name: str) -> bytes | None:
         path = file_set.volume.join(os.path.dirname(file_set.prefix), name)
         try:
             arrays = self._arrays_that_fit(Archive(file_set.volume, path, file_set.volume.status(path)))
         except (OSError, ValueError, MemoryError):
-            return {}
+            return None
         self._contents.tensors += [f"{key.removesuffix('.npy')} of the origin" for key in arrays]
         output = io.BytesIO()
         with zipfile.ZipFile(output, "w") as npz:
             for key, data in arrays.items():
                 npz.writestr(self._privacy.text(key), data)
-        return {name: output.getvalue()} if arrays else {}
+        return output.getvalue() if arrays else None
 
     def _arrays_that_fit(self, archive: Archive) -> dict[str, bytes]:
         archive.check()

@@ -167,7 +167,7 @@ skipping = tfdbg.GuardCallback(sys.argv[1] + "/skipped", on_failure="skip", snap
 np.testing.assert_equal(trained(dataset(faulty)["x"], [skipping]).get_weights(), expected.get_weights())
 
 last = np.where(np.arange(80)[:, None] == 75, -1, healthy)  # In a call that the end of the data cuts short.
-error = failure_of(build_model(steps_per_execution=4), dict(x=of_unknown_length(last)))
+error = failure_of(build_model(steps_per_execution=4), dict(x=of_unknown_length(last), steps_per_epoch=12))
 assert (error.step, error.diagnosis.findings[0].element.rows) == (9, (3,)), error
 np.testing.assert_array_equal(np.load(error.folder + "/batch.npz")["x"], x[72:])
 """

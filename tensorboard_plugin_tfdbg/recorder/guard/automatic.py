@@ -24,7 +24,7 @@ from . import limits, tracking
 from .eager_loop import EagerLoop
 from .errors import NonFiniteError
 from .guardian import Guardian, Settings
-from .internals import attachments_of, tape_patches
+from .internals import owner_of, tape_patches
 from .journal import Step
 from .keras_steps import KerasGuard
 from .run import end_runs, other_folders, run_in
@@ -48,6 +48,7 @@ class AutomaticGuard:
         self._folder, self._settings, self._on_stop, self._may_idle = folder, settings, on_stop, may_idle
         self._process, self._keras = os.getpid(), KerasGuard(folder, settings)
         self._guardians: weakref.WeakValueDictionary[Hashable, Guardian] = weakref.WeakValueDictionary()
+        self._owned: weakref.WeakKeyDictionary[Any, dict[Hashable, tuple[Guardian, object]]] = weakref.WeakKeyDictionary()
         self._steps: Counter[Hashable] = Counter()
         self._thread = threading.local()
         self._has_steps = False
@@ -148,14 +149,14 @@ class AutomaticGuard:
 
     def _guardian_for(self, function: Function, written: list[Any], key: Hashable) -> Guardian:
         """It lives as long as some trace of the function does, and the variables that it was given."""
-        owned = attachments_of(function)
+        owned = self._owned.setdefault(owner_of(function), {})
         if key not in owned:
             if (guardian := self._guardians.get(key)) is None:
                 guardian = self._guardians[key] = Guardian(self._folder, self._settings)
                 guardian.stand_down(limits.obstacle_on({handle.device for handle in written}))
             newest = max(written, key=internals.tensor_id)
             owned[key] = guardian, weakref.ref(newest, lambda _: owned.pop(key, None))
-        return owned[key][0]  # type: ignore[no-any-return]
+        return owned[key][0]
 
     # Eager loops.
 

@@ -131,11 +131,12 @@ def converted_as_its_caller(function: Callable[..., Any]) -> Any:
     return autograph.tf_convert(function, autograph.control_status_ctx(), convert_by_default=False)
 
 
-def attachments_of(function: Function) -> dict[Any, Any]:
-    """What is to be freed with it, even if it refers to the function."""
-    if not hasattr(function.graph, "_tfdbg_attachments"):
-        function.graph._tfdbg_attachments = {}
-    return function.graph._tfdbg_attachments  # type: ignore[no-any-return]
+def owner_of(function: Function) -> Any:
+    """The `ConcreteFunction` that is calling it. That is freed with its `tf.function`, whoever holds `function`."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None and frame.f_code.co_name != "_call_flat":
+        frame = frame.f_back
+    return function.graph if frame is None else frame.f_locals["self"]
 
 
 def replica_group(handle: Any) -> int | None:
