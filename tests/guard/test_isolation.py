@@ -146,6 +146,7 @@ def test_a_step_functions_guard_ends_with_the_function_or_with_its_variables(rec
 from tensorboard_plugin_tfdbg.recorder.guard.guardian import Guardian
 
 shared = tf.function(lambda w, batch: w.assign_sub(tf.reduce_mean(batch)))
+shared.get_concrete_function(tf.Variable(1.0), tf.constant(x))  # TensorFlow keeps the variable that it traces with.
 
 def trial(is_shared):
     w, batch = tf.Variable(1.0), tf.constant(x)

@@ -48,7 +48,9 @@ class AutomaticGuard:
         self._folder, self._settings, self._on_stop, self._may_idle = folder, settings, on_stop, may_idle
         self._process, self._keras = os.getpid(), KerasGuard(folder, settings)
         self._guardians: weakref.WeakValueDictionary[Hashable, Guardian] = weakref.WeakValueDictionary()
-        self._owned: weakref.WeakKeyDictionary[Any, dict[Hashable, tuple[Guardian, object]]] = weakref.WeakKeyDictionary()
+        self._owned: weakref.WeakKeyDictionary[Any, dict[Hashable, tuple[Guardian, object]]] = (
+            weakref.WeakKeyDictionary()
+        )
         self._steps: Counter[Hashable] = Counter()
         self._thread = threading.local()
         self._has_steps = False

@@ -147,8 +147,8 @@ class Guardian:
             with hooks.heard_only_by():
                 failure = self._end(step, results, before)
                 going_on = failure and self._take_up(failure, results)
-        except NonFiniteError:
-            raise
+        except NonFiniteError as error:  # Without the frames, which hold snapshots for as long as it is kept.
+            raise error.with_traceback(None) from None
         except Exception as error:
             self._fail(error)
             return results

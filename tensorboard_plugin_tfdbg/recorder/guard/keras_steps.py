@@ -14,6 +14,7 @@ from .. import hooks
 from ..internals import handles_of, tensor_id, tf
 from ..messages import reason_of
 from . import internals, limits, tracking
+from .errors import NonFiniteError
 from .guardian import Guardian, Settings
 from .internals import KerasLoop
 from .iterators import Elements, Feed
@@ -106,7 +107,10 @@ class _Armed:
 
     def __call__(self, iterator: Any, *more: Any) -> Any:
         _set(self._owner, self._name, self._function)
-        return self._function(iterator, *more) if more else self._guarded(iterator)
+        try:
+            return self._function(iterator, *more) if more else self._guarded(iterator)
+        except NonFiniteError as error:  # Its message is what matters.
+            raise error.with_traceback(None) from None
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._function, name)
