@@ -23,18 +23,37 @@ def grow():
 for _ in range(1000):
     grow()
 """
+BAD_VALIDATION = """
+import keras, numpy as np
+
+model = keras.Sequential([keras.Input((2,)), keras.layers.Dense(1)], name="<b>tuned & ready")
+model.compile("sgd", "mse")
+x, y = np.ones((6, 2)), np.ones(6)
+model.fit(x, y, batch_size=2, epochs=2, validation_data=(x * np.nan, y), validation_freq=2, verbose=0)
+"""
 
 
 @pytest.fixture(scope="module")
 def own_server(record, start_tensorboard, tmp_path_factory):
     logdir = tmp_path_factory.mktemp("own")
     sources = {case: (CASES / f"{case}.py").read_text() for case in ("divergence", "loop_overflow")}
+    sources["validation"] = BAD_VALIDATION
     for name, source in {**sources, "nearing": NEARING_THE_LIMIT, "slow": SLOW_DIVERGENCE}.items():
         shutil.copytree(record.own(source), logdir / name)
     shutil.copytree(record.program((CASES / "keras_loss.py").read_text(), None, recorder="guard"), logdir / "guarded")
     server = start_tensorboard("--logdir", logdir, command=WITHOUT_TENSORFLOW)
     server.wait_until_read()
     return server
+
+
+def test_the_verdict_says_where_in_the_users_terms(open_tab, own_server):
+    tab = open_tab(own_server, run="validation")
+    expect(tab.verdict.get_by_role("heading", level=1)).to_contain_text("Step 6, in validation: NaN came from")
+    place = '"<b>tuned & ready", epoch 2, validation batch 1'
+    expect(tab.verdict).to_contain_text(f"Model {place}, optimizer iteration 6.")
+    expect(tab.verdict).to_contain_text('the metric "loss". The weights are fine.')
+    expect(tab.verdict).not_to_contain_text("OptionalGetValue")
+    expect(tab.findings).to_contain_text(place)
 
 
 def test_a_divergence_says_where_it_began_and_invents_no_counts(open_tab, own_server):

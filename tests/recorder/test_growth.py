@@ -5,6 +5,7 @@ import pytest
 
 from tensorboard_plugin_tfdbg.store.magnitudes import history_from
 
+from ..support.cases import HAS_KERAS_3
 from ..support.dumps import diagnose, line_of, read
 from ..support.recorder import printed
 
@@ -98,3 +99,40 @@ def test_nearing_the_limit_is_a_warning_and_no_harm(record):
     (warning,) = diagnose(dump).warnings
     assert f"Mul at train.py:{line_of(source, '# near')} reached 5.29e+04 by step 13" in warning
     assert printed(dump).count("nearing the limit of float16") == 1
+
+
+def test_masks_and_loss_scales_are_meant_to_be_large(record):
+    source = f"""
+        import keras, numpy as np, tensorflow as tf
+        import {"tf_keras" if HAS_KERAS_3 else "keras"} as keras_2
+
+        x = np.random.default_rng(0).normal(size=(2, 5, 8)).astype("float32")
+        attention = keras.layers.MultiHeadAttention(2, 4)
+        for _ in range(3):
+            attention(x, x, use_causal_mask=True)
+            tf.nn.softmax(x + tf.cast(x > 0, tf.float32) * -1e38)
+
+        keras_2.mixed_precision.set_global_policy("mixed_float16")
+        model = keras_2.Sequential([keras_2.Input((8,)), keras_2.layers.Dense(1)])
+        model.compile("sgd", "mse")
+        model.fit(x[0], x[1, :, 0], batch_size=1, verbose=0)
+        """
+    dump = record.own(source)
+    assert diagnose(dump).warnings == ()
+    assert "nearing" not in printed(dump)
+
+
+def test_a_warning_in_a_gradient_names_the_forward_line(record):
+    source = """
+        import tensorflow.compat.v1 as tf
+        tf.disable_v2_behavior()
+        level, gain = tf.placeholder(tf.float32, []), tf.Variable(1.0)
+        loss = tf.log(level * gain)  # steep
+        train = tf.train.GradientDescentOptimizer(0.0).minimize(loss)
+        with tf.Session() as session:
+            session.run(tf.global_variables_initializer())
+            for step in range(4):
+                session.run(train, {level: 10.0 ** (-11 * step)})
+        """
+    (warning,) = diagnose(record.own(source)).warnings
+    assert warning.startswith(f"The gradient of Log at train.py:{line_of(source, '# steep')} reached 1e+33")

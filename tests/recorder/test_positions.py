@@ -247,3 +247,22 @@ def test_positions_are_written_only_for_the_steps_that_are_kept(record):
         file_of(record.own(source.replace("STEPS", steps)), "annotations").read_bytes() for steps in ("1000", "3000")
     )
     assert 0 < long.count(b"reached") <= short.count(b"reached") + 2
+
+
+def test_keras_warnings_name_the_line_that_they_would_without_us(record):
+    if not HAS_KERAS_3:
+        pytest.skip("Keras 2 has no such warning")
+    source = "import keras\nkeras.layers.Dense(1, input_shape=(2,))"
+    (place,) = re.findall(r"(\S+):\d+: UserWarning: Do not pass", printed(record.own(source)))
+    assert place == re.search(r"(\S+):\d+: UserWarning: Do not pass", record.check(source))[1]
+
+
+@pytest.mark.parametrize("recorder", ["record", "stock"])
+def test_a_value_that_passes_through_py_function_is_one_finding(record, recorder):
+    source = """
+        import tensorflow as tf
+        print(tf.py_function(lambda x: tf.sqrt(x - 2), [tf.constant([1.0, 5.0])], tf.float32) * 2)
+        print(tf.py_function(lambda x: x * 2 + 1, [tf.math.log([-1.0, 1.0])], tf.float32) * 2)
+        """
+    findings = harms(record.own(source) if recorder == "record" else record.program(source))
+    assert [(one.op_type, one.path[-1].op_type) for one in findings] == [("Sqrt", "Mul"), ("Log", "Mul")]

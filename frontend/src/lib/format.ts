@@ -74,9 +74,15 @@ export function opName({ op_type, op_name }: { op_type: string | null; op_name: 
   return op_name?.toLowerCase() === op_type?.toLowerCase() ? '' : (op_name ?? '');
 }
 
-/** Data that an eager program was given has no op at all. */
+const BRINGS_DATA_IN = /^(Placeholder|OptionalGetValue|(MultiDevice)?IteratorGetNext)/;
+
+/** Data that an eager program was given has no op at all, and the op that fetches a batch is none that the user wrote. */
+export function isInput({ op_type, phase }: Finding): boolean {
+  return phase === 'input' && (op_type === null || BRINGS_DATA_IN.test(op_type));
+}
+
 export function findingTitle(finding: Finding): string {
-  return finding.op_type === null && finding.phase === 'input' ? 'Input' : opTitle(finding);
+  return isInput(finding) ? 'Input' : opTitle(finding);
 }
 
 /** What to write after an event's title: a graph op has a name, and the others say what they are. */

@@ -2,7 +2,8 @@ import { mdiChevronRight } from '@mdi/js';
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { Finding, Growth } from '../api/types';
-import { countOf, findingTitle, formatCount, formatLocation, formatSteps, inKeptSteps, soFar } from '../lib/format';
+import { countOf, findingTitle, formatCount, formatLocation, inKeptSteps, soFar } from '../lib/format';
+import { formatPlace, formatSpan } from '../lib/position';
 import { formatValue } from '../lib/range';
 import type { Store } from '../state/store';
 import { StoreElement } from '../state/store-element';
@@ -71,7 +72,8 @@ export class FindingsList extends StoreElement {
 
   private renderFinding(finding: Finding) {
     const location = formatLocation(finding);
-    const steps = formatSteps(finding);
+    const steps = formatSpan(finding);
+    const place = formatPlace(finding);
     return html`<li>
       <button
         class="row finding"
@@ -89,6 +91,7 @@ export class FindingsList extends StoreElement {
         <span class="line wraps muted">
           ${location ? tail(location, 'mono') : nothing} ${steps ? html`<span>${steps}</span>` : nothing}
         </span>
+        ${place ? html`<span class="reason muted">${place}</span>` : nothing}
         ${finding.harmful ? nothing : html`<span class="reason muted">${prose(finding.consequence)}</span>`}
       </button>
     </li>`;

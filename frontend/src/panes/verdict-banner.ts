@@ -2,7 +2,8 @@ import { mdiHelpCircleOutline, mdiTrendingUp } from '@mdi/js';
 import { css, html, nothing, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { Diagnosis, Finding, RunSummary } from '../api/types';
-import { countOf, findingTitle, formatCount, formatLocation, formatProgress, inKeptSteps, opName } from '../lib/format';
+import { countOf, findingTitle, formatLocation, formatProgress, inKeptSteps, isInput, opName } from '../lib/format';
+import { capitalized, formatMoment, formatPlaceAndIteration } from '../lib/position';
 import { StoreElement } from '../state/store-element';
 import { baseStyles } from '../styles/shared';
 import { icon } from '../widgets/icon';
@@ -77,13 +78,16 @@ export class VerdictBanner extends StoreElement {
   }
 
   private findingContent(finding: Finding): Content {
-    const { harmful, certain, step, explanation, consequence, suggestion, doubt } = finding;
+    const { harmful, certain, explanation, consequence, suggestion, doubt } = finding;
     const location = formatLocation(finding);
-    const when = step === null ? '' : `Step ${formatCount(step)}: `;
+    const moment = capitalized(formatMoment(finding));
+    const when = moment && `${moment}: `;
+    const place = capitalized(formatPlaceAndIteration(finding));
     return {
       status: harmful ? 'harmful' : 'harmless',
       headline: [harmful ? when : 'Harmless: ', prose(explanation)],
       body: html`
+        ${place ? html`<p>${place}.</p>` : nothing}
         ${finding.element ? html`<p>${finding.element.description}</p>` : nothing}
         <p>${prose(consequence)}</p>
         <p class="where muted">
@@ -99,7 +103,7 @@ export class VerdictBanner extends StoreElement {
               : nothing
           }
           <strong>${findingTitle(finding)}</strong>
-          ${opName(finding) ? tail(opName(finding)) : nothing}
+          ${opName(finding) && !isInput(finding) ? tail(opName(finding)) : nothing}
           ${[finding.phase && PHASE_LABEL[finding.phase], finding.worker].map((tag) => tag && html`<span class="tag">${tag}</span>`)}
         </p>
         ${

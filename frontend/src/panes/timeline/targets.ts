@@ -1,6 +1,7 @@
 import type { Range } from '../../api/client';
 import type { Finding, Lane, Tracks } from '../../api/types';
-import { countOf, findingTitle, formatCount, formatSteps } from '../../lib/format';
+import { countOf, findingTitle, formatCount } from '../../lib/format';
+import { formatSpan } from '../../lib/position';
 import { lookOf } from '../../lib/states';
 import { GUTTER_PX, type Geometry } from './geometry';
 import { bucketAt } from './viewport';
@@ -29,7 +30,7 @@ export function targetAt(
     ? undefined
     : findings[tracks.markers.find(({ position }) => isNear(position + 0.5))?.finding ?? -1];
   if (finding) {
-    const words = [findingTitle(finding), finding.cause.replaceAll('_', ' '), formatSteps(finding) ?? ''];
+    const words = [findingTitle(finding), finding.cause.replaceAll('_', ' '), formatSpan(finding)];
     return { finding, words: [...words, finding.harmful ? 'harmful' : 'harmless'] };
   }
 
