@@ -115,9 +115,8 @@ def _work_of_ops(ops: list[Op]) -> Work:
 def _work_of_session_run(event: Event) -> Work:
     """A run is a whole step or no part of one. An optimizer may be fed its gradients, or keep them in variables."""
     assert event.graph is not None
-    ran = getattr(event, "ops", ())
-    bodies = (body for op in ran for body in event.graph.inner.get(op, ()))
-    ops = [*ran, *(op for body in bodies for member in body.family() for op in member.ops)]
+    bodies = (body for op in event.ops for body in event.graph.inner.get(op, ()))
+    ops = [*event.ops, *(op for body in bodies for member in body.family() for op in member.ops)]
     is_step = all(_work_of_ops(ops)) or any("Apply" in op.type for op in _writes(ops))
     return Work(is_step, is_step)
 

@@ -56,7 +56,8 @@ export class FindingsList extends StoreElement {
               </details>`
             : nothing
         }
-        ${finding?.growth ? renderGrowth(finding.growth) : nothing} ${renderFiles(this.store.diagnosis?.files ?? [])}
+        ${finding?.growth ? renderGrowth(finding.growth, finding) : nothing}
+        ${renderFiles(this.store.diagnosis?.files ?? [])}
         ${
           notes.length
             ? html`<section aria-labelledby="notes">
@@ -187,7 +188,8 @@ function renderFiles(files: string[]) {
   </section>`;
 }
 
-function renderGrowth(growth: Growth) {
+function renderGrowth(growth: Growth, finding: Finding) {
+  const earlier = finding.stage === 'training' ? (finding.training_step ?? finding.step ?? 0) - (finding.step ?? 0) : 0;
   const { tensor, step, file, magnitude_before, magnitude_after } = growth;
   const location = formatLocation(growth);
   return html`<section aria-labelledby="growth">
@@ -205,7 +207,7 @@ function renderGrowth(growth: Growth) {
         step === null
           ? nothing
           : html`<dt>Step</dt>
-              <dd>${formatCount(step)}</dd>`
+              <dd>${formatCount(step + earlier)}</dd>`
       }
       <dt>Size</dt>
       <dd title="Its largest absolute value in that step, and in the last step before the overflow">
