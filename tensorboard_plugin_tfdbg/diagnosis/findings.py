@@ -41,6 +41,7 @@ _DOUBTS = {
     Doubt.OPAQUE: "Nothing is recorded inside this function or its gradient. Enable dumping before its first call, and "
     "take gradients inside the tf.function or with tf.config.run_functions_eagerly(True), to be sure.",
 }
+_CHECK_INPUTS = "Pass this op's inputs through tf.debugging.check_numerics, or record with the function run eagerly."
 _CUT_OFF = "The dump does not show where the value went. Record again, and let the program exit normally, to be sure."
 
 
@@ -182,6 +183,9 @@ def _finding(
     evidence = origin.evidence(skipped_steps, position, step)
     rule = rule_for(evidence)
     doubt = _DOUBTS[birth.doubt] if birth.doubt else _CUT_OFF if harmful and outcome.fate == Fate.CUT_OFF else None
+    suggestion = rule.suggestion
+    if origin.has_few_probes:
+        doubt, suggestion = "The ops just before it have no recorded values.", _CHECK_INPUTS
     if origin.born_in_gradient and origin.forward is None:
         doubt = doubt or "The forward op of this gradient could not be found in the dump."
     if birth.origin == Origin.RECEIVED:
@@ -202,7 +206,7 @@ def _finding(
         cause=rule.cause,
         explanation=rule.explain(evidence),
         consequence="",
-        suggestion=rule.suggestion if harmful else None,
+        suggestion=suggestion if harmful else None,
         doubt=doubt,
         count=tally.harm_count or _occurrences(navigator, origin),
         last_step=origin.step_of(last),

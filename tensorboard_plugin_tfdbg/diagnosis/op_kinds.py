@@ -43,6 +43,7 @@ MEDIA_SUMMARIES = names("ImageSummary AudioSummary AudioSummaryV2 WriteImageSumm
 IGNORES_VALUES = (
     FINITE_CHECKS
     | SUMMARIES
+    | MEDIA_SUMMARIES
     | names(
         "Shape ShapeN Size Rank ZerosLike OnesLike VariableShape BroadcastGradientArgs TensorListLength "
         "TensorListElementShape Less LessEqual Greater GreaterEqual Equal NotEqual ApproximateEqual ArgMax ArgMin "

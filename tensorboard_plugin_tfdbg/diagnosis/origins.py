@@ -87,6 +87,11 @@ class PlacedOrigin:
         return stack.user_frame
 
     @property
+    def has_few_probes(self) -> bool:
+        """Our recorder could not get the detail of this call, so the value may stem from an op that has no record."""
+        return self.birth.doubt == Doubt.UNTRACED and self._navigator.recording.is_windowed
+
+    @property
     def in_dataset(self) -> bool:
         op = self._navigator.op(self.birth.value.ref)
         return op is not None and op.graph.in_dataset
@@ -149,7 +154,7 @@ class PlacedOrigin:
         place = short_place(navigator, birth.converted.value.ref) if birth.converted else None
         own_flags = flags_of(output) & BAD
         return Evidence(
-            origin=birth.origin,
+            origin=Origin.LOST if self.has_few_probes else birth.origin,
             op=navigator.op_type(subject.ref) or navigator.op_name(subject.ref) or "An unknown op",
             inputs=healths,
             output=output,

@@ -9,6 +9,7 @@ from ..formats.health import NAN
 from ..store.calls import NO_EXECUTION
 from ..store.graphs import Op
 from ..store.refs import ExecutionRef, OpRef, Ref, TraceRef
+from ..store.window import Window
 from . import op_kinds
 from .endings import Fate
 from .leaves import writes_that_ran
@@ -46,6 +47,21 @@ class Variables:
             one for one in spoiled if any(model_at(t.birth.time) in (None, model_at(time)) for t in one.values())
         )
         return next(fitting, {})
+
+    def read_too_late(self, call: int, window: Window) -> list[int]:
+        """TF1's variables are updated in place, so the probe of one may see what the same run's update made of it."""
+        recording = self._navigator.recording
+        bad = [(node, op) for node in window.bad_nodes.tolist() if (op := window.op(node)) is not None]
+        reads = [(node, op) for node, op in bad if op.type == "VariableV2" and not self._held.get(self.key(call, op))]
+        if (
+            not reads
+            or not call
+            or self._lossy
+            or recording.annotations.was_paused(*recording.calls.time[call - 1 : call + 1])
+        ):
+            return []
+        updated = {self.key(call, op, window.slot(node)) for node, op in bad if op_kinds.variables_written(op.type)}
+        return [node for node, op in reads if self.key(call, op) in updated]
 
     def write(self, key: VariableKey, taints: Taints, at: Ref) -> None:
         if taints:

@@ -225,6 +225,8 @@ class Walk:
         navigator, calls, flows = self.navigator, self._recording.calls, self._state.flows
         window, top = navigator.window(call), navigator.top_graph(call)
         # The bounds of a call with no record are a guess, which must not stand in for a known call.
+        if too_late := self.variables.read_too_late(call, window):
+            window = window.without_values(too_late)
         reached = self._recording.annotations.progress.at(float(calls.time[call]))
         fetched = reached.fetched if reached else ()
         key = top, calls.execution[call] == NO_EXECUTION, fetched, window.pattern()

@@ -25,7 +25,9 @@ class LibraryFolders(NamedTuple):
     packages: tuple[str, ...]
 
 
-_OURS_OR_GENERATED = re.compile(r"/__autograph_generated_file|(^|/)<frozen |/tensorboard_plugin_tfdbg/recorder/")
+_OURS_OR_GENERATED = re.compile(
+    r"/__autograph_generated_file|(^|/)<frozen |/tensorboard_plugin_tfdbg/(recorder/|following/|cli/run\.py)"
+)
 _FRAMEWORK_SOURCE = re.compile(r"/tensorflow(_core|_estimator)?/python/|/(tf_)?keras/src/")
 _FRAMEWORK_PACKAGE = re.compile(r"(tensorflow|keras|tf_keras|absl|IPython|ipykernel|tornado|traitlets|_pytest|pluggy)/")
 _PACKAGES = re.compile(r".*/(site|dist)-packages/", re.DOTALL)

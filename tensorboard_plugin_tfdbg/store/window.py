@@ -32,6 +32,12 @@ class Window:
         traces = recording.calls.traces(call)
         return cls(recording, traces[~recording.site_in_dataset[recording.traces.site[traces]]])
 
+    def without_values(self, nodes: list[int]) -> Window:
+        """A copy in which nothing is known of them."""
+        other = Window(self._recording, self.trace[np.argsort(self.position)])
+        other.flags[nodes] = 0
+        return other
+
     def pattern(self) -> bytes:
         """Equal for two calls that ran the same ops, with NaN and Inf in the same places."""
         return self.site.tobytes() + self.flags.tobytes()

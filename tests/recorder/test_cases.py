@@ -18,3 +18,19 @@ def test_case(record, case):
     # The verdict is announced during the run exactly if it holds at the end.
     assert printed(dump).count("tfdbg: NaN or Inf has reached") == (diagnosis.verdict == "harmful")
     assert "The program goes on" not in printed(dump)
+
+
+def test_a_call_that_cannot_be_run_again_gets_no_cause_that_was_not_seen(record):
+    source = """
+        import tensorflow as tf
+        from tensorboard_plugin_tfdbg.recorder.function_calls import Call
+
+        def refuse(*_):
+            raise tf.errors.InternalError(None, None, "no")
+
+        Call._run_again = refuse
+        print(tf.function(lambda x: tf.math.log(2 * tf.sqrt(x)))(tf.constant([-1.0, 1.0])))
+        """
+    (finding,) = diagnose(record.program(source, None, recorder="few probes")).findings
+    assert (finding.cause, finding.certain) == ("origin_not_recorded", False)
+    assert "op_regex" not in finding.doubt + finding.suggestion
