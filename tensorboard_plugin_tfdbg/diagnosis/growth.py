@@ -25,6 +25,7 @@ _USUAL_ROWS = 16
 _FEWEST_RISES = 2
 _LEAST_RISE = 3.0
 _SHARE_OF_HEADROOM = 0.25  # Less than this, and it was a jump that overflowed.
+_SHARE_FOR_ANCESTORS = _SHARE_OF_HEADROOM / 4  # The square of a product rises four times as far as its factors.
 _SHARE_OF_RISE = 0.2  # Of the overflowing tensor's, for another to count as part of the same growth.
 _EXPONENTIALS = ("Exp", "Expm1", "Sinh", "Cosh")
 _EXPONENT_RISE = 6.0
@@ -66,7 +67,9 @@ def growth_before(
         for climb in sorted(climbs, key=lambda climb: -climb.rise):
             dtypes = [history.tensors[column].dtype for column in columns]
             headroom = math.log2(min(LARGEST.get(dtype, math.inf) for dtype in dtypes)) - climb.before
-            if climb.rise >= (_EXPONENT_RISE if is_exponential else _SHARE_OF_HEADROOM * headroom):
+            is_own = _key_of_watched(navigator, history.tensors[climb.column]) in suspects
+            share = _SHARE_OF_HEADROOM if is_own else _SHARE_FOR_ANCESTORS
+            if climb.rise >= (_EXPONENT_RISE if is_exponential else share * headroom):
                 return _beginning(navigator, history, rows, climb)
     return None
 

@@ -14,5 +14,5 @@ loss = tf.square(gain - 3.0)
 train = tf.train.GradientDescentOptimizer(0.1).minimize(loss)
 with tf.Session() as session:
     session.run(tf.global_variables_initializer())
-    for step in range(4):
+    for _ in range(4):
         print(session.run([train, loss, picture])[1])
