@@ -69,7 +69,8 @@ def test_forked_workers_end_in_good_order_and_idle_ones_leave_nothing(tmp_path, 
     result = launch(tmp_path, program, *options)
     first, *others = (f"process-{pid}" for pid in result.stdout.split())
     found = outcomes(tmp_path)
-    assert found.pop(first)[0] == "harmful" and found == dict.fromkeys(others, CLEAN)
+    healthy = "clean", ("The guard checked the results and the variables of 4 training steps.",) * bool(options)
+    assert found.pop(first)[0] == "harmful" and found == dict.fromkeys(others, healthy)
     assert len(os.listdir(tmp_path / "logs")) == 3
     assert "Log made -Inf" in result.stderr and "3 child processes have runs" in result.stderr
     assert "othing" not in result.stderr

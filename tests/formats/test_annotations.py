@@ -36,7 +36,8 @@ VERSION_1 = [
     {"type": "reached", "time": 1.5, "position": POSITION, "model_id": 7, "trained": True, "fetched": ["loss:0"]},
     {"type": "metrics", "by_handle_id": {7: "accuracy"}},
     {"type": "finding", "time": 1.5, "model_ids": [7], "finding": b"{}"},
-    {"type": "checked", "steps": 3},
+    {"type": "checked", "steps": 3, "other_steps": 2, "tolerated": True},
+    {"type": "replay", "step": 3, "kinds": "NaN", "position": POSITION, "until": 1.5, "was_replayed": False},
     {"type": "end", "time": 1.5},
 ]
 # fmt: on

@@ -136,7 +136,9 @@ class Dump:
         if event.overflowed:
             self.annotate(side_file.Gap("dropped", wall_time))
         if event.error is not None:
-            self.annotate(side_file.Raised(wall_time, step, event.function or "", event.error))
+            self.annotate(side_file.Raised(wall_time, step, event.function or "Session.run", event.error))
+        if event.note is not None:
+            self.annotate(side_file.Remark(side_file.Note(event.note)))
         if event.op_type is None:
             self._session_runs += [(wall_time, step)] * bool(event.traces and event.fetches is not None)
             return
@@ -181,7 +183,7 @@ class Dump:
 
     def annotate(self, annotation: Annotation) -> None:
         self._set_open(not isinstance(annotation, side_file.End))
-        is_guarded = isinstance(annotation, Replay) or (isinstance(annotation, Checked) and annotation.steps > 0)
+        is_guarded = isinstance(annotation, Replay) or (isinstance(annotation, Checked) and annotation != Checked(0))
         self._has_trained |= is_guarded
         self._has_content |= is_guarded or (isinstance(annotation, side_file.Remark) and annotation.note.blind)
         with self._lock:

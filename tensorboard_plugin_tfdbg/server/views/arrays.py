@@ -14,7 +14,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from ...diagnosis.navigator import Navigator, Value
-from ...diagnosis.results import Diagnosis
+from ...diagnosis.results import Diagnosis, Finding
 from ...formats.messages import Message, Mode
 from ...formats.tensors import dtype_name, shape_of, stored_elements
 from ...store.archives import VolumeFile
@@ -45,18 +45,23 @@ class Arrays:
         self._navigator, self._diagnosis, self._file_set = navigator, diagnosis, file_set
         self._files = [name for name in diagnosis.files if _GUARD_FILE.fullmatch(name)]
         self.load = functools.lru_cache(maxsize=1)(self._load)
+        self._saved = functools.lru_cache(maxsize=8)(self._list_saved)
 
     def kept_for(self, ref: Ref) -> list[KeptTensor]:
         """What belongs to this event comes first."""
-        origin = next(iter(self._diagnosis.findings), None)
-        born = (step.ref for step in origin.path if "origin" in (step.remark or "")) if origin else ()
-        at_origin = origin is not None and str(ref) in (origin.ref, *born)
-        telling = "batch" if origin and origin.phase == "input" else "values"
+        origin = next((finding for finding in self._diagnosis.findings if _begins_at(finding, ref)), None)
+        telling = origin and ("batch" if origin.phase == "input" else "values")
         saved = (
-            KeptTensor(id=name, label=label, group=_GUARD_GROUPS[kind], own=at_origin and kind == telling)
-            for name, label, kind in self._saved
+            KeptTensor(id=name, label=label, group=_GUARD_GROUPS[kind], own=kind == telling)
+            for name, label, kind in self._saved(self._files_of_failure(ref))
         )
         return [*self._in_dump(ref), *saved]
+
+    def _files_of_failure(self, ref: Ref) -> tuple[str, ...]:
+        """A run may hold the replays of several, one after the other."""
+        time, replays = self._navigator.time(ref), self._navigator.recording.annotations.guard.replays
+        replay = next((one for one in replays if one.until is None or time <= one.until), None)
+        return tuple(name for name in self._files if replay is None or name in replay.files)
 
     def _in_dump(self, ref: Ref) -> Iterator[KeptTensor]:
         navigator, slots = self._navigator, [0]
@@ -86,10 +91,9 @@ class Arrays:
             return ()
         return [record.tensor_proto] if isinstance(ref, TraceRef) else list(record.tensor_protos)
 
-    @functools.cached_property
-    def _saved(self) -> list[tuple[str, str, str]]:
+    def _list_saved(self, files: tuple[str, ...]) -> list[tuple[str, str, str]]:
         """A file that is gone has nothing to list."""
-        return [entry for kind in _GUARD_GROUPS for file in self._files for entry in self._members(file, kind)]
+        return [entry for kind in _GUARD_GROUPS for file in files for entry in self._members(file, kind)]
 
     def _members(self, file: str, kind: str) -> Iterator[tuple[str, str, str]]:
         try:
@@ -123,6 +127,11 @@ class Arrays:
         if message is None:
             raise Refusal(f"The tensor parameter names no values that were kept: {quoted(name)}.", 404)
         return _from_message(message)
+
+
+def _begins_at(finding: Finding, ref: Ref) -> bool:
+    born = (step.ref for step in finding.path if "origin" in (step.remark or ""))
+    return finding.harmful and str(ref) in (finding.ref, *born)
 
 
 def _check_size(shape: tuple[int, ...], item_bytes: int) -> None:

@@ -10,11 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
+from tensorboard_plugin_tfdbg.diagnosis.navigator import Navigator
 from tensorboard_plugin_tfdbg.server.views import slices
-from tensorboard_plugin_tfdbg.server.views.arrays import Tensor
+from tensorboard_plugin_tfdbg.server.views.arrays import Arrays, Tensor
 from tensorboard_plugin_tfdbg.server.views.states import State
+from tensorboard_plugin_tfdbg.store.discovery import Root, RunFinder
+from tensorboard_plugin_tfdbg.store.refs import parse_ref
 
-from ...support.dumps import copy_of
+from ...support.dumps import copy_of, diagnose, read
 from ...support.tensorboard_process import WITHOUT_TENSORFLOW
 from .conftest import Run
 
@@ -139,3 +142,23 @@ def test_going_from_bad_element_to_bad_element_visits_each_once(elements, backwa
     for _ in expected:
         visited.append(at := slices.bad_element(elements, tuple(at), backwards=backwards))
     assert sorted(visited) == expected
+
+
+def test_each_of_the_guards_failures_shows_its_own_files(record):
+    program = """
+        import sys, tensorflow as tf, tensorboard_plugin_tfdbg as tfdbg
+
+        w = tf.Variable(1.0)
+        step = tf.function(lambda x: w.assign_add(tf.math.log(x[0]) + tf.sqrt(x[1])))
+        step = tfdbg.guard(step, sys.argv[1], on_failure="skip")
+        for batch in ([1.0, 1.0], [0.0, 1.0], [1.0, 1.0], [1.0, -1.0]):
+            step(tf.constant(batch))
+    """
+    dump = record.program(program, None)
+    diagnosis, (location,) = diagnose(dump), RunFinder([Root(str(dump))]).search().runs
+    arrays = Arrays(Navigator(read(dump)), diagnosis, location.file_sets[0])
+    assert [(finding.op_type, finding.step) for finding in diagnosis.findings] == [("Log", 1), ("Sqrt", 3)]
+    for finding in diagnosis.findings:
+        kept = arrays.kept_for(parse_ref(finding.ref))
+        assert {one.id.partition("/")[0] for one in kept} == {f"step-{finding.step}"}
+        assert any(one.own for one in kept)
