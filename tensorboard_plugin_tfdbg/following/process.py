@@ -7,11 +7,10 @@ import os
 import sys
 from collections.abc import Callable
 
-from ..exits import at_exit
+from ..exits import at_exit, cover_os_exit
 from ..import_hook import when_imported
 from ..recorder import blind_spots
 from .environment import Options, hand_down, inherited
-from .workers import finish_before_exits
 
 CHILD_PREFIX = "process-"
 _EXIT_STOPPED = 1
@@ -38,7 +37,7 @@ class Process:
         global _current
         _current, self._top_pid = self, os.getpid() if is_top else None  # A `tfdbg run` within another takes over.
         hand_down(self._options)
-        finish_before_exits(lambda: self.is_child)
+        cover_os_exit(lambda: self.is_child)
         blind_spots.watch_whole_process()
         at_exit(self._leave_notes)
         # Not before: the program may set variables such as CUDA_VISIBLE_DEVICES ahead of its own import.

@@ -91,6 +91,30 @@ def test_a_pool_of_new_interpreters(tmp_path, method):
     assert "nothing was recorded" not in result.stderr
 
 
+def test_workers_that_record_themselves_end_in_good_order(record):
+    program = """
+        import multiprocessing, signal, sys, tensorflow as tf, tensorboard_plugin_tfdbg as tfdbg
+
+        def work(name):
+            tfdbg.record(f"{sys.argv[1]}/{name}")
+            tf.Variable(1.0).assign_add(1.0)
+            return signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+
+        context = multiprocessing.get_context("fork")
+        child = context.Process(target=work, args=["process"])
+        child.start()
+        child.join()
+        with context.Pool(1) as pool:
+            assert pool.map(work, ["terminated"] * 2, 1) == [True, True]
+        with context.Pool(1) as pool:
+            pool.apply(work, ["closed"])
+            pool.close()
+            pool.join()
+    """
+    found = outcomes(record.program(program, None).parent)
+    assert found == dict.fromkeys(["process", "terminated", "closed"], CLEAN)
+
+
 def test_a_grandchild_behind_a_shell_and_an_environment_of_its_own_gets_the_options(tmp_path):
     program = """
         import os, subprocess, sys

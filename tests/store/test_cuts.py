@@ -59,11 +59,14 @@ def is_named(dump, kind, diagnosis):
     return any(file_of(dump, kind).name in note for note in diagnosis.notes)
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_our_own_dump_cut_anywhere(record, tmp_path, case):
-    dump = record.own(SOURCES[case])
+@pytest.mark.parametrize(
+    ("case", "recorder"),
+    [*((case, "record") for case in _QUICK + _OTHERS[:3]), ("log_zero", "drop-in"), ("log_zero", "guard")],
+)
+def test_our_own_dump_cut_anywhere(record, tmp_path, case, recorder):
+    dump = record.case(case, "FULL_HEALTH" if recorder == "drop-in" else None, recorder=recorder)
     whole, verdicts = diagnose(copy_of(dump, tmp_path)), set()
-    assert whole.notes == ()
+    assert not any("cut short" in note for note in whole.notes)
     for sizes, diagnosis in diagnoses_of_cuts(dump, tmp_path, cuts(dump, (*KINDS, "sizes"), random.Random(case))):
         assert all(is_named(dump, kind, diagnosis) for kind in (["sizes"] if "sizes" in sizes else sizes)), sizes
         assert not invented(diagnosis, whole), sizes

@@ -16,6 +16,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from ...diagnosis import op_kinds
+from ...exits import cover_worker
 from ...formats import annotations as side_file
 from ...formats.annotations import EXECUTION_ROW, NO_ITERATION, TENSOR_ROW, Annotation, Argument, Form, Header
 from ...formats.file_set import KINDS, FileSetWriter
@@ -233,6 +234,7 @@ class Dump:
     def _flush(self, kinds: Sequence[str]) -> None:
         if self._has_content and not self._files.is_created:
             self._files.create()
+        cover_worker()
         self._files.flush(kinds)
 
     def _set_open(self, is_open: bool) -> None:
