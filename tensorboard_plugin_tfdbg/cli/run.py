@@ -79,7 +79,7 @@ def run(options: argparse.Namespace) -> int:
         raise CommandError("Recording needs TensorFlow. Install it with: pip install tensorflow")
     settings = Options(folder, options.guard, options.stop, options.skip, options.memory_limit, time.time())
     ending = _Ending(settings)
-    Process(settings, ending.children.may_have_trained).follow(is_top=True)
+    Process(settings, ending.is_explained).follow(is_top=True)
     sys.argv = program
     try:
         _execute(program[0], options.is_module)
@@ -101,6 +101,10 @@ class _Ending:
         self._logdir, self._pid, self._has_ended = options.logdir, os.getpid(), False
         at_exit(self._end)
 
+    def is_explained(self) -> bool:
+        """Whether it is known where the training ran, if not here."""
+        return has_noticed_any() or self.children.may_have_trained()
+
     def _end(self) -> None:
         if self._has_ended or os.getpid() != self._pid:
             return
@@ -110,12 +114,7 @@ class _Ending:
             warn(f"{runs} in the logdir. See the verdicts with: tfdbg diagnose {shell_quoted(self._logdir)}")
         if dumps := sys.modules.get(_DUMPS_MODULE):  # Importing it would import TensorFlow.
             dumps.Dump.delete_empty(self._logdir, self.children.may_have_trained)
-        elif (
-            "tensorflow" not in sys.modules
-            and self.has_succeeded
-            and not has_noticed_any()
-            and not self.children.may_have_trained()
-        ):
+        elif "tensorflow" not in sys.modules and self.has_succeeded and not self.is_explained():
             warn(_NO_TENSORFLOW)
             write_empty_run(self._logdir, [_NO_TENSORFLOW])
 

@@ -82,7 +82,7 @@ def _kinds_that_fall_short(recording: Recording, is_ours: bool) -> Iterator[str]
         if _last_traces_missing(recording):
             yield _TRACES
         # A frame is written just before the first op that has it in its stack.
-        last_op = max([float(executions.time[-1]), *(op.time for op in graphs.ops[-1:])])
+        last_op = max([float(executions.time.max()), *(op.time for op in graphs.ops[-1:])])
         if not lacks_ops and max(recording.sources.frame_times.values(), default=0) > last_op:
             yield _EXECUTIONS
 

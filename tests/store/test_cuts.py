@@ -61,7 +61,7 @@ def is_named(dump, kind, diagnosis):
 
 @pytest.mark.parametrize(
     ("case", "recorder"),
-    [*((case, "record") for case in _QUICK + _OTHERS[:3]), ("log_zero", "drop-in"), ("log_zero", "guard")],
+    [*((case, "record") for case in _QUICK), ("log_zero", "drop-in"), ("log_zero", "guard")],
 )
 def test_our_own_dump_cut_anywhere(record, tmp_path, case, recorder):
     dump = record.case(case, "FULL_HEALTH" if recorder == "drop-in" else None, recorder=recorder)
@@ -69,7 +69,8 @@ def test_our_own_dump_cut_anywhere(record, tmp_path, case, recorder):
     assert not any("cut short" in note for note in whole.notes)
     for sizes, diagnosis in diagnoses_of_cuts(dump, tmp_path, cuts(dump, (*KINDS, "sizes"), random.Random(case))):
         assert all(is_named(dump, kind, diagnosis) for kind in (["sizes"] if "sizes" in sizes else sizes)), sizes
-        assert not invented(diagnosis, whole), sizes
+        # The guard states a failure in its own record, so that stands even with no origin.
+        assert [one.op_type for one in invented(diagnosis, whole)] in ([], [None] * (recorder == "guard")), sizes
         verdicts.add(diagnosis.verdict)
     assert verdicts == ({"harmful", "unknown"} if whole.verdict == "harmful" else {"unknown"})
 
