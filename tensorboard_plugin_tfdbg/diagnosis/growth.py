@@ -70,7 +70,8 @@ def growth_before(
             is_own = _key_of_watched(navigator, history.tensors[climb.column]) in suspects
             share = _SHARE_OF_HEADROOM if is_own else _SHARE_FOR_ANCESTORS
             if climb.rise >= (_EXPONENT_RISE if is_exponential else share * headroom):
-                return _beginning(navigator, history, rows, climb)
+                rise = climb.rise if is_own else max(climb.rise, _SHARE_OF_HEADROOM * headroom)
+                return _beginning(navigator, history, rows, climb, rise)
     return None
 
 
@@ -104,10 +105,10 @@ def _climb(history: History, column: int, rows: int) -> _Climb | None:
     return climb if climb.rows >= _FEWEST_RISES and climb.rise >= _LEAST_RISE else None
 
 
-def _beginning(navigator: Navigator, history: History, rows: int, own: _Climb) -> Growth:
+def _beginning(navigator: Navigator, history: History, rows: int, own: _Climb, rise: float) -> Growth:
     """Of the tensors that rose with it, the earliest. If it is close, a variable comes before what it feeds."""
     climbs = filter(None, (_climb(history, column, rows) for column in range(len(history.tensors))))
-    together = [climb for climb in climbs if climb.rise >= _SHARE_OF_RISE * own.rise]
+    together = [climb for climb in climbs if climb.rise >= _SHARE_OF_RISE * rise]
 
     earliest = min(climb.step for climb in (own, *together))
     close = earliest + 1 + (int(history.last_steps[rows - 1]) - earliest) // 10

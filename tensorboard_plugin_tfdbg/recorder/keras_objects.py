@@ -9,6 +9,8 @@ from collections.abc import Collection, Iterator
 from types import FrameType
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..formats.progress import MetricVariables, Stage
 from ..store.stacks import KERAS_STAGES, is_keras_callback_code
 from . import internals
@@ -43,27 +45,29 @@ class Loop(NamedTuple):
 
     model: Any
     stage: Stage | None  # None in a callback, and while weights are set.
-    epoch: int | None
     batch: int | None
+    epoch: int | None
 
 
 def running_loop() -> Loop | None:
     """Read off the method's own variables, so that the program's callbacks stay as they are."""
-    loop, in_callback = None, False
+    loop, epoch, in_callback = None, None, False
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:
         code = frame.f_code
         if code.co_name in MODEL_METHODS and code.co_filename.endswith(_MODEL_FILES) and "keras" in code.co_filename:
             local = frame.f_locals
+            model = local.get("self")
             if loop is None:
                 stage = None if in_callback else KERAS_STAGES.get(code.co_name)
-                loop = Loop(local.get("self"), stage, None, _batch(code.co_name, local) if stage else None)
-            if code.co_name == "fit" and local.get("self") is loop.model:
-                return loop._replace(epoch=_from_one(local.get("epoch")))
-        elif code.co_name.startswith(("on_", "_on_")):
-            in_callback |= is_keras_callback_code(code.co_filename)
+                loop = model, stage, _batch(code.co_name, local) if stage else None
+            if code.co_name == "fit" and model is loop[0]:
+                epoch = _from_one(local.get("epoch"))
+                break
+        elif is_keras_callback_code(code.co_filename):
+            in_callback = True
         frame = frame.f_back
-    return loop if loop is not None and loop.model is not None else None
+    return Loop(*loop, epoch) if loop is not None and loop[0] is not None else None
 
 
 def _batch(method: str, local: dict[str, Any]) -> int | None:
@@ -73,7 +77,7 @@ def _batch(method: str, local: dict[str, Any]) -> int | None:
 
 
 def _from_one(index: Any) -> int | None:
-    return int(index) + 1 if hasattr(index, "__index__") and not tf.is_tensor(index) else None
+    return int(index) + 1 if isinstance(index, int | np.integer) else None
 
 
 def model_of(handle_ids: Collection[int]) -> Any:

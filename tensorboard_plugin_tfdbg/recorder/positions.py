@@ -40,7 +40,9 @@ class Positions:
         self._iteration: tuple[Hashable, int | None] = None, None
         self._last_update: Collection[int] = ()  # The inputs of the optimizer's latest write or call.
         self._trainee: _Variables | None = None  # Of the program's own loop that ran last.
-        self._taped_step, self._taped = -1, set[int]()  # The last step that read variables under a tape, and those.
+        # Of an eager loop: the variables that it reads under a tape, and in which steps it has.
+        self._first_taped: int | None = None
+        self._taped, self._taped_since, self._taped_step = set[int](), -1, -1
 
     def of(self, event: Event) -> Reached:
         """With what costs next to nothing to know. Its time is set when it is written."""
@@ -113,12 +115,14 @@ class Positions:
         return [optimizer for reference in self._optimizers[1] if (optimizer := reference()) is not None]
 
     def _note_taped(self, handle_id: int, step: int) -> None:
-        if step != self._taped_step and handle_id not in self._taped:
-            self._taped, self._last_update = set(), ()
-        if self._trainee is None or self._trainee.handle_ids is not self._taped:
-            first = min(self._taped, default=handle_id)
-            self._trainee = _Variables(first, first, self._taped)
-        self._taped_step = step
+        """A loop that makes new variables in every step is still one model."""
+        if step != self._taped_step:
+            if handle_id not in self._taped:
+                is_new_model = step - self._taped_since > 1
+                self._first_taped = handle_id if is_new_model or self._first_taped is None else self._first_taped
+                self._taped, self._taped_since, self._last_update = set(), step, ()
+            assert self._first_taped is not None
+            self._taped_step, self._trainee = step, _Variables(self._first_taped, self._first_taped, self._taped)
         if len(self._taped) < _MOST_HANDLES:
             self._taped.add(handle_id)
 
