@@ -40,7 +40,7 @@ def walk_op(walk: Walk, index: int) -> None:
             if input_flags is None and (health := navigator.recording.argument_health(index, position)):
                 place = int(executions.type[index]), int(executions.stack[index])
                 taker = Suspect(place, Value(ref), op_type, 0, float(executions.time[index]), backward)
-                taints, _ = _seen_argument(walk, taker, position, health)
+                taints, _ = _seen_argument(walk, taker, position, tensor_id, health)
             ledger.carry(written, taints, None)
         for key in walk.variables.written_by(index):
             walk.variables.write(key, written, ref)
@@ -83,7 +83,7 @@ def settle_output(walk: Walk, value: Value, op_type: str, flags: int, inputs: di
         if input_flags is None and (given := _given_to_py_function(walk, index, position)):
             taints, input_flags = given
         elif input_flags is None and (health := navigator.recording.argument_health(index, position)):
-            taints, input_flags = _seen_argument(walk, suspect, position, health)
+            taints, input_flags = _seen_argument(walk, suspect, position, tensor_id, health)
         elif input_flags is None and not op_kinds.could_make(op_type, flags):
             taints, input_flags = _unrecorded_source(walk, tensor_id, flags)
             if (
@@ -129,14 +129,14 @@ def _has_bad_input(walk: Walk, inputs: dict[int, int]) -> bool:
     return any(walk.eager_tensor(tensor_id)[0] for tensor_id in inputs.values())
 
 
-def _seen_argument(walk: Walk, taker: Suspect, position: int, health: Health) -> tuple[Taints, int]:
+def _seen_argument(walk: Walk, taker: Suspect, position: int, tensor_id: int, health: Health) -> tuple[Taints, int]:
     """An input that no recorded op made, whose health our own recorder took."""
     flags = flags_of(health)
     if not flags & BAD or (taker.backward and not flags & NAN and health.size == 1):
         return {}, flags
     # A variable that is passed straight to an op is read with no record.
     taints = walk.variables.spoiled_in_model(taker.time) or walk.made_unseen(taker.time, flags)
-    if taints:
+    if taints := taints or walk.made_in_a_gap(tensor_id, flags, taker.time):
         return taints, flags
     # A mask, a fill value or a bound holds one finite number at most. Data holds many.
     origin = Origin.CONSTANT if not flags & NAN and health.min == health.max else Origin.OUTSIDE

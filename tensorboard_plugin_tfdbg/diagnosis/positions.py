@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..formats.progress import Position, Stage
-from ..store.calls import NO_EXECUTION
+from ..store.calls import NO_EXECUTION, NO_STEP
 from ..store.columns import Array, picked
 from ..store.graphs import Op
 from ..store.refs import ExecutionRef, Ref
@@ -51,7 +51,8 @@ class Positions:
     def _within_call(self, first: Position, ref: Ref, step: int | None) -> Position:
         """One call may hold several steps."""
         call = self._navigator.call(ref)
-        offset = 0 if call is None or step is None else max(0, step - int(self._recording.calls.step[call]))
+        first_step = NO_STEP if call is None else int(self._recording.calls.step[call])
+        offset = 0 if first_step == NO_STEP or step is None else max(0, step - first_step)
         counts = ("batch", "training_step", "iteration") if first.stage == "training" else ("batch",)
         return replace(first, **{name: at + offset for name in counts if (at := getattr(first, name)) is not None})
 

@@ -22,7 +22,7 @@ from .datasets import Pipelines
 from .eager_walk import bad_outputs, settle_output, walk_op
 from .endings import Fate
 from .flow import Flow
-from .ledger import Birth, Doubt, Ledger, Origin, Taint, Taints, VariableKey
+from .ledger import Birth, Doubt, Ledger, Origin, Taint, Taints, VariableKey, faults
 from .navigator import Navigator, Value
 from .unseen_copies import absorber_of_copy, ops_within
 from .unseen_reductions import UnseenReductions
@@ -67,6 +67,8 @@ class Walk:
         self.reductions = UnseenReductions(navigator.recording)
         self._state, self._recording = state, navigator.recording
         self._in_pipeline = False
+        self._last_before = functools.cache(self._find_last_before)
+        self._pipelines_since = functools.cache(lambda time: Pipelines(navigator, (time, state.span[1])))
 
     def advance(self, until: float) -> None:
         for is_call, index in self._visits(self._state.until, until):
@@ -98,8 +100,9 @@ class Walk:
                 fate = Fate.UNUSED if backward and self._is_followed_by_update(index) else Fate.RESULT
             self.ledger.end(state.tensors[tensor_id][0].values(), fate, None)
         self._in_pipeline = True
-        for anchor in self._pipelines.firsts:
-            window, flow = self._pipelines.around(anchor)
+        pipelines = self._pipelines_since(state.span[0])
+        for anchor in pipelines.firsts:
+            window, flow = pipelines.around(anchor)
             sources = flow.sink_at(window.node_of(anchor)).sources
             if any(source.junction and source.junction.op not in self.ledger.places for source in sources):
                 CallWalk(self, None, window, flow, math.inf).run()
@@ -156,6 +159,28 @@ class Walk:
             self.from_dataset(flags, time) if is_own and not self._in_pipeline else {}
         )
 
+    def made_in_a_gap(self, tensor_id: int, flags: int, time: float) -> Taints:
+        """For a result that the program kept from a step that was left out. Ids rise, so they tell when it was made."""
+        executions, model_at = self._recording.executions, self.ledger.model_at
+        after = int(executions.output_end.searchsorted(self._highest_ids.searchsorted(tensor_id), "right"))
+        if after == len(executions) or not self._recording.annotations.skips_before(float(executions.time[after])):
+            return {}
+        taints = self._last_before(after, flags & BAD)
+        return {key: taint for key, taint in taints.items() if model_at(taint.birth.time) == model_at(time)}
+
+    def _find_last_before(self, index: int, flags: int) -> Taints:
+        """Steps are left out only as repeats, so their values stem from what the last kept one's do."""
+        executions, annotations = self._recording.executions, self._recording.annotations
+        for tensor_id, (taints, own) in reversed(self._state.tensors.items()):
+            made = executions.producer(tensor_id)
+            if made and made[0] < index and own & BAD == flags and any(faults(taints)):
+                return taints if annotations.skips_after(float(executions.time[made[0]])) else {}
+        return {}
+
+    @functools.cached_property
+    def _highest_ids(self) -> Array:
+        return np.maximum.accumulate(self._recording.executions.output_ids)
+
     def _from_before_a_gap(self, time: float) -> Taints:
         """A bad tensor that steps hand on seems to come from outside, if the step before was left out."""
         annotations, times = self._recording.annotations, self._recording.executions.time
@@ -179,18 +204,17 @@ class Walk:
         self.ledger.skip(taints, check, self.navigator.step(check), after_gap)
 
     def from_dataset(self, flags: int, time: float) -> Taints:
-        anchor = self._pipelines.delivered(flags, time)
+        """The pipelines of a sweep's earlier models do not count."""
+        began = self._recording.annotations.progress.start_of_model(time)
+        pipelines = self._pipelines_since(max(began, self._state.span[0]))
+        anchor = pipelines.delivered(flags, time)
         if anchor is None:
             return {}
-        window, flow = self._pipelines.around(anchor)
+        window, flow = pipelines.around(anchor)
         walk, self._in_pipeline = CallWalk(self, None, window, flow, time), True
         walk.run()
         self._in_pipeline = False
         return walk.taints(flow.sink_at(window.node_of(anchor)))
-
-    @functools.cached_property
-    def _pipelines(self) -> Pipelines:
-        return Pipelines(self.navigator, self._state.span)
 
     def _touched_executions(self) -> Array:
         """Those with a bad output or input, and on through ops with no health, such as a TensorArray's."""

@@ -39,7 +39,7 @@ class Novelty:
         self.has_seen_any = False
         self._seen: set[Hashable] = set()
         self._traced: weakref.WeakKeyDictionary[object, _Traced] = weakref.WeakKeyDictionary()
-        self._first_traced: dict[int, int] = {}  # For a place in the source, the tracing in which it was first bad.
+        self._first_traced: dict[Hashable, int] = {}  # For a place in the source, the tracing that first had it bad.
         self._unbroken: Counter[Hashable] = Counter()  # For each event, for how many cycles it has been bad.
         self._last_cycle: dict[Hashable, int] = {}
 
@@ -58,7 +58,7 @@ class Novelty:
             if site.graph not in users:
                 users[site.graph] = _users_in(site.graph)
             taken_by = frozenset((op.type, op.frames) for op in users[site.graph][f"{site.op.name}:{site.slot}"])
-            place = hash((scope, site.op.type, site.op.frames, site.slot, kind, taken_by))
+            place = scope, kind, hash((site.op.type, site.op.frames, site.slot, taken_by))
             is_new |= self._first_traced.setdefault(place, traced.number) == traced.number
         return is_new
 

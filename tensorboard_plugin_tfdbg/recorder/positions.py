@@ -65,7 +65,7 @@ class Positions:
 
     def identified(self, reached: Reached, event: Event) -> Reached:
         """For an event with NaN or Inf. Outside Keras's loops, a model is known by the variables that are used."""
-        if reached.model_id is not None:
+        if reached.model_id is not None or (event.op_type is None and event.fetches is None):  # `tf.data` runs ahead.
             return reached
         if event.fetches is not None:
             assert isinstance(event.fetches, tuple)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import math
 
 from ..formats.progress import KeptFinding, MetricVariables, ProgressRecord, Reached
 
@@ -16,9 +17,8 @@ class Progress:
         self.kept_findings: list[KeptFinding] = []
         self._reached: list[Reached] = []
         self._with_model: list[Reached] = []
-
-    def __bool__(self) -> bool:
-        return bool(self._reached)
+        self._starts: dict[int | None, float] = {}
+        self._last_model_ended = -math.inf
 
     def add(self, record: ProgressRecord) -> None:
         if isinstance(record, MetricVariables):
@@ -27,9 +27,12 @@ class Progress:
             self.kept_findings.append(record)
         else:
             self.trained |= record.trained
+            if self._reached and self._reached[-1].model_id is not None:
+                self._last_model_ended = record.time
             self._reached.append(record)
             if record.model_id is not None:
                 self._with_model.append(record)
+                self._starts.setdefault(record.model_id, self._last_model_ended)
 
     def at(self, time: float) -> Reached | None:
         return _last_before(self._reached, time)
@@ -38,6 +41,10 @@ class Progress:
         """The one that was running then, or else that ran last."""
         reached = _last_before(self._with_model, time)
         return reached.model_id if reached else None
+
+    def start_of_model(self, time: float) -> float:
+        """When the events ended of the model before that one."""
+        return self._starts.get(self.latest_model(time), -math.inf)
 
 
 def _last_before(records: list[Reached], time: float) -> Reached | None:

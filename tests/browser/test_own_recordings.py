@@ -26,7 +26,7 @@ for _ in range(1000):
 BAD_VALIDATION = """
 import keras, numpy as np
 
-model = keras.Sequential([keras.Input((2,)), keras.layers.Dense(1)], name="<b>tuned & ready")
+model = keras.Sequential([keras.Input((2,)), keras.layers.Dense(1)], name="tuned>1")
 model.compile("sgd", "mse")
 x, y = np.ones((6, 2)), np.ones(6)
 model.fit(x, y, batch_size=2, epochs=2, validation_data=(x * np.nan, y), validation_freq=2, verbose=0)
@@ -49,7 +49,7 @@ def own_server(record, start_tensorboard, tmp_path_factory):
 def test_the_verdict_says_where_in_the_users_terms(open_tab, own_server):
     tab = open_tab(own_server, run="validation")
     expect(tab.verdict.get_by_role("heading", level=1)).to_contain_text("Step 6, in validation: NaN came from")
-    place = '"<b>tuned & ready", epoch 2, validation batch 1'
+    place = '"tuned>1", epoch 2, validation batch 1'
     expect(tab.verdict).to_contain_text(f"Model {place}, optimizer iteration 6.")
     expect(tab.verdict).to_contain_text('the metric "loss". The weights are fine.')
     expect(tab.verdict).not_to_contain_text("OptionalGetValue")

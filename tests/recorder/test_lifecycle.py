@@ -320,3 +320,16 @@ def test_updates_that_are_skipped_for_ever_are_announced_during_the_run(record):
     before, _, after = printed(record.own(source)).partition("tfdbg: NaN or Inf has reached")
     assert "done 50" in before
     assert "done 70" in after
+
+
+def test_results_that_are_kept_from_steps_that_were_left_out_are_no_new_input(record):
+    source = """
+        import tensorflow as tf
+
+        loss = tf.function(lambda x: tf.math.log(x))
+        losses = [tf.reshape(loss(tf.constant(10.0 - number)), [1]) for number in range(900)]
+        for _ in range(3):
+            loss(tf.constant(1.0))
+        print(tf.concat(losses, 0))
+        """
+    assert [finding.op_type for finding in diagnose(record.own(source)).findings] == ["Log"]

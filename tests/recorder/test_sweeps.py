@@ -55,6 +55,37 @@ def test_models_that_share_a_name_and_a_line_each_have_a_finding(record, caps, t
         assert [(one.training_step, one.batch, one.code) for one in packed] == [(*place, None) for place in places]
 
 
+def test_each_graph_of_a_sweep_of_sessions_is_announced(record):
+    source = """
+        import tensorflow.compat.v1 as tf
+        tf.disable_v2_behavior()
+        for bad_step in (2, None, 1):
+            tf.reset_default_graph()
+            level, gain = tf.placeholder(tf.float32, []), tf.Variable(1.0)
+            train = tf.train.AdamOptimizer(0.1).minimize(gain * tf.log(level))
+            with tf.Session() as session:
+                session.run(tf.global_variables_initializer())
+                for step in range(5):
+                    session.run(train, {level: -1.0 if step == bad_step else 2.0})
+        """
+    dump = record.own(source)
+    assert [finding.training_step for finding in diagnose(dump).findings] == [2, 11]
+    assert re.findall(r"Step (\d+): Log", printed(dump)) == ["2", "11"]
+
+
+def test_bad_data_is_not_blamed_on_an_earlier_models_pipeline(record):
+    source = """
+        import tensorflow as tf
+        rows = tf.data.Dataset.from_tensor_slices
+        for data in (rows([1.0, -1.0]).map(tf.sqrt), rows([1.0, 1.0, float("nan")])):
+            total = tf.Variable(0.0)
+            add = tf.function(lambda row: total.assign_add(row))
+            for row in data:
+                add(row)
+        """
+    assert [finding.cause for finding in diagnose(record.own(source)).findings] == ["sqrt_of_negative", "bad_input"]
+
+
 def test_a_notebook_is_told_of_each_cell_and_can_begin_anew(record):
     dump = record.program(
         """
