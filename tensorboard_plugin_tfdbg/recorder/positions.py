@@ -13,6 +13,7 @@ from ..formats.progress import Position, Reached
 from ..store.files import printable
 from . import keras_objects
 from .events import Event
+from .steps import is_call
 from .training import TrainingClock
 
 _MOST_HANDLES = 10_000
@@ -65,7 +66,8 @@ class Positions:
 
     def identified(self, reached: Reached, event: Event) -> Reached:
         """For an event with NaN or Inf. Outside Keras's loops, a model is known by the variables that are used."""
-        if reached.model_id is not None or (event.op_type is None and event.fetches is None):  # `tf.data` runs ahead.
+        is_data = not is_call(event) and (event.op_type is None or event.reads_batch)  # Its model is yet to take it.
+        if reached.model_id is not None or is_data:
             return reached
         if event.fetches is not None:
             assert isinstance(event.fetches, tuple)

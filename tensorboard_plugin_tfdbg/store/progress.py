@@ -43,8 +43,12 @@ class Progress:
         return reached.model_id if reached else None
 
     def start_of_model(self, time: float) -> float:
-        """When the events ended of the model before that one."""
-        return self._starts.get(self.latest_model(time), -math.inf)
+        """When the events of other models ended, before the one that is running then or else runs next."""
+        reached = self.at(time)
+        if reached is not None and reached.model_id is None:
+            index = bisect.bisect_left(self._with_model, time, key=lambda record: record.time)
+            reached = next(iter(self._with_model[index : index + 1]), reached)
+        return self._starts.get(reached.model_id if reached else None, -math.inf)
 
 
 def _last_before(records: list[Reached], time: float) -> Reached | None:

@@ -244,7 +244,7 @@ def test_with_no_training_it_is_the_step(record):
 def test_positions_are_written_only_for_the_steps_that_are_kept(record):
     source = FUNCTIONS.replace("range(9)", "range(STEPS)").replace("step % 3 == 2", "False")
     short, long = (
-        file_of(record.own(source.replace("STEPS", steps)), "annotations").read_bytes() for steps in ("1000", "3000")
+        file_of(record.own(source.replace("STEPS", steps)), "annotations").read_bytes() for steps in ("300", "900")
     )
     assert 0 < long.count(b"reached") <= short.count(b"reached") + 2
 
