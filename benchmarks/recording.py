@@ -81,6 +81,7 @@ def compare(model: str, mode: str, tools: tuple[str, ...], rounds: int, dumping:
             processes.append(
                 context.Process(target=_serve, args=(theirs, tool, model, mode, f"{folder}/{tool}", dumping))
             )
+            processes[-1].daemon = True  # Or an error here would leave it waiting.
             processes[-1].start()
             theirs.close()
             if (first_call := ours.recv()) is not None:
