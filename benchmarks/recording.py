@@ -52,11 +52,13 @@ def _serve(connection: Connection, tool: str, model: str, mode: str, logdir: str
         (tfdbg if tool == _DROP_IN else tf.debugging.experimental).enable_dump_debug_info(logdir, *dumping)
     elif tool != _PLAIN:
         tf.debugging.enable_check_numerics()
-    step = session_step(model) if mode == "session" else training_step(model, xla=mode == "XLA", eager=mode == "eager")
-    began = time.process_time()
     try:
+        step = (
+            session_step(model) if mode == "session" else training_step(model, xla=mode == "XLA", eager=mode == "eager")
+        )
+        began = time.process_time()
         step()
-    except tf.errors.OpError:
+    except (tf.errors.OpError, TypeError):  # TensorFlow's tools cannot be compiled, nor take TF1's variables.
         connection.send(None)
         return
     first_call = time.process_time() - began

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import itertools
 import math
 import os
 import re
 import threading
 import time
+import weakref
 from collections import deque
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from ..diagnosis import op_kinds
 from ..exits import at_exit
@@ -22,11 +24,12 @@ from ..formats.summaries import revealed, summary_proto
 from . import hooks, internals
 from .events import Event, Listener, Trace
 from .instrument.copies import Copies
+from .instrument.layout import Layout
 from .instrument.plan import Site
 from .instrument.selection import FLOATS, Detail
 from .internals import tf
-from .output.dump import Dump
 from .output.folders import report_failure, resolved
+from .output.trace_blocks import Block, BlockDump, BlockPlan
 from .steps import StepCounter
 
 _NOT_IMPLEMENTED = ("UNSPECIFIED", "FULL_NUMERICS", "REDUCE_INF_NAN_THREE_SLOTS")
@@ -72,6 +75,13 @@ class _Settings:
         return Detail.ALL_COUNTS if dtype in FLOATS and op_type not in _UNTRACED and own != Detail.VALUES else own
 
 
+class _Held(NamedTuple):
+    mode: Mode
+    times: list[float]  # Of a block's last traces, if its first ones have been dropped.
+    item: Trace | Block
+    step: int
+
+
 class DumpWriter:
     """What `enable_dump_debug_info` returns."""
 
@@ -107,9 +117,10 @@ class _Sink:
         self._flushed = self._dropped_until = 0.0
         self._originals: dict[int, int] = {}  # Tensor ids, by those of their copies.
         self._executions: deque[tuple[Mode, float, Event, int, list[bytes]]] = deque()
-        self._traces: deque[tuple[Mode, float, Trace, int]] = deque()
+        self._traces: deque[_Held] = deque()
+        self._traces_held = 0
         try:
-            self._dump = Dump(folder, Header(recorder="dump"), Mode.NO_TENSOR)
+            self._dump = BlockDump(folder, Header(recorder="dump"), Mode.NO_TENSOR)
         except OSError as error:
             self.has_failed = True
             report_failure(folder, error)
@@ -122,7 +133,7 @@ class _Sink:
         with self._lock:
             if not self.active:
                 limit = settings.buffer_size if settings.buffer_size > 0 else None
-                self._executions, self._traces = deque(maxlen=limit), deque(maxlen=limit)
+                self._executions = deque(maxlen=limit)
                 if self._idle:
                     self._guarded(lambda: self._dump.annotate(Gap("paused", time.time())))
             dumper = next((idle for idle in self._idle if idle.settings == settings), None) or _Dumper(self, settings)
@@ -179,20 +190,28 @@ class _Sink:
                 self._note_copy(event.input_ids[0], event.outputs[0].tensor_id)
             return
         step, mode = self._steps.step_of(event), dumper.settings.mode
-        traces = list(filter(dumper.keeps, event.all_traces()))
-        *times, end = self._dump.clock.times(event, len(traces))
+        items = list(dumper.kept(event))
+        counts = [len(item.plan) if isinstance(item, Block) else 1 for item in items]
+        *times, end = self._dump.clock.times(event, sum(counts))
         self._dump.write_context(event)
         self._dump.name_variables(event.variable_names or {})
-        for trace, wall_time in zip(traces, times, strict=True):
-            self._dump.context.write_graph(trace.site.graph)
-            self._hold(self._traces, (mode, wall_time, trace, step))
+        for item, count, last in zip(items, counts, itertools.accumulate(counts), strict=True):
+            self._dump.context.write_graph(item.site.graph)
+            self._traces.append(_Held(mode, times[last - count : last], item, step))
+            self._traces_held += count
+        self._drop_oldest_traces()
         if event.op_type is not None or event.fetches is not None or event.overflowed:
             self._dump.context.code_location(event.site.frames)
             kept, entries = dumper.filtered(event)
-            kept.traces, kept.input_ids = traces[:1], [self._originals.get(key, key) for key in event.input_ids]
-            self._hold(self._executions, (mode, end, kept, step, entries))
+            kept.traces, kept.input_ids = (
+                event.traces[: bool(items)],
+                [self._originals.get(key, key) for key in event.input_ids],
+            )
+            if len(self._executions) == self._executions.maxlen:
+                self._dropped_until = max(self._dropped_until, self._executions[0][1])
+            self._executions.append((mode, end, kept, step, entries))
         if event.graph is not None or event.is_bad or event.end > self._flushed + _FLUSH_SECONDS:
-            self._flush(events=self._traces.maxlen is None)
+            self._flush(events=self._executions.maxlen is None)
 
     def _note_copy(self, original: int, copy: int) -> None:
         """An eager `tf.identity` has no record. A bad value keeps its id, so that its trail does not end there."""
@@ -200,18 +219,28 @@ class _Sink:
         if len(self._originals) > _COPIES_KEPT:
             del self._originals[next(iter(self._originals))]
 
-    def _hold(self, buffer: deque[Any], item: tuple[Any, ...]) -> None:
-        if len(buffer) == buffer.maxlen:
-            self._dropped_until = max(self._dropped_until, buffer[0][1])
-        buffer.append(item)
+    def _drop_oldest_traces(self) -> None:
+        while (excess := self._traces_held - (self._executions.maxlen or self._traces_held)) > 0:
+            oldest = self._traces.popleft()
+            dropped, kept = oldest.times[:excess], oldest.times[excess:]
+            self._traces_held, self._dropped_until = (
+                self._traces_held - len(dropped),
+                max(self._dropped_until, dropped[-1]),
+            )
+            if kept:
+                self._traces.appendleft(oldest._replace(times=kept))
 
     def _flush(self, events: bool) -> None:
         if events and self._dropped_until:
             self._dump.annotate(Gap("dropped", self._dropped_until))
             self._dropped_until = 0.0
         while events and self._traces:
-            self._dump.mode, wall_time, trace, step = self._traces.popleft()
-            self._dump.write_trace(trace, step, wall_time)
+            self._dump.mode, times, item, step = self._traces.popleft()
+            self._traces_held -= len(times)
+            if isinstance(item, Block):
+                self._dump.write_block(item, step, times)
+            else:
+                self._dump.write_trace(item, step, times[0])
         while events and self._executions:
             self._dump.mode, wall_time, event, step, entries = self._executions.popleft()
             self._dump.write_execution(event, step, wall_time, entries)
@@ -228,6 +257,7 @@ class _Dumper(Listener):
         self.sink, self.settings = sink, settings
         self.needs_values = settings.mode not in (Mode.NO_TENSOR, Mode.SHAPE)
         self._payload = functools.cache(settings.payload)
+        self._plans: weakref.WeakKeyDictionary[Layout, BlockPlan | None] = weakref.WeakKeyDictionary()
         self._copies = {False: Copies(self._payload), True: Copies(settings.shared_payload)}
 
     def set_listening(self, is_listening: bool) -> None:
@@ -247,12 +277,28 @@ class _Dumper(Listener):
     def abandon(self) -> None:
         self.sink.abandon()
 
-    def keeps(self, trace: Trace) -> bool:
+    def kept(self, event: Event) -> Iterator[Trace | Block]:
+        """A block stays whole if it can, since to decode each trace would cost more than TensorFlow takes."""
+        for trace in event.traces:
+            if trace.block is not None and (plan := self._plan(trace.block[0])) is not None:
+                yield from [Block(trace.site, plan, trace.block[1], trace.iteration)] * bool(plan)
+            else:
+                yield from filter(self._keeps, trace.expanded())
+
+    def _plan(self, layout: Layout) -> BlockPlan | None:
+        if layout not in self._plans:
+            self._plans[layout] = BlockPlan.of(layout, self.settings.mode, self._is_traced)
+        return self._plans[layout]
+
+    def _keeps(self, trace: Trace) -> bool:
         site = trace.site
         if self.needs_values and site.dtype in FLOATS and (trace.health is None or trace.health.finite is None):
             return False  # The functions in a session's graph keep the probes of the mode that it first ran in.
         if self.needs_values and site.dtype not in FLOATS and trace.tensor is None:
             return False
+        return self._is_traced(site)
+
+    def _is_traced(self, site: Site) -> bool:
         return self._payload(site.op.type, site.dtype) is not None and not _is_argument(site)
 
     def filtered(self, event: Event) -> tuple[Event, list[bytes]]:

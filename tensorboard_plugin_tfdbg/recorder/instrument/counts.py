@@ -19,6 +19,13 @@ from ..internals import tf
 from .nodes import Nodes
 from .probes import flattened
 
+# All counts, from an id, the size, -Inf, +Inf, NaN, and how many elements are below and above 0.
+_FROM_SIGNS = (
+    *[(0, 0, 0, 0, 0, 0, 0)] * 5,
+    *((0, 0, 1, 0, 0, 0, 0), (0, 0, 0, 1, 0, 0, 0), (0, 0, 0, 0, 1, 0, 0)),
+    *((0, 0, -1, 0, 0, 1, 0), (0, 1, 0, 0, -1, -1, -1), (0, 0, 0, -1, 0, 0, 1)),
+)
+
 
 class Counts(enum.Enum):
     BAD = Mode.CONCISE_HEALTH  # -Inf, +Inf and NaN.
@@ -34,13 +41,23 @@ class Counts(enum.Enum):
         return ("neg_inf", "pos_inf", "nan", "negative", "zero", "positive")[: 3 if self is Counts.BAD else 6]
 
 
-def add_counts(nodes: Nodes, tensor: str, dtype: Any, counts: Counts) -> str:
+def add_counts(nodes: Nodes, tensor: str, dtype: Any, counts: Counts, *, is_small: bool) -> str:
     """A float64 vector, of a real tensor."""
     if nodes.under_xla or internals.wants_determinism():  # XLA lacks the op, and then the GPU's kernel refuses.
         return _by_ordinary_ops(nodes, tensor, dtype, counts)
-    wide = tf.float32 if dtype == tf.bfloat16 else dtype
-    attrs = {"T": wide, "output_dtype": tf.float64, "tensor_debug_mode": int(counts.value)}
-    return nodes.add("DebugNumericSummaryV2", nodes.cast(tensor, dtype, wide), **attrs)
+    if counts is Counts.BAD or is_small:
+        wide = tf.float32 if dtype == tf.bfloat16 else dtype
+        attrs = {"T": wide, "output_dtype": tf.float64, "tensor_debug_mode": int(counts.value)}
+        return nodes.add("DebugNumericSummaryV2", nodes.cast(tensor, dtype, wide), **attrs)
+    # The op's loop over signs is serial on a CPU, and mispredicts half of its branches.
+    double, flat, zero = tf.float64, flattened(nodes, tensor, dtype), nodes.constant(0, dtype)
+    signs = [_total(nodes, nodes.add(side, flat, zero, T=dtype), double) for side in ("Less", "Greater")]
+    known = nodes.concat(
+        [add_counts(nodes, tensor, dtype, Counts.BAD, is_small=False), nodes.pack(signs, double)], double
+    )
+    return nodes.add(
+        "Sum", nodes.add("Mul", nodes.constant(_FROM_SIGNS, double), known, T=double), nodes.integers(1), T=double
+    )
 
 
 def finite_extremes(nodes: Nodes, tensor: str, dtype: Any) -> list[str]:
@@ -64,9 +81,13 @@ def _by_ordinary_ops(nodes: Nodes, tensor: str, dtype: Any, counts: Counts) -> s
         finite = nodes.add("IsFinite", tensor, T=dtype)
         negative, positive = (nodes.add("LogicalAnd", finite, compared(side, 0)) for side in ("Less", "Greater"))
         kinds += [negative, compared("Equal", 0), positive]
-    totals = [nodes.add("Sum", nodes.cast(kind, tf.bool, whole), nodes.integers(0), T=whole) for kind in kinds]
+    totals = [_total(nodes, kind, whole) for kind in kinds]
     unused = [nodes.constant(0, whole)] * (counts.length - len(totals))
     return nodes.cast(nodes.pack([*unused, *totals], whole), whole, tf.float64)
+
+
+def _total(nodes: Nodes, matches: str, dtype: Any) -> str:
+    return nodes.add("Sum", nodes.cast(matches, tf.bool, dtype), nodes.integers(0), T=dtype)
 
 
 def health_from_counts(ranged: Health, numbers: Sequence[float], low: float | None, high: float | None) -> Health:

@@ -35,6 +35,16 @@ class Probe:
     finite: int | None = None  # Of the minimum and the maximum of the finite elements.
     constant: Health | None = None  # Known beforehand, so it takes no room.
 
+    def form(self, numbers: list[float]) -> Health:
+        """Its dtype, shape and size."""
+        if self.constant is not None:
+            return self.constant
+        shape: Shape = self.site.shape
+        if self.shape is not None and shape is not None:
+            shape = tuple(map(int, numbers[self.shape : self.shape + len(shape)]))
+        size = int(numbers[self.shape or 0]) if shape is None else math.prod(length or 0 for length in shape)
+        return Health(dtype=self.site.dtype.name, rank=None if shape is None else len(shape), shape=shape, size=size)
+
 
 class Tap(NamedTuple):
     site: Site
@@ -137,15 +147,11 @@ def is_bad_log(log: Array) -> bool:
 
 
 def _health(probe: Probe, numbers: list[float]) -> Health:
-    site = probe.site
-    shape: Shape = site.shape
-    if probe.shape is not None and shape is not None:
-        shape = tuple(map(int, numbers[probe.shape : probe.shape + len(shape)]))
-    size = int(numbers[probe.shape or 0]) if shape is None else math.prod(length or 0 for length in shape)
+    form = probe.form(numbers)
     if probe.low is None:
-        return Health(dtype=site.dtype.name, rank=None if shape is None else len(shape), shape=shape, size=size)
-    low, high = -numbers[probe.low], numbers[probe.high]
-    health = health_from_extremes(site.dtype.name, shape, size, low, high)
+        return form
+    shape, size = form.shape, form.size or 0
+    health = health_from_extremes(probe.site.dtype.name, shape, size, -numbers[probe.low], numbers[probe.high])
     if probe.counted is not None:
         finite = (health.min, health.max) if probe.finite is None else numbers[probe.finite : probe.finite + 2]
         return health_from_counts(health, numbers[probe.counts : probe.counts + probe.counted.length], *finite)

@@ -14,7 +14,7 @@ from .layout import Layout, Nested, Probe, Tap
 from .nodes import Nodes
 from .plan import Site
 from .selection import Detail
-from .shortcuts import Extremes, derived_extremes
+from .shortcuts import Extremes, derived_extremes, rearranged_from
 from .taps import add_tap, tap_length
 
 _DOUBLE = tf.float64
@@ -90,7 +90,9 @@ class _Numbers:
 
     def __init__(self, nodes: Nodes, library: list[Any], can_be_fed: bool) -> None:
         self._nodes, self._library, self._can_be_fed = nodes, library, can_be_fed
-        self._extremes: dict[Site, Extremes] = {}
+        self._extremes: dict[Site | None, Extremes] = {}
+        self._taken: dict[Site | None, tuple[Probe, Detail]] = {}
+        self._alike: list[tuple[Probe, Probe]] = []  # The first has the elements of the second.
         self._ranges: defaultdict[Any, list[tuple[Probe, Extremes]]] = defaultdict(list)  # By dtype.
         self._finite: defaultdict[Any, list[tuple[Probe, list[str]]]] = defaultdict(list)
         self._shapes: list[tuple[Probe, str, int]] = []
@@ -110,6 +112,11 @@ class _Numbers:
             self._shapes.append((probe, dimensions, len(site.shape)))
         if detail == Detail.SHAPE:
             return
+        source = None if self._can_be_fed or member.updated else rearranged_from(member, site.slot)
+        if source in self._taken and self._taken[source][1] >= detail:
+            self._alike.append((probe, self._taken[source][0]))
+            return
+        self._taken[site] = probe, detail
         real, dtype, shape = probes.as_real(nodes, tensor.reference, site.dtype, site.shape)
         extremes = None if self._can_be_fed else derived_extremes(nodes, member, site, self._extremes)
         if extremes is None or (detail > Detail.EXTREMES and not extremes.exact):
@@ -118,7 +125,13 @@ class _Numbers:
         self._ranges[dtype].append((probe, extremes))
         if detail > Detail.EXTREMES and shape != ():
             probe.counted = Counts.BAD if detail == Detail.BAD_COUNTS else Counts.ALL
-            self._counts.append((probe, add_counts(nodes, real, dtype, probe.counted), probe.counted.length))
+            self._counts.append(
+                (
+                    probe,
+                    add_counts(nodes, real, dtype, probe.counted, is_small=selection.is_small(shape)),
+                    probe.counted.length,
+                )
+            )
             if detail == Detail.FINITE_EXTREMES:
                 self._finite[dtype].append((probe, finite_extremes(nodes, real, dtype)))
 
@@ -144,4 +157,7 @@ class _Numbers:
         for probe, counts, length in self._counts:
             parts.append(counts)
             probe.counts = layout.extend(length)
+        for probe, source in self._alike:
+            probe.low, probe.high, probe.exact = source.low, source.high, source.exact
+            probe.counted, probe.counts, probe.finite = source.counted, source.counts, source.finite
         return parts

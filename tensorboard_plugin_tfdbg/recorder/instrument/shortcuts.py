@@ -29,7 +29,9 @@ class Extremes(NamedTuple):
     exact: bool = True
 
 
-def derived_extremes(nodes: Nodes, member: Member, site: Site, known: Mapping[Site, Extremes]) -> Extremes | None:
+def derived_extremes(
+    nodes: Nodes, member: Member, site: Site, known: Mapping[Site | None, Extremes]
+) -> Extremes | None:
     op_type, dtype, under_xla = member.op.type, site.dtype, nodes.under_xla
     if dtype not in _EXACT_DTYPES or not site.shape or not all(site.shape):  # It must be sure to have elements.
         return None
@@ -43,7 +45,7 @@ def derived_extremes(nodes: Nodes, member: Member, site: Site, known: Mapping[Si
             return apply({"Less": "Minimum", "Greater": "Maximum"}[comparison], one, other)
         return apply("SelectV2", nodes.add("LogicalOr", apply(comparison, one, other), apply("IsNan", one)), one, other)
 
-    sources = [_extremes_of(*source, known) for source in member.inputs[:2]]
+    sources = [known.get(rearranged_from(*source)) for source in member.inputs[:2]]
     first = sources[0] if sources else None
     if first and op_type == "Neg":
         return Extremes(apply("Neg", first.high), apply("Neg", first.low), first.exact)
@@ -69,7 +71,8 @@ def derived_extremes(nodes: Nodes, member: Member, site: Site, known: Mapping[Si
     return Extremes(apply(op_type, first.low, low), apply(op_type, first.high, high), False)
 
 
-def _extremes_of(member: Member, slot: int, known: Mapping[Site, Extremes]) -> Extremes | None:
+def rearranged_from(member: Member, slot: int = 0) -> Site | None:
+    """The tensor that first held exactly these elements."""
     while member.op.type in _REARRANGING and member.inputs:
         member, slot = member.inputs[0]
-    return known.get(member.outputs[slot].site) if slot < len(member.outputs) else None
+    return member.outputs[slot].site if slot < len(member.outputs) else None
