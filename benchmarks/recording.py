@@ -58,7 +58,7 @@ def _serve(connection: Connection, tool: str, model: str, mode: str, logdir: str
         )
         began = time.process_time()
         step()
-    except (tf.errors.OpError, TypeError):  # TensorFlow's tools cannot be compiled, nor take TF1's variables.
+    except (tf.errors.OpError, AttributeError):  # TensorFlow's tools cannot be compiled, nor take TF1's variables.
         connection.send(None)
         return
     first_call = time.process_time() - began
@@ -128,6 +128,7 @@ def main() -> int:
             if _OURS in timings and mode != "eager" and model != "tiny MLP":
                 missed |= ratios[_OURS] > _MAX_SLOWDOWN[mode]
                 missed |= model == "MobileNetV2" and firsts[_OURS] > _MAX_FIRST_SLOWDOWN
+            missed |= any(tool in tools and tool not in timings for tool in (_OURS, _DROP_IN))
             if _THEIRS in timings:
                 missed |= any(ratios.get(tool, 0) > ratios[_THEIRS] for tool in (_OURS, _DROP_IN))
     return int(missed)

@@ -91,7 +91,7 @@ class _Numbers:
     def __init__(self, nodes: Nodes, library: list[Any], can_be_fed: bool) -> None:
         self._nodes, self._library, self._can_be_fed = nodes, library, can_be_fed
         self._extremes: dict[Site | None, Extremes] = {}
-        self._taken: dict[Site | None, tuple[Probe, Detail]] = {}
+        self._taken: dict[Site, tuple[Probe, Detail]] = {}
         self._alike: list[tuple[Probe, Probe]] = []  # The first has the elements of the second.
         self._ranges: defaultdict[Any, list[tuple[Probe, Extremes]]] = defaultdict(list)  # By dtype.
         self._finite: defaultdict[Any, list[tuple[Probe, list[str]]]] = defaultdict(list)
@@ -113,7 +113,7 @@ class _Numbers:
         if detail == Detail.SHAPE:
             return
         source = None if self._can_be_fed or member.updated else rearranged_from(member, site.slot)
-        if source in self._taken and self._taken[source][1] >= detail:
+        if source is not None and source.shape != () and source in self._taken and self._taken[source][1] >= detail:
             self._alike.append((probe, self._taken[source][0]))
             return
         self._taken[site] = probe, detail
