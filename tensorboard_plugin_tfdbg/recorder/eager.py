@@ -4,46 +4,27 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ..diagnosis import op_kinds
-from ..formats.health import Health, health_of_array
+from ..formats.health import Health
 from . import internals, provenance
 from .call_sites import current_site, running_frames
 from .events import Event, Output
 from .instrument.scratch import makes_scratch, takes_scratch
-from .instrument.selection import FLOATS
+from .measuring import health_of_tensor as health_of_tensor
+from .measuring import measure
 
-_FLOAT_NAMES = {dtype.as_datatype_enum: dtype.name for dtype in FLOATS}
 
-
-def eager_event(
-    op_type: str,
-    inputs: Sequence[Any],
-    attrs: Any,
-    outputs: Sequence[Any],
-    with_values: bool,
-    scratch: Container[int] = (),
-) -> Event:
-    """`scratch` are the slots of a call whose values mean nothing."""
-    described = []
-    for slot, tensor in enumerate(outputs):
-        is_skipped = not with_values or slot in scratch or makes_scratch(op_type, slot, tensor)
-        health = None if is_skipped else health_of_tensor(tensor)
-        described.append(Output(internals.tensor_id(tensor), tensor.device, health))
-    now = time.time()
-    event = Event(op_type, current_site(), now, now, list(map(internals.tensor_id, inputs)), described)
-    event.tensors, event.input_tensors, event.taped = outputs, inputs, internals.is_taping()
-    if op_type == "VarHandleOp" and (name := provenance.name_of_new_variable(attrs)):
-        event.variable_names = {described[0].tensor_id: name}
-    if event.taped:
-        provenance.note_taped(attrs, outputs)
-    is_op = internals.op_definition(op_type) is not None
-    if with_values and is_op and (event.is_bad or op_kinds.variables_written(op_type)):
-        event.arguments = [
-            None if takes_scratch(op_type, position) else health_of_tensor(tensor)
-            for position, tensor in enumerate(inputs)
+def eager_event(op_type: str, inputs: Sequence[Any], attrs: Any, outputs: Sequence[Any], with_values: bool) -> Event:
+    meaningful = [
+        one if with_values and not makes_scratch(op_type, slot, one) else None for slot, one in enumerate(outputs)
+    ]
+    event = measured_event(op_type, inputs, attrs, outputs, measure(meaningful)[0])
+    if with_values and (event.is_bad or op_kinds.variables_written(op_type)):
+        event.arguments = measure([None if takes_scratch(op_type, place) else one for place, one in enumerate(inputs)])[
+            0
         ]
         if not event.is_bad:
             event.arguments = ()
@@ -54,6 +35,16 @@ def eager_event(
     return event
 
 
-def health_of_tensor(tensor: Any) -> Health | None:
-    name = _FLOAT_NAMES.get(tensor.dtype.as_datatype_enum)
-    return None if name is None else health_of_array(internals.array_of(tensor), name)
+def measured_event(
+    op_type: str, inputs: Sequence[Any], attrs: Any, outputs: Sequence[Any], healths: Sequence[Health | None]
+) -> Event:
+    pairs = zip(outputs, healths, strict=True)
+    described = [Output(internals.tensor_id(tensor), tensor.device, health) for tensor, health in pairs]
+    now = time.time()
+    event = Event(op_type, current_site(), now, now, list(map(internals.tensor_id, inputs)), described)
+    event.tensors, event.input_tensors, event.taped = outputs, inputs, internals.is_taping()
+    if op_type == "VarHandleOp" and (name := provenance.name_of_new_variable(attrs)):
+        event.variable_names = {described[0].tensor_id: name}
+    if event.taped:
+        provenance.note_taped(attrs, outputs)
+    return event

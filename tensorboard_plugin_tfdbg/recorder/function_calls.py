@@ -10,7 +10,7 @@ from typing import Any
 from ..store.columns import Array
 from ..store.events import function_name
 from . import internals
-from .eager import eager_event, health_of_tensor
+from .eager import measured_event
 from .events import Event, Trace
 from .instrument import mailbox, ordering
 from .instrument.bodies import must_compile
@@ -18,6 +18,7 @@ from .instrument.copies import Copies, Copy
 from .instrument.layout import is_bad_log
 from .instrument.nodes import SCOPE
 from .internals import Function, tf
+from .measuring import measure
 from .messages import explaining_wait, reason_of, warn_once
 from .rollback import SavedVariables, affects_only_variables, is_failed_check
 
@@ -105,9 +106,12 @@ class Call:
         return list(ordering.in_order(self.copy.graph, traces)), overflowed
 
     def event(self, needs_values: bool) -> Event:
-        log = None if self._log is None else self._detailed(internals.array_of(self._log))
+        outputs, scratch = self._outputs or (), self.copy.scratch if self.copy else ()
+        meaningful = [one if needs_values and slot not in scratch else None for slot, one in enumerate(outputs)]
+        healths, log = measure(meaningful, self._log)
+        log = None if log is None else self._detailed(log)
         name, copy, self._held = self._function.name.decode(), self.copy, ()
-        event = eager_event(name, self._inputs, (), self._outputs or (), needs_values, copy.scratch if copy else ())
+        event = measured_event(name, self._inputs, (), outputs, healths)
         event.begin, event.function, event.error = self._begin, function_name(name) or name, self._error
         event.note, event.model = self._note, internals.first_variable(self._function, self._inputs)
         if copy is not None:
@@ -116,8 +120,8 @@ class Call:
             if copy.layout is None:
                 event.traces, event.overflowed = self.sent()
             elif log is not None and is_bad_log(log):
-                given = zip(copy.graph.parameters, self._inputs, strict=True)
-                event.counted = {name: health for name, tensor in given if (health := health_of_tensor(tensor))}
+                given = zip(copy.graph.parameters, measure(self._inputs)[0], strict=True)
+                event.counted = {name: health for name, health in given if health}
         return event
 
     def _detailed(self, log: Array) -> Array:

@@ -313,12 +313,6 @@ def argument_names(function: Function) -> list[str]:
     return [tensor.op.name for tensor in graph.inputs[:count]]
 
 
-def flat_caller(concrete_function: Any) -> Callable[[], Any]:
-    """Calls a function with no arguments and one result, without the cost of checking its signature."""
-    function, captures = concrete_function._inference_function, concrete_function.captured_inputs
-    return lambda: function.call_flat(*captures)[0]
-
-
 def variable_dtype(handle: Any) -> Any:
     """None for a resource that is known to be no variable."""
     data = getattr(handle, "_handle_data", None)
@@ -356,6 +350,11 @@ def add_functions(definitions: Iterable[Any]) -> None:
     for definition in definitions:
         context.context().ensure_initialized()
         context.context().add_function_def(definition)
+
+
+def call_by_name(name: bytes, *inputs: Any) -> Any:
+    """A function of ours, with one result."""
+    return context.context().call_function(name, list(inputs), 1)[0]
 
 
 def remove_functions(names: Iterable[str]) -> None:

@@ -40,6 +40,8 @@ def explaining_wait(message: str) -> Iterator[None]:
 
 def reason_of(error: BaseException) -> str:
     """One line. In TensorFlow's errors it is the last, but for those that name a node."""
+    if isinstance(error, NotImplementedError):
+        return str(error)
     lines = [line.strip() for line in str(error).splitlines() if line.strip() and not line.strip().startswith("[[")]
     return f"{type(error).__name__}: {lines[-1][:300] if lines else ''}"
 

@@ -167,7 +167,7 @@ with tfdbg.record(sys.argv[1]):
     ("broken", "warning"),
     [
         ("history.History.add", "because of a fault in the recorder"),
-        ("hooks.eager_event", "because of a fault in the recorder"),
+        ("function_calls.measured_event", "because of a fault in the recorder"),
         ("instrument.probes.as_real", "could not be instrumented"),
     ],
 )

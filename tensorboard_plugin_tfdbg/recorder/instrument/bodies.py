@@ -22,6 +22,9 @@ from .scratch import is_scratch
 # TensorFlow may swap such a function for another with the same signature, so it must keep its own.
 _INTERCHANGEABLE = ("api_implements", "_implements")
 MUST_COMPILE = "_XlaMustCompile"
+# A node of ours would fall outside a TPU's computation, and split it.
+_ON_A_TPU = op_kinds.names("TPUReplicateMetadata TPUReplicatedInput TPUPartitionedCall TPUCompile")
+NO_TPU = "it runs on a TPU, which tfdbg does not support. Reproduce the fault on a CPU or a GPU"
 _TRACING = "_create_concrete_function"
 
 
@@ -187,6 +190,8 @@ class _Callers:
 
 
 def describe_op(source: Any, output_count: int, callers: _Callers | None = None) -> Op:
+    if source.type in _ON_A_TPU:
+        raise NotImplementedError(NO_TPU)
     notes, frames = notes_on(source.graph), without_ours(internals.creation_frames(source))
     frames = with_layer_line(callers.above(frames) if callers else frames, notes.layer_lines.get(source.name))
     op = Op(source.name, source.type, [], new_tensor_ids(max(output_count, _variables_updated(source.type))), frames)

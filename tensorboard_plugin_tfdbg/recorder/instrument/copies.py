@@ -14,7 +14,7 @@ from .. import internals
 from ..internals import Function, tf
 from ..messages import reason_of, warn_once
 from ..provenance import chosen_name
-from .bodies import Body, can_copy, must_compile
+from .bodies import NO_TPU, Body, can_copy, must_compile
 from .coverage import Coverage
 from .effects import Effects, Unrepeatable, Variable
 from .layout import Layout
@@ -131,6 +131,8 @@ class Copies:
             return None
 
     def _copy(self, function: Function, inputs: Sequence[Any] | None) -> Copy:
+        if any("TPU:" in tensor.device for tensor in inputs or ()):
+            raise NotImplementedError(NO_TPU)
         body = Body(function, EAGER_CONTEXT)
         layout, rerun, senders, box = None, None, [], Box()
         if self.choose is None:

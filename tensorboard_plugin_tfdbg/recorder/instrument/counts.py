@@ -17,8 +17,11 @@ from ...formats.messages import Mode
 from .. import internals
 from ..internals import tf
 from .nodes import Nodes
+from .plan import Shape
 from .probes import flattened
+from .selection import is_small
 
+_EXACT_IN_FLOAT32 = 1 << 24
 # All counts, from an id, the size, -Inf, +Inf, NaN, and how many elements are below and above 0.
 _FROM_SIGNS = (
     *[(0, 0, 0, 0, 0, 0, 0)] * 5,
@@ -41,23 +44,26 @@ class Counts(enum.Enum):
         return ("neg_inf", "pos_inf", "nan", "negative", "zero", "positive")[: 3 if self is Counts.BAD else 6]
 
 
-def add_counts(nodes: Nodes, tensor: str, dtype: Any, counts: Counts, *, is_small: bool) -> str:
+def add_counts(nodes: Nodes, tensor: str, dtype: Any, counts: Counts, shape: Shape) -> str:
     """A float64 vector, of a real tensor."""
     if nodes.under_xla or internals.wants_determinism():  # XLA lacks the op, and then the GPU's kernel refuses.
         return _by_ordinary_ops(nodes, tensor, dtype, counts)
-    if counts is Counts.BAD or is_small:
+    if counts is Counts.BAD or is_small(shape):
         wide = tf.float32 if dtype == tf.bfloat16 else dtype
         attrs = {"T": wide, "output_dtype": tf.float64, "tensor_debug_mode": int(counts.value)}
         return nodes.add("DebugNumericSummaryV2", nodes.cast(tensor, dtype, wide), **attrs)
     # The op's loop over signs is serial on a CPU, and mispredicts half of its branches.
     double, flat, zero = tf.float64, flattened(nodes, tensor, dtype), nodes.constant(0, dtype)
-    signs = [_total(nodes, nodes.add(side, flat, zero, T=dtype), double) for side in ("Less", "Greater")]
+    is_exact = shape is not None and None not in shape and math.prod(n or 0 for n in shape) <= _EXACT_IN_FLOAT32
+    whole = tf.float32 if is_exact else double
+    signs = nodes.pack(
+        [_total(nodes, nodes.add(side, flat, zero, T=dtype), whole) for side in ("Less", "Greater")], whole
+    )
     known = nodes.concat(
-        [add_counts(nodes, tensor, dtype, Counts.BAD, is_small=False), nodes.pack(signs, double)], double
+        [add_counts(nodes, tensor, dtype, Counts.BAD, shape), nodes.cast(signs, whole, double)], double
     )
-    return nodes.add(
-        "Sum", nodes.add("Mul", nodes.constant(_FROM_SIGNS, double), known, T=double), nodes.integers(1), T=double
-    )
+    terms = nodes.add("Mul", nodes.constant(_FROM_SIGNS, double), known, T=double)
+    return nodes.add("Sum", terms, nodes.integers(1), T=double)
 
 
 def finite_extremes(nodes: Nodes, tensor: str, dtype: Any) -> list[str]:

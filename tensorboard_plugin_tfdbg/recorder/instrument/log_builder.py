@@ -128,7 +128,7 @@ class _Numbers:
             self._counts.append(
                 (
                     probe,
-                    add_counts(nodes, real, dtype, probe.counted, is_small=selection.is_small(shape)),
+                    add_counts(nodes, real, dtype, probe.counted, shape),
                     probe.counted.length,
                 )
             )
