@@ -43,6 +43,18 @@ def test_logdir_spec(record, start_tensorboard, tmp_path):
     assert "nowhere cannot be searched" in overview["notes"][0]
 
 
+def test_a_dump_without_values_does_not_hide_the_run_that_was_recorded_beside_it(record, start_tensorboard):
+    program = """
+        import sys, tensorflow as tf
+
+        tf.debugging.experimental.enable_dump_debug_info(sys.argv[1])
+        tf.math.log(tf.constant(0.0))
+    """
+    server = start_tensorboard("--logdir", record.own(program), command=WITHOUT_TENSORFLOW)
+    assert server.wait_until_read()["default_run"] == "."
+    assert verdicts(server) == {".": "harmful", ". (2)": "unknown"}
+
+
 def test_a_run_that_appears_grows_and_is_deleted(record, start_tensorboard, tmp_path):
     server = start_tensorboard("--logdir", tmp_path / "logs", command=WITHOUT_TENSORFLOW)
     assert not is_active(server)
