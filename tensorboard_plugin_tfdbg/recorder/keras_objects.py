@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import gc
 import sys
 from collections.abc import Collection, Iterator
@@ -12,10 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..formats.progress import MetricVariables, Stage
-from ..store.stacks import KERAS_STAGES, is_keras_callback_code
+from ..store.stacks import KERAS_STAGES, Owner, is_keras_callback_code
 from . import internals
 from .call_sites import MODEL_METHODS
 from .internals import tf
+from .libraries import owner_of_file
 
 # Keras 3, the Keras 2 of TensorFlow 2.15, and tf_keras. Each class has a method that runs once, as an object is made.
 # That of a layer is not `__init__`, whose warnings must go on naming the user's line.
@@ -37,7 +39,6 @@ _MODEL_CLASSES = {"keras.src.models.model": "Model", "keras.src.engine.training"
 _MODEL_CLASSES["tf_keras.src.engine.training"] = "Model"
 _METRIC_CLASSES = {"keras.src.metrics.metric": "Metric", "keras.src.metrics.base_metric": "Metric"}
 _METRIC_CLASSES["tf_keras.src.metrics.base_metric"] = "Metric"
-_MODEL_FILES = ("trainer.py", "training.py", "model.py", "layer.py")
 
 
 class Loop(NamedTuple):
@@ -55,19 +56,29 @@ def running_loop() -> Loop | None:
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:
         code = frame.f_code
-        if code.co_name in MODEL_METHODS and code.co_filename.endswith(_MODEL_FILES) and "keras" in code.co_filename:
+        if code.co_name in MODEL_METHODS and _is_keras_own(code.co_filename):
             local = frame.f_locals
             model = local.get("self")
-            if loop is None:
+            if loop is None and _is_layer(type(model)):
                 stage = None if in_callback else KERAS_STAGES.get(code.co_name)
                 loop = model, stage, _batch(code.co_name, local) if stage else None
-            if code.co_name == "fit" and model is loop[0]:
+            if code.co_name == "fit" and loop is not None and model is loop[0]:
                 epoch = _from_one(local.get("epoch"))
                 break
         elif is_keras_callback_code(code.co_filename):
             in_callback = True
         frame = frame.f_back
-    return Loop(*loop, epoch) if loop is not None and loop[0] is not None else None
+    return Loop(*loop, epoch) if loop is not None else None
+
+
+@functools.cache
+def _is_keras_own(path: str) -> bool:
+    """A tuner, a wrapper or the program may have a `fit` too."""
+    return owner_of_file(path) == Owner.FRAMEWORK
+
+
+def _is_layer(kind: type) -> bool:
+    return any(base.__module__ in LAYER_MAKERS for base in kind.__mro__)
 
 
 def _batch(method: str, local: dict[str, Any]) -> int | None:
@@ -111,7 +122,7 @@ def iteration_before(optimizer: Any, steps: int) -> int | None:
     if counter_id(optimizer) is None:
         return 0 if _counter(optimizer) is None and not steps and optimizer is not None else None
     inner = _inner(optimizer)
-    if steps and (good_steps := getattr(optimizer, "step_counter", None)) is not None:
+    if steps and inner is not optimizer and (good_steps := getattr(optimizer, "step_counter", None)) is not None:
         # Keras 3 does not count an update that loss scaling skips.
         unbroken = _read(good_steps)
         if steps > max(unbroken, 1):

@@ -249,6 +249,19 @@ def test_positions_are_written_only_for_the_steps_that_are_kept(record):
     assert 0 < long.count(b"reached") <= short.count(b"reached") + 2
 
 
+def test_a_method_of_the_programs_own_is_not_taken_for_that_of_keras(record):
+    source = """
+        import tensorflow as tf
+
+        class Estimator:
+            def fit(self, epoch=3):
+                print(tf.sqrt(-1.0))
+
+        Estimator().fit()
+        """
+    assert where(harms(record.own(source, file_name="keras_model.py"))[0]) == (None, 0, None, None, None, None)
+
+
 def test_keras_warnings_name_the_line_that_they_would_without_us(record):
     if not HAS_KERAS_3:
         pytest.skip("Keras 2 has no such warning")
