@@ -97,7 +97,7 @@ class Effects:
                     is_first = op_type == "ReadVariableOp" and not variable.writes and variable.first_read is None
                     if is_first and is_always_run and not in_optimizer(member.op.frames):
                         variable.first_read = member
-            elif any(taken):
+            elif any(variable and not variable.dtype.is_integer for variable in taken):  # A generator's state is fine.
                 raise Unrepeatable
             elif is_stateful(op_type) or internals.op_definition(op_type) is None:  # The latter is a TF1 function.
                 if member.outputs and not is_always_run:  # Only calls can hand them out.
