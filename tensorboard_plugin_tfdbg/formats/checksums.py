@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Iterable
 
 import google_crc32c
 import numpy as np
@@ -18,6 +19,11 @@ _ONES = 0xFFFFFFFF
 def masked_crc(data: bytes) -> int:
     crc: int = google_crc32c.value(data)
     return ((crc >> 15 | crc << 17) + _MASK_DELTA) & _ONES
+
+
+def masked_crcs(payloads: Iterable[bytes]) -> npt.NDArray[np.uint32]:
+    crcs = np.fromiter(map(google_crc32c.value, payloads), np.uint32)
+    return (crcs >> np.uint32(15) | crcs << np.uint32(17)) + np.uint32(_MASK_DELTA)
 
 
 def _unmask(masked: npt.NDArray[np.uint32]) -> npt.NDArray[np.uint32]:

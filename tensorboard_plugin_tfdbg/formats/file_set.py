@@ -13,7 +13,8 @@ from typing import ClassVar
 
 from . import annotations as side_file
 from . import sizes as sizes_file
-from .checksums import masked_crc
+from .checksums import masked_crc, masked_crcs
+from .gather import Offsets, unaligned
 
 DUMP_KINDS = ("metadata", "source_files", "stack_frames", "graphs", "execution", "graph_execution_traces")
 # What is referred to comes first, so that a reader never meets an event before its context.
@@ -25,6 +26,13 @@ _LENGTH, _CHECKSUM = struct.Struct("<Q"), struct.Struct("<I")
 
 def framed(payload: bytes) -> bytes:
     return b"".join((_header(len(payload)), payload, _CHECKSUM.pack(masked_crc(payload))))
+
+
+def seal(data: bytearray, begins: Offsets, ends: Offsets) -> None:
+    """Renews the checksums of framed records whose payloads have been changed in place."""
+    begins, ends, copy = begins + _LENGTH.size + _CHECKSUM.size, ends - _CHECKSUM.size, bytes(data)
+    payloads = map(copy.__getitem__, map(slice, begins.tolist(), ends.tolist()))
+    unaligned(memoryview(data), "<u4")[ends] = masked_crcs(payloads)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -42,9 +50,12 @@ class RecordSink(abc.ABC):
 
     def append(self, kind: str, payload: bytes) -> int:
         """Returns the record's offset."""
-        record, offset = framed(payload), self.sizes[kind]
-        self._pending[kind].append(record)
-        self.sizes[kind] += len(record)
+        return self.append_framed(kind, framed(payload))
+
+    def append_framed(self, kind: str, records: bytes) -> int:
+        offset = self.sizes[kind]
+        self._pending[kind].append(records)
+        self.sizes[kind] += len(records)
         return offset
 
     def flush(self, kinds: Sequence[str] = KINDS) -> None:

@@ -28,8 +28,9 @@ from .instrument.layout import Layout
 from .instrument.plan import Site
 from .instrument.selection import FLOATS, Detail
 from .internals import tf
+from .output.dump import Dump
 from .output.folders import report_failure, resolved
-from .output.trace_blocks import Block, BlockDump, BlockPlan
+from .output.trace_blocks import Block, BlockPlan
 from .steps import StepCounter
 
 _NOT_IMPLEMENTED = ("UNSPECIFIED", "FULL_NUMERICS", "REDUCE_INF_NAN_THREE_SLOTS")
@@ -120,7 +121,7 @@ class _Sink:
         self._traces: deque[_Held] = deque()
         self._traces_held = 0
         try:
-            self._dump = BlockDump(folder, Header(recorder="dump"), Mode.NO_TENSOR)
+            self._dump = Dump(folder, Header(recorder="dump"), Mode.NO_TENSOR)
         except OSError as error:
             self.has_failed = True
             report_failure(folder, error)

@@ -287,3 +287,39 @@ def test_stacks_and_sources_lead_to_the_program(record):
 )
 def test_case_is_diagnosed(record, case):
     check(diagnose(record.program(SOURCES[case], recorder="drop-in")), SOURCES[case])
+
+
+def test_a_block_of_traces_is_written_as_each_of_them_would_be(record):
+    """Also with changing shapes, large and empty tensors, and a buffer that cuts a block in two."""
+    run(
+        record,
+        """
+        from tensorboard_plugin_tfdbg.recorder.output.trace_blocks import BlockPlan
+        from tensorboard_plugin_tfdbg.store.reader import RunReader
+
+        def program():
+            @tf.function(input_signature=[tf.TensorSpec([None, 1000]), tf.TensorSpec(None)])
+            def f(x, y):
+                return tf.reduce_sum(tf.nn.relu(tf.transpose(x * [0.5]) - 1)) * 0, -tf.reshape(y, [-1])
+
+            for rows in (3, 0, 40, 3):
+                x = np.arange(-500, rows * 1000 - 500, dtype="float32").reshape(rows, 1000)
+                f(x, np.ones([rows] * 2, "float32"))
+
+        def healths(*settings):
+            with dumping(*settings) as folder:
+                program()
+            reader = RunReader(tfdbg.open_logdir(folder)["."]._location)
+            list(reader.read())
+            recording = reader.snapshot()
+            return recording.trace_healths(list(range(len(recording.traces))))
+
+        for mode in MODES[:-1]:
+            assert_agreement(program, mode)
+        settings = [(mode, buffer) for mode in MODES[:-1] for buffer in (-1, 17)]
+        in_blocks = [healths(*one) for one in settings]
+        BlockPlan.of = lambda *arguments: None
+        for one, found in zip(settings, in_blocks):
+            assert found == healths(*one) and len(found) >= 17, one
+        """,
+    )

@@ -34,6 +34,7 @@ from ..instrument.plan import Site
 from ..internals import tf
 from . import folders
 from .context import ContextWriter
+from .trace_blocks import Block, trace_record
 
 _EXECUTIONS, _TRACES = "execution", "graph_execution_traces"
 _EVENT_KINDS = (side_file.KIND, _TRACES, _EXECUTIONS)
@@ -117,15 +118,17 @@ class Dump:
         self._has_content = True
         self.context.write_graph(site.graph)
         mode = mode_for_trace(health, self.mode, trace.tensor is not None)
-        event = DebugEvent(wall_time=wall_time)
-        message = event.graph_execution_trace
-        message.tfdbg_context_id, message.op_name, message.output_slot = site.graph.id, site.op.name, site.slot
-        message.tensor_debug_mode, message.device_name = mode, self.context.full_name(site.device)
-        tensor_id = site.op.tensor_ids[site.slot]
-        is_whole = mode == Mode.FULL_TENSOR
-        message.tensor_proto.MergeFromString(trace.tensor if is_whole else summary_proto(health, mode, tensor_id))
-        offset = self._files.append(_TRACES, event.SerializeToString())
+        tensor = (
+            trace.tensor if mode == Mode.FULL_TENSOR else summary_proto(health, mode, site.op.tensor_ids[site.slot])
+        )
+        offset = self._files.append(_TRACES, trace_record(site, mode, tensor or b"", wall_time, self.context))
         self._traces.append(self._row(offset, site.slot, step + trace.step, trace.iteration, health))
+
+    def write_block(self, block: Block, step: int, times: Sequence[float]) -> None:
+        records, rows, forms = block.records(times, self.context)
+        self._has_content, rows["step"] = True, step
+        rows["offset"] += self._files.append_framed(_TRACES, records)
+        self.annotate(side_file.EventDetails(b"", b"", rows.tobytes(), forms, [], []))
 
     def write_execution(
         self, event: Event, step: int, wall_time: float, entries: Sequence[bytes] | None = None

@@ -3,32 +3,34 @@
 from __future__ import annotations
 
 import math
-import struct
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ...formats.annotations import Form
-from ...formats.health import CHECKED, SUMMARY_LENGTH, Health
+from ...formats.annotations import TENSOR_ROW, Form
+from ...formats.file_set import framed, seal
+from ...formats.gather import unaligned
+from ...formats.health import CHECKED, Health
 from ...formats.messages import DebugEvent, Mode
-from ...formats.summaries import summary_proto
+from ...formats.summaries import revealed, summary_proto
 from ...store.columns import Array
 from ..instrument.counts import Counts
 from ..instrument.layout import Layout, Probe
 from ..instrument.plan import Site
-from .dump import Dump
+from .context import ContextWriter
 
-_TIME_KEY = b"\x09"  # Field 1 of a DebugEvent, a double.
+_TIME_OFFSET = 13  # In a framed DebugEvent: after the length, its checksum, and the key of the first field.
+_SOME_TIME = 1.0  # A time of 0 would be left out.
 _SIGNS = 3  # A summary of FULL_HEALTH ends with the counts of negative, zero and positive elements.
-_FORMS_KEPT = 64
+_TEMPLATES_KEPT = 64
 
 
 class BlockPlan:
     """What is the same in each log of one layout."""
 
     def __init__(self, probes: list[Probe], mode: Mode) -> None:
-        self.probes, self.mode = probes, mode
+        self._probes, self.mode = probes, mode
         self._places = np.array([(probe.low or 0, probe.high) for probe in probes], np.int64).reshape(-1, 2)
         self._constants = np.array([probe.constant is not None for probe in probes], bool)
         constants = [probe.constant for probe in probes if probe.constant is not None]
@@ -38,13 +40,13 @@ class BlockPlan:
         ends = np.array([probe.counts + Counts.ALL.length for probe in probes], np.int64)[self._counted]
         self._sign_places = ends[:, None] + np.arange(-_SIGNS, 0)
         shaped = (probe for probe in probes if probe.shape is not None)
-        self.shape_places = [
+        self._shape_places = [
             (probe.shape or 0) + axis for probe in shaped for axis in range(len(probe.site.shape or "?"))
         ]
-        self.templates: dict[bytes, list[_Template]] = {}  # By the shapes.
+        self._templates: dict[bytes, _Template] = {}  # By the shapes.
 
     def __len__(self) -> int:
-        return len(self.probes)
+        return len(self._probes)
 
     @classmethod
     def of(cls, layout: Layout, mode: Mode, is_traced: Callable[[Site], bool]) -> BlockPlan | None:
@@ -56,6 +58,14 @@ class BlockPlan:
         is_plain = mode in (Mode.NO_TENSOR, Mode.SHAPE) or all(_has_all_that_is_asked(one, mode) for one in probes)
         return cls(probes, mode) if is_plain else None
 
+    def template(self, log: Array, context: ContextWriter) -> _Template:
+        key = log[self._shape_places].tobytes()
+        if key not in self._templates:
+            if len(self._templates) > _TEMPLATES_KEPT:
+                self._templates.clear()
+            self._templates[key] = _Template(self._probes, log.tolist(), self.mode, context)
+        return self._templates[key]
+
     def ranges(self, log: Array) -> Array:
         """NaN where the mode keeps none."""
         if self.mode != Mode.FULL_HEALTH:
@@ -66,7 +76,7 @@ class BlockPlan:
         return ranges
 
     def signs(self, log: Array, ranges: Array) -> Array:
-        signs = (np.sign(ranges[:, :1]) == (-1, 0, 1)).astype("<f8")  # Right for the scalars, which are not counted.
+        signs: Array = (np.sign(ranges[:, :1]) == (-1, 0, 1)).astype("<f8")  # Right for scalars, which are not counted.
         signs[self._counted], signs[self._constants] = log[self._sign_places], self._constant_signs
         return signs
 
@@ -82,61 +92,49 @@ class Block(NamedTuple):
     log: Array
     iteration: int
 
+    def records(self, times: Sequence[float], context: ContextWriter) -> tuple[bytes, Array, list[Form]]:
+        """Of its last traces, one for each time: the framed records, their rows, and the forms that those name."""
+        plan, first = self.plan, len(self.plan) - len(times)
+        template, ranges = plan.template(self.log, context), plan.ranges(self.log)
+        data, rows = bytearray(template.data), template.rows[first:].copy()
+        numbers = unaligned(memoryview(data), "<f8")
+        numbers[rows["offset"] + _TIME_OFFSET] = times
+        if plan.mode == Mode.FULL_HEALTH:
+            numbers[template.sign_offsets] = plan.signs(self.log, ranges)
+        seal(data, rows["offset"], template.ends[first:])
+        begin = int(rows["offset"][0])
+        rows["offset"] -= begin
+        rows["iteration"], (rows["min"], rows["max"]) = self.iteration, ranges[first:].T
+        return bytes(data[begin:]), rows, template.forms
 
-class _Template(NamedTuple):
-    """A trace's record, but for its time and, between these two parts, the counts of its signs."""
 
-    head: bytes
-    tail: bytes
-    slot: int
-    form: Form
+class _Template:
+    """The framed records of a log's traces, and their rows for the side file. What varies is yet to be filled in."""
 
-
-class BlockDump(Dump):
-    def write_block(self, block: Block, step: int, times: Sequence[float]) -> None:
-        """Its last traces, one for each time."""
-        plan, log, first = block.plan, block.log, len(block.plan) - len(times)
-        ranges, forms, append = plan.ranges(log), self._forms, self._files.append
-        signs = plan.signs(log, ranges)[first:].tobytes() if plan.mode == Mode.FULL_HEALTH else b""
-        width, flags = len(signs) // len(times), 0 if plan.mode in (Mode.NO_TENSOR, Mode.SHAPE) else CHECKED
-        stamps, self._has_content = struct.pack(f"<{len(times)}d", *times), True
-        rows = zip(self._templates(plan, log)[first:], ranges[first:].tolist(), strict=True)
-        for number, ((head, tail, slot, form), (low, high)) in enumerate(rows):
-            parts = (
-                _TIME_KEY,
-                stamps[8 * number : 8 * number + 8],
-                head,
-                signs[width * number : width * number + width],
-                tail,
+    def __init__(self, probes: list[Probe], numbers: list[float], mode: Mode, context: ContextWriter) -> None:
+        records, summary_ends, forms = [], [], dict[Form, int]()
+        self.rows = np.zeros(len(probes), TENSOR_ROW)
+        for probe, row in zip(probes, self.rows, strict=True):
+            site, health = probe.site, probe.form(numbers)
+            summary = summary_proto(health, mode, site.op.tensor_ids[site.slot])
+            records.append(framed(trace_record(site, mode, summary, _SOME_TIME, context)))
+            summary_ends.append(records[-1].rindex(summary) + len(summary))
+            shown = revealed(health, mode) or Health()
+            row["slot"], row["form"] = (
+                site.slot,
+                forms.setdefault(Form(shown.dtype, shown.shape, shown.size), len(forms)),
             )
-            offset = append("graph_execution_traces", b"".join(parts))
-            self._traces.append(
-                (offset, slot, step, block.iteration, forms.setdefault(form, len(forms)), flags, low, high)
-            )
+        self.data, self.forms = b"".join(records), list(forms)
+        self.ends = np.cumsum(list(map(len, records)))
+        self.rows["offset"] = np.concatenate([[0], self.ends[:-1]])
+        self.rows["flags"] = 0 if mode in (Mode.NO_TENSOR, Mode.SHAPE) else CHECKED
+        self.sign_offsets = (self.rows["offset"] + summary_ends)[:, None] + 8 * np.arange(-_SIGNS, 0)
 
-    def _templates(self, plan: BlockPlan, log: Array) -> list[_Template]:
-        key = log[plan.shape_places].tobytes()
-        if key not in plan.templates:
-            if len(plan.templates) > _FORMS_KEPT:
-                plan.templates.clear()
-            numbers = log.tolist()
-            plan.templates[key] = [self._template(probe, probe.form(numbers), plan.mode) for probe in plan.probes]
-        return plan.templates[key]
 
-    def _template(self, probe: Probe, health: Health, mode: Mode) -> _Template:
-        site = probe.site
-        summary = summary_proto(health, mode, site.op.tensor_ids[site.slot])
-        record = self.trace_record(site, mode, summary).SerializeToString()
-        end = record.rindex(summary) + len(summary)
-        head = record[: end - 8 * _SIGNS * (mode == Mode.FULL_HEALTH)]
-        is_described = mode in SUMMARY_LENGTH and mode != Mode.CURT_HEALTH
-        form = Form(health.dtype, health.shape, health.size) if is_described else Form(None, None, None)
-        return _Template(head, record[end:], site.slot, form)
-
-    def trace_record(self, site: Site, mode: Mode, tensor: bytes) -> DebugEvent:
-        event = DebugEvent()
-        message = event.graph_execution_trace
-        message.tfdbg_context_id, message.op_name, message.output_slot = site.graph.id, site.op.name, site.slot
-        message.tensor_debug_mode, message.device_name = mode, self.context.full_name(site.device)
-        message.tensor_proto.MergeFromString(tensor)
-        return event
+def trace_record(site: Site, mode: Mode, tensor: bytes, wall_time: float, context: ContextWriter) -> bytes:
+    event = DebugEvent(wall_time=wall_time)
+    message = event.graph_execution_trace
+    message.tfdbg_context_id, message.op_name, message.output_slot = site.graph.id, site.op.name, site.slot
+    message.tensor_debug_mode, message.device_name = mode, context.full_name(site.device)
+    message.tensor_proto.MergeFromString(tensor)
+    return bytes(event.SerializeToString())
