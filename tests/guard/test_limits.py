@@ -113,9 +113,8 @@ assert failure_of(guarded).diagnosis.findings[0].op_type == "Log"
 
 def test_a_healthy_step_fetches_one_small_vector_and_has_no_conditional(record):
     source = """
-from tensorflow.python.eager import context
+from tensorflow.python.eager import context, execute
 from tensorflow.python.framework import kernels
-from tensorboard_plugin_tfdbg.recorder import internals
 
 half = tf.Variable(tf.ones([5], tf.float16))
 masking = tf.function(lambda x: (step(x), tf.where(x > 1.5, x, -np.inf), half.assign(half)))
@@ -123,13 +122,13 @@ guarded, x = tfdbg.guard(masking, sys.argv[1]), tf.constant(batch(0))
 for _ in range(3):
     guarded(x)
 fetched, called = [], []
-kind, call_function = type(x), context.Context.call_function
+kind, quick_execute = type(x), execute.quick_execute
 for name in ("_numpy", "numpy"):
     setattr(kind, name, lambda self, fetch=kind._numpy: fetched.append(self.shape) or fetch(self))
-context.Context.call_function = lambda self, name, *rest: called.append(name) or call_function(self, name, *rest)
+execute.quick_execute = lambda name, *rest: called.append(name) or quick_execute(name, *rest)
 guarded(x)
 assert fetched == [[7]] and len(called) == 2, (fetched, called)
-for node in context.context().get_function_def(called[1].decode()).node_def:
+for node in context.context().get_function_def(called[1]).node_def:
     assert node.op not in ("If", "StatelessIf", "Switch", "Case"), node
     devices = {kernel.device_type for kernel in kernels.get_registered_kernels_for_op(node.op).kernel}
     assert devices & {"GPU", "DEFAULT"} or not tf.test.is_built_with_cuda(), node

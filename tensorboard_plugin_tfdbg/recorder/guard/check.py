@@ -11,9 +11,10 @@ from ...formats.health import BAD, NAN, NEG_INF, POS_INF, flags_of, health_of_ar
 from ...store.columns import Array
 from .. import internals
 from ..eager import health_of_tensor
+from ..instrument.nodes import Nodes, copy_name
 from ..instrument.selection import FLOATS
 from ..internals import tf
-from .internals import caller_of
+from .internals import PlainFunction
 from .journal import leaves
 from .state import State
 
@@ -75,6 +76,7 @@ class Reading(NamedTuple):
 class Check:
     def __init__(self, state: State) -> None:
         self._state = state
+        self.implied: set[int] = set()  # Variables that cannot go bad unless another does too, in the same step.
         self._revision = -1
         self._variables: dict[int, Any] = {}
         self._plans: dict[object, _Plan] = {}
@@ -83,7 +85,8 @@ class Check:
 
     def __call__(self, results: Any = None) -> Reading:
         if self._revision != self._state.revision:
-            self._revision, self._variables, self._plans = self._state.revision, self._state.written_floats(), {}
+            self._revision, self._plans = self._state.revision, {}
+            self._variables = {key: one for key, one in self._state.written_floats().items() if key not in self.implied}
         found = dict(enumerate(leaves(results)))
         tensors = {key: leaf for key, leaf in found.items() if isinstance(leaf, tf.Tensor) and leaf.dtype in FLOATS}
         marks = marks_in("result", {key: _flags_on_host(leaf) for key, leaf in found.items() if key not in tensors})
@@ -94,7 +97,7 @@ class Check:
         if not handles and not tensors:
             return Reading(marks)
         plan = self._plan_for(tensors)
-        vector = internals.array_of(plan.reduce(*handles, *tensors.values()))
+        vector = internals.array_of(plan.reduce([*handles, *tensors.values()]))
         self._suspects = set()
         for index in np.flatnonzero(plan.is_exact | ~np.isfinite(vector[plan.starts])).tolist():
             (place, key), start = plan.operands[index].key, plan.starts[index]
@@ -131,39 +134,43 @@ def _planned(operands: Sequence[_Operand]) -> _Plan:
     for position, operand in enumerate(operands):
         groups.setdefault((operand.device, _wide(operand.dtype)), []).append(position)
 
-    def reduce(*tensors: Any) -> Any:
-        vectors = []
-        for (device, _), positions in groups.items():
-            with tf.device(device):
-                numbers = [number for i in positions for number in _reduced(operands[i], tensors[i])]
-                vectors.append(tf.cast(tf.raw_ops.Pack(values=numbers), tf.float64))
-        with tf.device(operands[0].device):
-            return tf.concat(vectors, 0)
-
-    specs = [
-        tf.TensorSpec([], tf.resource) if one.key[0] == "variable" else tf.TensorSpec(None, one.dtype)
-        for one in operands
-    ]
-    function = tf.function(reduce, specs, autograph=False).get_concrete_function()
+    definition = internals.FunctionDef()
+    definition.signature.name, definition.signature.is_stateful = copy_name("tfdbg_check"), True
+    for position, operand in enumerate(operands):
+        dtype = tf.resource if operand.key[0] == "variable" else operand.dtype
+        definition.signature.input_arg.add(name=f"operand_{position}", type=dtype.as_datatype_enum)
+    nodes, vectors = Nodes(definition.node_def), []
+    for (nodes.device, dtype), positions in groups.items():
+        numbers = [number for i in positions for number in _reduced(nodes, operands[i], f"operand_{i}")]
+        vectors.append(nodes.cast(nodes.pack(numbers, dtype), dtype, tf.float64))
+    nodes.device = operands[0].device
+    definition.signature.output_arg.add(name="vector", type=tf.float64.as_datatype_enum)
+    definition.ret["vector"] = nodes.concat(vectors, tf.float64)
+    devices = {operand.device for operand in operands}
+    reduce = PlainFunction(definition, is_serial=len(devices) == 1 and ":CPU:" in operands[0].device)
     ordered = [operands[position] for positions in groups.values() for position in positions]
     is_exact = np.array([operand.is_exact for operand in ordered])
     widths = np.where(is_exact, len(_KINDS), 1)
-    return _Plan(ordered, widths.cumsum() - widths, is_exact, caller_of(function))
+    return _Plan(ordered, widths.cumsum() - widths, is_exact, reduce)
 
 
 def _wide(dtype: Any) -> Any:
     return tf.float32 if dtype.size == 2 else dtype.real_dtype
 
 
-def _reduced(operand: _Operand, tensor: Any) -> list[Any]:
-    value = tf.raw_ops.ReadVariableOp(resource=tensor, dtype=operand.dtype) if operand.key[0] == "variable" else tensor
-    value = tf.stack([tf.math.real(value), tf.math.imag(value)]) if operand.dtype.is_complex else value
-    value = tf.cast(value, _wide(operand.dtype))
+def _reduced(nodes: Nodes, operand: _Operand, tensor: str) -> list[str]:
+    dtype, wide = operand.dtype, _wide(operand.dtype)
+    value = nodes.add("ReadVariableOp", tensor, dtype=dtype) if operand.key[0] == "variable" else tensor
+    if dtype.is_complex:
+        value = nodes.pack([nodes.add(part, value, T=dtype, Tout=wide) for part in ("Real", "Imag")], wide)
+    else:
+        value = nodes.cast(value, dtype, wide)
     if not operand.is_exact:
-        return [tf.raw_ops.L2Loss(t=value)]
-    value = tf.reshape(value, [-1])
-    kinds = tf.math.is_nan(value), tf.equal(value, -np.inf), tf.equal(value, np.inf)
-    return [tf.cast(tf.reduce_any(kind, 0), value.dtype) for kind in kinds]
+        return [nodes.add("L2Loss", value, T=wide)]
+    value = nodes.add("Reshape", value, nodes.integers(-1), T=wide)
+    infinities = (nodes.add("Equal", value, nodes.constant(limit, wide), T=wide) for limit in (-np.inf, np.inf))
+    kinds = nodes.add("IsNan", value, T=wide), *infinities
+    return [nodes.cast(nodes.add("Any", kind, nodes.integers(0)), tf.bool, wide) for kind in kinds]
 
 
 def _flags_on_host(leaf: Any) -> int:

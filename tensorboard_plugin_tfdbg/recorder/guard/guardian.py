@@ -76,7 +76,7 @@ class Guardian:
         self.has_skipped = False  # The last call gave no healthy results.
         batch_limit = self._room if settings.memory_limit else min(_DEFAULT_BATCH_LIMIT, self._room)
         self._journal = Journal(self.state, settings.snapshot_every, self._room, batch_limit)
-        self._check, self._tees = Check(self.state), Tees(max(batch_limit, _DEFAULT_BATCH_LIMIT))
+        self.check, self._tees = Check(self.state), Tees(max(batch_limit, _DEFAULT_BATCH_LIMIT))
         self._tolerated: Marks = set()  # What a replay showed to be meant.
         self._bad_at_first: dict[int, CallSite | None] = {}
         self._from_pipelines: deque[Event] = deque(maxlen=_PIPELINE_EVENTS_KEPT)
@@ -171,7 +171,7 @@ class Guardian:
             self.forget()
         for key in state.initially_bad.keys() - self._bad_at_first.keys():
             self._bad_at_first[key] = tracking.assigned_at(key)
-        step.reading = self._check(results)
+        step.reading = self.check(results)
         marks, tolerated = step.reading.marks, self._tolerated
         if marks:
             at_first = marks_in("variable", state.initially_bad)
@@ -179,7 +179,7 @@ class Guardian:
         is_training = step.position.stage == "training"
         run_in(self._folder).count(step.count, trains=is_training, tolerated=bool(marks) and marks <= tolerated)
         if marks <= tolerated:
-            self._check.accept()
+            self.check.accept()
             return None
         _share_pipeline_news()
         with_nan = {key: site for key, site in self._bad_at_first.items() if state.initially_bad[key] & NAN}
@@ -199,7 +199,7 @@ class Guardian:
             report.blame(step.number, step.position or Position(), failure.marks)
             waiting = f"The guard is replaying the last steps, to see where their {report.record.kinds} came from."
             if self._journal:
-                replay = Replay(report, self.state, self._check, self._journal, failure)
+                replay = Replay(report, self.state, self.check, self._journal, failure)
                 with explaining_wait(waiting):
                     is_meant = replay.investigate()
             else:
@@ -248,10 +248,10 @@ class Guardian:
         final = self.state.read()
         try:
             self.state.assign(failure.before)
-            spoiled = {mark.key for mark in self._check().marks - failure.tolerated}
+            spoiled = {mark.key for mark in self.check().marks - failure.tolerated}
             good = {**failure.before, **{key: replay.last_good[key] for key in spoiled if replay}}
             self.state.assign(good)
-            return None if self._check().marks - failure.tolerated else good
+            return None if self.check().marks - failure.tolerated else good
         finally:
             self.state.assign(final)
 

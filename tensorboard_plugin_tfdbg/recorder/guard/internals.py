@@ -10,10 +10,10 @@ from types import FrameType
 from typing import Any, NamedTuple, TypeVar
 
 from tensorflow.python.distribute import mirrored_run
-from tensorflow.python.eager import imperative_grad
+from tensorflow.python.eager import context, execute, imperative_grad
 from tensorflow.python.ops import gen_dataset_ops
 
-from ..internals import Function, resources_of, tf, variable_dtype
+from ..internals import Function, add_functions, remove_functions, resources_of, tf, variable_dtype
 from ..patches import Patch
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -115,9 +115,21 @@ def optional_of(value: Any) -> Any:
     return tf.experimental.Optional.from_value(value)._variant_tensor
 
 
-def caller_of(concrete_function: Any) -> Callable[..., Any]:
-    """Calls a function with no captures and one result, without the cost of checking its signature."""
-    return lambda *inputs: concrete_function._inference_function.call_flat(*inputs)[0]
+class PlainFunction:
+    """A `FunctionDef` with one result. It runs as it is written, and no hook or tape sees it."""
+
+    def __init__(self, definition: Any, *, is_serial: bool) -> None:
+        """`is_serial`: its ops run in the calling thread, which costs less if they are many and small."""
+        config = tf.compat.v1.ConfigProto(allow_soft_placement=True)
+        config.graph_options.rewrite_options.disable_meta_optimizer = True
+        executor = "SINGLE_THREADED_EXECUTOR" if is_serial else ""
+        self._attrs = "executor_type", executor, "config_proto", config.SerializeToString()
+        self._name = definition.signature.name
+        add_functions([definition])
+        weakref.finalize(self, remove_functions, [self._name]).atexit = False
+
+    def __call__(self, inputs: list[Any]) -> Any:
+        return execute.quick_execute(self._name, 1, inputs, self._attrs, context.context())[0]
 
 
 def never_converted(method: Method) -> Method:
@@ -219,3 +231,11 @@ def steps_per_execution(model: Any) -> Any:
 def tensorflow_variable(variable: Any) -> Any:
     """The one behind a variable of Keras 3."""
     return vars(variable).get("_value", variable)
+
+
+def first_moments(optimizer: Any) -> list[Any]:
+    """Of Keras's own Adam. They average the gradients, whose squares go bad in the second moments no later."""
+    optimizer = getattr(optimizer, "inner_optimizer", optimizer)
+    kind = type(optimizer)
+    is_adam = kind.__name__ in ("Adam", "AdamW") and kind.__module__.startswith(("keras.", "tf_keras."))
+    return [moment for moment in getattr(optimizer, "_momentums", ()) if moment is not None] if is_adam else []

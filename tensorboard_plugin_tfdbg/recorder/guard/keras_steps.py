@@ -161,8 +161,8 @@ class _StageGuard:
         self.end()
         self._function = weakref.WeakMethod(function) if inspect.ismethod(function) else weakref.ref(function)
         guardian.stand_down(limits.obstacle_in(model.distribute_strategy))
-        weights = map(internals.tensorflow_variable, model.trainable_weights)
-        guardian.weights = {tensor_id(handle) for weight in weights for handle in handles_of(weight)}
+        guardian.weights = _handle_ids(model.trainable_weights)
+        guardian.check.implied = _handle_ids(internals.first_moments(getattr(model, "optimizer", None)))
         if model.run_eagerly or tf.config.functions_run_eagerly():
             guardian.expect_eager_steps()
 
@@ -236,6 +236,10 @@ class _StageGuard:
         finally:
             with hooks.heard_only_by():
                 _assign(count, usual)
+
+
+def _handle_ids(variables: list[Any]) -> set[int]:
+    return {tensor_id(handle) for one in variables for handle in handles_of(internals.tensorflow_variable(one))}
 
 
 def _assign(count: Any, value: Any) -> None:
