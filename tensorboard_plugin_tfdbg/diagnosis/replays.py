@@ -10,8 +10,9 @@ import numpy as np
 
 from ..formats.guarding import Checked, Replay
 from ..formats.progress import Position
+from .cuts import supported
 from .findings import likeness, write_findings
-from .limits import find_limits
+from .limits import Limits, find_limits
 from .navigator import Navigator
 from .results import Finding
 from .walk import State, Walk
@@ -22,11 +23,12 @@ def with_replays(navigator: Navigator, findings: list[Finding]) -> tuple[list[Fi
     log = navigator.recording.annotations.guard
     if not log.replays:
         return findings, [_coverage(log.checked)] if log.checked and log.steps_checked else [], []
+    limits = find_limits(navigator.recording)
     harmful, harmless, begin = [], dict[Hashable, Finding](), -math.inf
     for replay in log.replays:
         end = math.inf if replay.until is None else replay.until
-        own = findings if len(log.replays) == 1 else _findings_between(navigator, begin, end)
-        harmful += _harms_of(replay, own, _last_event(navigator, begin, end))
+        own = findings if len(log.replays) == 1 else _findings_between(navigator, limits, begin, end)
+        harmful += _harms_of(replay, own, _last_event(navigator, begin, end), bool(limits.cut))
         for finding in (finding for finding in own if not finding.harmful):
             harmless.setdefault(likeness(finding), _placed(finding, replay))
         begin = end
@@ -56,14 +58,14 @@ def _coverage(checked: Checked) -> str:
     return f"The guard checked the results and the variables of {steps}.{meant}"
 
 
-def _findings_between(navigator: Navigator, begin: float, end: float) -> list[Finding]:
+def _findings_between(navigator: Navigator, limits: Limits, begin: float, end: float) -> list[Finding]:
     """Each replay begins from a snapshot, so nothing that went bad in another carries over."""
-    limits, state = find_limits(navigator.recording), State(until=begin, span=(begin, end))
+    state = State(until=begin, span=(begin, end))
     walk = Walk(navigator, state, limits.lossy)
     if navigator.recording.complete:
         walk.advance(end)
     walk.conclude()
-    return write_findings(navigator, state.ledger, limits)[0]
+    return supported(navigator, write_findings(navigator, state.ledger, limits)[0], limits.cut)[0]
 
 
 def _last_event(navigator: Navigator, begin: float, end: float) -> str:
@@ -72,11 +74,11 @@ def _last_event(navigator: Navigator, begin: float, end: float) -> str:
     return f"e{indices[-1]}" if len(indices) else ""
 
 
-def _harms_of(replay: Replay, findings: list[Finding], ref: str) -> list[Finding]:
+def _harms_of(replay: Replay, findings: list[Finding], ref: str, is_cut: bool) -> list[Finding]:
     """The guard saw the failure itself, so the run is harmful even if the replay shows nothing."""
     harms = [_placed(finding, replay) for finding in findings if finding.harmful]
     if not harms:
-        return [without_origin(replay, ref)]
+        return [without_origin(replay, ref, is_cut)]
     return [msgspec.structs.replace(harms[0], element=replay.element), *harms[1:]]
 
 
@@ -87,10 +89,14 @@ def _placed(finding: Finding, replay: Replay) -> Finding:
     return msgspec.structs.replace(finding, **msgspec.structs.asdict(position))
 
 
-def without_origin(replay: Replay, ref: str) -> Finding:
+def without_origin(replay: Replay, ref: str, is_cut: bool = False) -> Finding:
     count = len(replay.variables)
     reached = f"{count:,} variables" if count > 1 else f"the variable {replay.variables[0]}" if count else ""
     why = "its replay did not reproduce the fault" if replay.was_replayed else "it could not be replayed"
+    advice = "Record the run itself, with tfdbg run or tfdbg.record(logdir)."
+    if replay.reproduced:
+        why = f"the records of its replay are {'cut short' if is_cut else 'not all there'}"
+        advice = "Copy the run again, if this is a copy."
     finding = Finding(
         harmful=True,
         certain=False,
@@ -104,7 +110,7 @@ def without_origin(replay: Replay, ref: str) -> Finding:
         cause="origin_not_recorded",
         explanation=f"The step made {replay.kinds}, but {why}.",
         consequence=f"It reached {reached or 'the result of the step'}.",
-        suggestion="Record the run itself, with tfdbg run or tfdbg.record(logdir).",
+        suggestion=advice,
         doubt="The op that made it is not known.",
         count=1,
         last_step=replay.step,

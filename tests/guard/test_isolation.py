@@ -161,3 +161,32 @@ assert [reference() is None for reference in references] == [True] * 8
 assert not [one for one in gc.get_objects() if type(one) is Guardian]
 """
     assert "of 12 training steps" in diagnose(record.program(PRELUDE + source, None, recorder="guard")).notes[0]
+
+
+@pytest.mark.parametrize("wrap", ["tf.function", "lambda function: function"])
+def test_one_guarded_step_serves_a_sweep(record, wrap):
+    source = f"""
+class Model(tf.Module):
+    def __init__(self):
+        self.w = tf.Variable(1.0)
+
+def step(model, y):
+    return model.w.assign_add(tf.sqrt(y))
+
+guarded = tfdbg.guard(({wrap})(step), sys.argv[1])
+
+def trial(y):
+    model = Model()
+    try:
+        for label in y[10:16, 0]:
+            guarded(model, tf.constant(label))
+    except tfdbg.NonFiniteError as error:
+        return error.step, model
+    return float(model.w), weakref.ref(model)
+
+results = [trial(y) for y in (healthy, faulty, healthy, faulty)]
+gc.collect()
+assert [result for result, _ in results] == [7, 3, 7, 3] and results[0][1]() is results[2][1]() is None, results
+"""
+    findings = diagnose(record.program(PRELUDE + source, None)).findings
+    assert [(one.op_type, one.training_step) for one in findings] == [("Sqrt", 3)] * 2

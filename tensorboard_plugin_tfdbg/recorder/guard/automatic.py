@@ -52,7 +52,7 @@ class AutomaticGuard:
             weakref.WeakKeyDictionary()
         )
         self._steps: Counter[Hashable] = Counter()
-        self._thread = threading.local()
+        self._loops: dict[threading.Thread, EagerLoop] = {}
         self._has_steps = False
         run_in(folder).open()
         tracking.follow(self)
@@ -74,10 +74,20 @@ class AutomaticGuard:
         self._pause_loops()
 
     def _pause_loops(self) -> None:
-        if (loop := getattr(self._thread, "loop", None)) is not None:
+        if (loop := self._loops.get(threading.current_thread())) is not None:
             loop.pause()
         if not self._first_loop.is_training:
             self._first_loop.pause()
+        self._end_loops(lambda thread: not thread.is_alive())
+
+    def _end_loops(self, is_over: Callable[[threading.Thread], bool]) -> None:
+        """Their last steps have yet to be checked, and there is nobody left to raise an error to."""
+        for thread in filter(is_over, list(self._loops)):
+            try:
+                if (loop := self._loops.pop(thread, None)) is not None:
+                    loop.pause()
+            except NonFiniteError as error:
+                show(["", str(error), ""])
 
     def _stop(self) -> None:
         end_runs()
@@ -87,10 +97,7 @@ class AutomaticGuard:
         if self._process != os.getpid():
             return
         self._on_stop, run = lambda: None, run_in(self._folder)
-        try:
-            self._pause_loops()
-        except NonFiniteError as error:
-            show(["", str(error), ""])
+        self._end_loops(lambda thread: True)
         for folder in other_folders(self._folder):
             run.say_unguarded(f"Some steps were checked by the program's own guard, whose verdict is in {folder}.")
         if run.is_empty and not self._may_idle():
@@ -163,15 +170,17 @@ class AutomaticGuard:
     # Eager loops.
 
     def _loop(self) -> EagerLoop:
-        if not hasattr(self._thread, "loop"):
-            self._thread.loop = EagerLoop(self._folder, self._settings, self._stop)
-        return self._thread.loop  # type: ignore[no-any-return]
+        thread = threading.current_thread()
+        if thread not in self._loops:
+            self._end_loops(lambda other: not other.is_alive())
+            self._loops[thread] = EagerLoop(self._folder, self._settings, self._stop)
+        return self._loops[thread]
 
     def _heard_loop(self) -> EagerLoop | None:
         """A replica's thread is part of the loop that runs its strategy."""
         if internals.is_replica_thread(threading.current_thread()):
             return next((one for one in hooks.listeners() if isinstance(one, EagerLoop)), None)
-        return getattr(self._thread, "loop", None)
+        return self._loops.get(threading.current_thread())
 
     def loop_state(self) -> State | None:
         loop = self._heard_loop()

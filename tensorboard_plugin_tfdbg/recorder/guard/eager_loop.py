@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 
 from ...diagnosis import op_kinds
+from ...diagnosis.results import Finding
 from ...formats.health import NAN
-from ...formats.progress import Position
+from ...formats.progress import Position, Stage
 from .. import hooks, internals
 from ..call_sites import current_site
 from ..events import Event, Listener
@@ -25,7 +26,7 @@ from .check import Check, Marks, marks_in
 from .elements import element_in_batch
 from .errors import NonFiniteError
 from .guardian import Settings
-from .report import FailureReport, first_harm
+from .report import FailureReport, Outcome
 from .run import run_in
 from .saved_failure import named_arrays
 from .state import State, Values
@@ -219,14 +220,11 @@ class EagerLoop(Listener):
             if not own.is_skipped:
                 self._check_round()
             if self._round is own:
-                self._count()
+                run_in(self._folder).count(1, trains=self._is_training_step, tolerated=bool(self._tolerated))
                 self._number, self._done_before = self._number + 1, own.done
                 self._transcript.begin(self._number)
                 own.before = None
                 self._round = _Round(self._snapshot())
-
-    def _count(self) -> None:
-        run_in(self._folder).count(1, trains=self._is_training_step, tolerated=bool(self._tolerated))
 
     @property
     def _is_training_step(self) -> bool:
@@ -247,11 +245,12 @@ class EagerLoop(Listener):
         before = None if own.before is None or not state.fits else {**state.first_values, **own.before}
         with FailureReport(self._folder, self._settings.disk_limit, state) as report:
             since = min((self._first_steps.get(key, 0) for key in own.variables), default=0)  # An earlier model's.
-            stage = "training" if self._is_training_step else None
-            report.blame(self._number, Position(training_step=self._number - since, stage=stage), marks)  # type: ignore[arg-type]
+            stage: Stage | None = "training" if self._is_training_step else None
+            report.blame(self._number, Position(training_step=self._number - since, stage=stage), marks)
             with hooks.heard_only_by(self._transcript):  # What a write made shows only when it is read.
                 state.read(report.spoiled)
-            finding = first_harm(report.judge(self._transcript))
+            findings = report.judge(self._transcript).findings
+            finding = next((one for one in findings if one.harmful and self._explains(one, marks)), None)
             spoils = any(mark.kind == NAN and mark.place == "variable" for mark in marks)
             if finding is None and not spoils:
                 self._tolerated |= marks
@@ -269,18 +268,21 @@ class EagerLoop(Listener):
                 report.save_weights(before or {} if is_good else {})
             finally:
                 state.assign(final)
-            self._count()
             outcome = report.conclude()
         tracking.forget_assignments(report.spoiled)
         self._react(outcome, before if is_good else None)
 
-    def _react(self, outcome: Any, good: Values | None) -> None:
+    def _explains(self, finding: Finding, marks: Marks) -> bool:
+        """The recording also holds what the program did before, and values that this step has yet to use."""
+        has_bad_loss = any(mark.place == "result" for mark in marks)
+        return bool(finding.variables) or (has_bad_loss and finding.last_step == self._number)
+
+    def _react(self, outcome: Outcome, good: Values | None) -> None:
         own, reaction = self._round, self._reaction
         if not (reaction.may_skip and good is not None):  # What follows is another model, if anything.
             self._stop_listening()
             self._reset()
         if reaction.to(outcome, can_go_back=good is not None):
-            run_in(self._folder).count(-1, trains=self._is_training_step)
             own.before, own.is_skipped, self._transcript = good, True, Transcript()
             self._go_back(own.variables & self.state.written)
         else:

@@ -263,7 +263,6 @@ class Guardian:
             for part in replay.parts_before if replay else ():
                 healthy = [part.run_again()]
         for part in replay.parts_after if replay else ():
-            run_in(self._folder).count(-1, trains=part.position is not None and part.position.stage == "training")
             results = self.run(part)
             healthy = healthy if self.has_skipped else [results]
         self.has_skipped = not healthy

@@ -58,7 +58,7 @@ class Tees:
     def swap(self, handle: Any, use: IteratorUse) -> Any:
         key = tensor_id(handle)
         if key not in self._tees and ":CPU:" in handle.device:  # Elsewhere, tf.data cannot run a function.
-            with contextlib.suppress(tf.errors.OpError, TypeError, ValueError):
+            with contextlib.suppress(Exception):  # The step can still be checked.
                 self._tees[key] = _Tee(handle, use.spec, self._room)
                 weakref.finalize(handle, self._tees.pop, key, None).atexit = False
         if key not in self._tees:

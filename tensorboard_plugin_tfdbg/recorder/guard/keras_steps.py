@@ -93,6 +93,7 @@ class _ModelGuard:
         if loop.method not in self.stages:
             self.stages[loop.method] = _StageGuard(Guardian(self._folder, self._settings, self.reaction), loop.model)
         stage, epoch = self.stages[loop.method], next((one.epoch for one in loops if one.method == "fit"), None)
+        stage.prepare(loop.model, function)
         trained = self.stages["fit"].steps if "fit" in self.stages else stage.steps
         kind: Stage = "training" if loop.method == "fit" else "validation"
         position = Position(training_step=trained, stage=kind, epoch=epoch, batch=int(batch) + 1)
@@ -140,8 +141,6 @@ class _StageGuard:
         if guardian.reaction.has_stopped:  # Keras still validates, with weights that are known to be bad.
             with tracking.unguarded():
                 return function(iterator)
-        if self._function() != function:
-            self._prepare(model, function)
         count, self._iterator = internals.steps_per_execution(model), iterator
         try:
             if internals.takes_single_batches(function) and (count == 1 or not _can_tee(model, iterator)):
@@ -156,7 +155,9 @@ class _StageGuard:
             model.stop_training = model.stop_evaluating = True
         return self._logs
 
-    def _prepare(self, model: Any, function: Any) -> None:
+    def prepare(self, model: Any, function: Any) -> None:
+        if self._function() == function:
+            return
         guardian = self._guardian
         self.end()
         self._function = weakref.WeakMethod(function) if inspect.ismethod(function) else weakref.ref(function)

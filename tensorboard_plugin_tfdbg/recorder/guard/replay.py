@@ -14,7 +14,7 @@ from ..events import Event
 from .check import Check, Marks
 from .elements import Scene
 from .journal import Journal, Step
-from .report import FailureReport, first_harm
+from .report import FailureReport
 from .state import State, Values
 from .transcript import Transcript
 
@@ -149,7 +149,8 @@ class Replay:
         transcript.site = None
 
     def _explain(self, marks: Marks, diagnosis: Diagnosis) -> None:
-        report, step, finding = self._report, self._step, first_harm(diagnosis)
+        report, step = self._report, self._step
+        finding = next((finding for finding in diagnosis.findings if finding.harmful), None)
         if finding is None:
             outcome = "no op of TensorFlow's made it" if marks else f"it did not come back. {_WHY_NOT}"
             report.record.notes.append(f"Step {step.number:,} was replayed, and {outcome.rstrip('.')}.")

@@ -17,7 +17,7 @@ from ...diagnosis.diagnoser import Diagnoser
 from ...diagnosis.evidence import kinds_in
 from ...diagnosis.navigator import Navigator
 from ...diagnosis.replays import without_origin
-from ...diagnosis.results import Diagnosis, Finding
+from ...diagnosis.results import Diagnosis
 from ...formats import annotations as side_file
 from ...formats import guarding
 from ...formats.messages import Mode
@@ -150,7 +150,3 @@ class FailureReport(contextlib.ExitStack):
         for _ in reader.read():
             pass
         return diagnoser.diagnose(reader.snapshot())
-
-
-def first_harm(diagnosis: Diagnosis) -> Finding | None:
-    return next((finding for finding in diagnosis.findings if finding.harmful), None)

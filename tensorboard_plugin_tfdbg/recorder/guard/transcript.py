@@ -34,7 +34,8 @@ class Transcript(Listener):
 
     @property
     def latest_events(self) -> list[Event]:
-        return [event for event, _ in self._cycles[-1].events]
+        number = self._cycles[-1].number
+        return [event for cycle in self._cycles if cycle.number == number for event, _ in cycle.events]
 
     def begin(self, step: int) -> None:
         self._step = step
@@ -45,7 +46,7 @@ class Transcript(Listener):
         self.add(event, self._step)
 
     def add(self, event: Event, step: int) -> None:
-        if self._cycles[-1].records > _RECORDS_KEPT:
+        if self._cycles[-1].records > _RECORDS_KEPT // 4:  # So that a loop with no steps is let go of in parts.
             self._next_cycle(self._cycles[-1].number)
         cycle = self._cycles[-1]
         self._history.add(event, step, cycle.number)
