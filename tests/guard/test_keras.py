@@ -229,3 +229,17 @@ error = failure_of(model, arrays(faulty))
 assert (error.diagnosis.findings[0].op_type, error.step) == ("Sqrt", 6), error
 """
     record.check(PRELUDE + source)
+
+
+def test_keras_2_on_replicas_with_one_thread_for_its_ops_and_its_pipeline(record):
+    source = """
+tf.config.threading.set_inter_op_parallelism_threads(1)
+faulthandler.dump_traceback_later(200, exit=True)  # It would be a deadlock.
+for strategy in (tf.distribute.get_strategy(), tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])):
+    with strategy.scope():
+        model = build_model(steps_per_execution=4)
+    error = failure_of(model, dict(x=dataset(faulty)["x"].map(lambda x, y: (x + 0 * tf.sin(x), y))))
+    assert (error.diagnosis.findings[0].op_type, error.step) == ("Sqrt", 6), error
+    np.testing.assert_array_equal(np.load(error.folder + "/batch.npz")["x"], x[48:56])
+"""
+    record.check(f"import faulthandler{prelude('tf_keras')}{source}")

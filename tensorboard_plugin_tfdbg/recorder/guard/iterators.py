@@ -16,7 +16,7 @@ from .. import hooks
 from ..internals import array_of, tensor_id, tf, without_tape
 from .internals import ElementSpec, IteratorUse, serialized
 
-_idle_queues: list[Any] = []  # TensorFlow keeps a kernel for every queue that it has made.
+_idle_queues: dict[str, list[Any]] = {}  # By device. TensorFlow keeps a kernel for every queue that it has made.
 
 
 class Elements(NamedTuple):
@@ -102,12 +102,12 @@ class _Tee:
     def __init__(self, source: Any, spec: ElementSpec, room: int) -> None:
         self.spec = spec
         with _unseen_on(source.device):
+            idle = _idle_queues.setdefault(source.device, [])
             try:
-                self._queue = _idle_queues.pop()
+                self._queue = idle.pop()
             except IndexError:
-                with tf.device("CPU:0"):
-                    self._queue = tf.queue.FIFOQueue(-1, [tf.variant, tf.int64], shapes=[[], []])
-            weakref.finalize(self, _idle_queues.append, self._queue).atexit = False
+                self._queue = tf.queue.FIFOQueue(-1, [tf.variant, tf.int64], shapes=[[], []])
+            weakref.finalize(self, idle.append, self._queue).atexit = False
             endless = tf.raw_ops.RangeDataset(start=0, stop=2**62, step=1, output_types=[tf.int64], output_shapes=[[]])
             arguments = [source, self._queue.queue_ref, tf.constant(room, tf.int64)]
             self.handle = _mapped(endless, _keeping(spec), arguments, spec)
@@ -128,7 +128,8 @@ def _unseen_on(device: str) -> Iterator[None]:
 @functools.lru_cache(maxsize=64)
 def _keeping(spec: ElementSpec) -> Any:
     def keep(index: Any, source: Any, queue: Any, room: Any) -> Any:
-        parts = tf.raw_ops.IteratorGetNextSync(iterator=source, **spec.attrs)
+        # Not IteratorGetNextSync, which would block a thread of the pool that the source needs.
+        parts = tf.raw_ops.IteratorGetNext(iterator=source, **spec.attrs)
         size = tf.add_n(list(map(_size_in_bytes, parts)))
         fits = tf.raw_ops.QueueSizeV2(handle=queue)
         fits = tf.cast(tf.cast(fits, tf.int64) * size <= room, tf.int32)

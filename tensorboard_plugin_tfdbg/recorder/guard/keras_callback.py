@@ -42,7 +42,7 @@ class GuardCallback(keras.callbacks.Callback):  # type: ignore[misc]
             obstacle = limits.unguarded("a loop that is not Keras's own", "Wrap its step in tfdbg.guard.")
             run_in(self._folder).say_unguarded(obstacle)
         elif not runs_on_tensorflow(loop.model):
-            run_in(self._folder).say_unguarded(limits.unguarded(f"Keras on {keras.backend.backend()}", ""))
+            run_in(self._folder).open()  # A run that is open takes note of other backends.
         self._guard.begin()
 
     def on_train_batch_begin(self, batch: int, logs: object = None) -> None:
