@@ -17,7 +17,7 @@ from ..import_hook import when_imported
 from ..store.graphs import EAGER_GRAPH_ID
 from ..store.stacks import COMPILE_FRAME, LAYER_FRAME, OPTIMIZER_FRAME, Owner, is_optimizer_code
 from . import internals, keras_objects
-from .call_sites import Frame, place_of, running_frames
+from .call_sites import Frame, place_of, running_frames, without_ours
 from .libraries import owner_of_file
 from .patches import Patch
 
@@ -41,6 +41,10 @@ class GraphNotes:
     forward: dict[str, tuple[GraphNotes, str]] = field(default_factory=dict)
     layer_lines: dict[str, Frame] = field(default_factory=dict)
     planned_as: str | None = None  # The id of the graph's latest plan.
+    # Ops that were built by the same instructions share a stack, which is slow to get from TensorFlow.
+    first_alike: dict[str, str] = field(default_factory=dict)
+    by_instructions: dict[int, str] = field(default_factory=dict)  # By their hash.
+    stacks: dict[str, tuple[Frame, ...]] = field(default_factory=dict)
 
 
 class _Role(enum.Enum):
@@ -171,11 +175,22 @@ def _role_of(frame: FrameType) -> _Role:
 def note_graph_op(graph: Any, op_name: str) -> None:
     """Runs for every op that is traced."""
     frames = running_frames(sys._getframe(1))
-    forward = _forward_of(frames)
+    notes, forward = notes_on(graph), _forward_of(frames)
+    instructions = hash(tuple([(id(frame.f_code), frame.f_lasti) for frame in frames]))
+    notes.first_alike[op_name] = notes.by_instructions.setdefault(instructions, op_name)
     if forward is not None:
-        notes_on(graph).forward[op_name] = (_EAGER, str(forward)) if isinstance(forward, int) else forward
+        notes.forward[op_name] = (_EAGER, str(forward)) if isinstance(forward, int) else forward
     elif _made_at and (line := layer_line(frames)):
-        notes_on(graph).layer_lines[op_name] = line
+        notes.layer_lines[op_name] = line
+
+
+def creation_frames(op: Any) -> tuple[Frame, ...]:
+    """Of a graph's op, outermost first."""
+    notes = notes_on(op.graph)
+    first = notes.first_alike.get(op.name, op.name)
+    if first not in notes.stacks:
+        notes.stacks[first] = without_ours(internals.creation_frames(op))
+    return notes.stacks[first]
 
 
 def note_taped(attrs: object, outputs: Sequence[Any]) -> None:

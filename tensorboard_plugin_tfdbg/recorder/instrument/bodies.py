@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 from ...diagnosis import op_kinds
 from ...formats.health import Health, health_of
 from ...formats.messages import Mode
-from ...store.stacks import Owner, owner_of_path
+from ...store.stacks import Owner
 from .. import internals
-from ..call_sites import Frame, without_ours
+from ..call_sites import Frame
 from ..internals import Function, tf
-from ..provenance import notes_on
+from ..libraries import owner_of_file
+from ..provenance import creation_frames, notes_on
 from .nodes import Nodes, copy_name, node_name
 from .plan import Graph, Op, Site, new_tensor_ids
 from .scratch import is_scratch
@@ -192,7 +193,7 @@ class _Callers:
 def describe_op(source: Any, output_count: int, callers: _Callers | None = None) -> Op:
     if source.type in _ON_A_TPU:
         raise NotImplementedError(NO_TPU)
-    notes, frames = notes_on(source.graph), without_ours(internals.creation_frames(source))
+    notes, frames = notes_on(source.graph), creation_frames(source)
     frames = with_layer_line(callers.above(frames) if callers else frames, notes.layer_lines.get(source.name))
     op = Op(source.name, source.type, [], new_tensor_ids(max(output_count, _variables_updated(source.type))), frames)
     if source.name in notes.forward:
@@ -205,8 +206,8 @@ def with_layer_line(frames: tuple[Frame, ...], line: Frame | None) -> tuple[Fram
     """As the innermost of the user's frames, so that a finding in a built-in layer points to it."""
     if line is None:
         return frames
-    users = [depth for depth, frame in enumerate(frames) if owner_of_path(frame[0]) != Owner.FRAMEWORK]
-    below = users[-1] + 1 if users else 0
+    outward = range(len(frames), 0, -1)
+    below = next((depth for depth in outward if owner_of_file(frames[depth - 1][0]) != Owner.FRAMEWORK), 0)
     return (*frames[:below], line, *frames[below:])
 
 
