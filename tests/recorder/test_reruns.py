@@ -144,6 +144,21 @@ def test_the_full_copy_takes_over_while_every_call_is_bad(record):
     )
 
 
+def test_a_function_with_a_mask_has_every_probe_from_the_start(record):
+    run(
+        record,
+        FEW_PROBES,
+        """
+        tf.random.set_seed(0)
+        attend = lambda mask: tf.nn.softmax(tf.random.uniform([2]) + mask)
+        with tfdbg.record(sys.argv[1]):
+            tf.function(lambda: attend([0, -np.inf]))()
+            tf.function(attend)(tf.constant([0, -np.inf]))
+        assert not reruns and [finding.harmful for finding in findings_in(sys.argv[1])] == [False] * 2
+        """,
+    )
+
+
 def test_a_rerun_that_fails_blames_nothing_for_certain(record):
     source = """
         import tensorflow as tf

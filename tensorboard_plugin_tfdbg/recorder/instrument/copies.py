@@ -12,6 +12,7 @@ from typing import Any
 from ...diagnosis import op_kinds
 from .. import internals
 from ..internals import Function, tf
+from ..measuring import measure
 from ..messages import reason_of, warn_once
 from ..provenance import chosen_name
 from .bodies import NO_TPU, Body, can_copy, must_compile
@@ -185,6 +186,9 @@ def _effects_if_worth_a_rerun(body: Body, inputs: Sequence[Any]) -> Effects | No
         return None
     members = [member for one in body.family() for member in worth_probing(one.members)]
     if sum(tensor.site.shape != () for member in members for tensor in float_outputs(member)) <= FEW_TENSORS:
+        return None
+    given = (*(member.constant for member in members), *measure(inputs)[0])
+    if any(health is not None and health.finite is False for health in given):  # A mask, so each call would run twice.
         return None
     tables = sum(variable.size for variable in effects.written if variable.is_written_in_part)
     if tables > _MOST_BYTES_HELD_OF_A_TABLE or sum(variable.size for variable in effects.written) > _MOST_BYTES_HELD:
