@@ -231,6 +231,16 @@ assert (error.diagnosis.findings[0].op_type, error.step) == ("Sqrt", 6), error
     record.check(PRELUDE + source)
 
 
+def test_a_keras_2_model_that_is_built_by_its_first_step(record):
+    source = """
+model = keras.Sequential([keras.layers.Dense(1)])
+model.compile("adam", loss)
+error = failure_of(model, arrays(faulty))
+assert (error.diagnosis.findings[0].op_type, error.step, error.diagnosis.notes) == ("Sqrt", 6, ()), error
+"""
+    record.check(prelude("tf_keras") + source)
+
+
 def test_keras_2_on_replicas_with_one_thread_for_its_ops_and_its_pipeline(record):
     source = """
 tf.config.threading.set_inter_op_parallelism_threads(1)

@@ -162,7 +162,7 @@ class _StageGuard:
         self.end()
         self._function = weakref.WeakMethod(function) if inspect.ismethod(function) else weakref.ref(function)
         guardian.stand_down(limits.obstacle_in(model.distribute_strategy))
-        guardian.weights = _handle_ids(model.trainable_weights)
+        guardian.weights = _handle_ids(model.trainable_weights if model.built else [])
         guardian.check.implied = _handle_ids(internals.first_moments(getattr(model, "optimizer", None)))
         if model.run_eagerly or tf.config.functions_run_eagerly():
             guardian.expect_eager_steps()
