@@ -18,6 +18,7 @@ from .events import Event, Listener, Trace, Watcher
 from .function_calls import Call, Run
 from .instrument import mailbox, ordering, sessions
 from .instrument.copies import Copies
+from .instrument.fetch_probes import count_results_too, measure_floats
 from .instrument.mailbox import Box
 from .instrument.nodes import with_original_names
 from .internals import Function, tf
@@ -270,7 +271,7 @@ def _on_session_run(
         _period = object()
         return run(targets, fetches, True)
     is_strict = any(listener.is_strict for listener in audience)
-    choose = _copies_for(audience).choose or (sessions.count_results_too if is_strict else sessions.measure_floats)
+    choose = _copies_for(audience).choose or (count_results_too if is_strict else measure_floats)
     with contextlib.ExitStack() as stack:
         try:
             with _lock:

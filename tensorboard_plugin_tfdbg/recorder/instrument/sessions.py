@@ -1,7 +1,7 @@
 """Probes for TF1 graphs.
 
 A session runs the user's own graph, so the probes must be in it. No op of the user's depends on one:
-they run as extra targets, and are left out whenever the graph is exported.
+they run as extra fetches and targets, and are left out whenever the graph is exported.
 """
 
 from __future__ import annotations
@@ -12,56 +12,23 @@ import itertools
 import threading
 import weakref
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
-from ...diagnosis import op_kinds
 from ...store.columns import Array
 from .. import internals
 from ..internals import Function, tf
 from ..provenance import notes_on
-from . import mailbox, ordering, selection
-from .bodies import MUST_COMPILE, Body, Member, Tensor, callees_of, describe_op, must_compile
-from .layout import Layout
-from .log_builder import LogBuilder
-from .mailbox import Box, Outbox, Sender, add_collector
+from . import mailbox, ordering
+from .bodies import MUST_COMPILE, Body, Member, callees_of, describe_op, must_compile
+from .fetch_probes import FetchProbes, RunProbes
+from .mailbox import Box, Sender, add_collector
 from .nodes import SCOPE, Nodes, copy_name, with_original_names
-from .plan import EAGER_CONTEXT, Graph, Op, Site, Trace
-from .queued import Choice, QueuedCopies, place_of, traces_in
-from .selection import Detail
-from .value_checks import causes_of, value_checks
+from .plan import EAGER_CONTEXT, Graph, Op, Trace
+from .queued import Choice, QueuedCopies, traces_in
 
 _FETCH_SETS_KEPT = 256
-_SWITCHES = op_kinds.names("Switch RefSwitch _SwitchN Enter RefEnter")
-_JOINS = op_kinds.names("Merge RefMerge Exit RefExit")
 _lanes_lock = threading.Lock()
-
-
-def measure_floats(op_type: str, dtype: Any) -> Detail | None:
-    is_link = op_type in ("Switch", "Merge") or op_type in op_kinds.BRANCHES | op_kinds.LOOPS
-    return Detail.EXTREMES if dtype in selection.FLOATS and not (is_link or selection.only_moves(op_type)) else None
-
-
-def count_results_too(op_type: str, dtype: Any) -> Detail | None:
-    """Also those of calls, branches and loops, whose insides stay unseen in a session that has run before."""
-    return measure_floats("" if op_type in op_kinds.BRANCHES | op_kinds.LOOPS else op_type, dtype) and Detail.BAD_COUNTS
-
-
-class Log(NamedTuple):
-    """One more fetch, with the numbers of many tensors."""
-
-    sites: frozenset[Site]
-    layout: Layout
-    tensor: Any
-    place: Site
-
-
-class RunProbes(NamedTuple):
-    """What is added to one set of fetches."""
-
-    logs: list[Log]
-    senders: list[Any]  # Targets, for the tensors that may not be computed, or may be lost to an error.
-    ops: list[Op]  # The program's own that it runs.
 
 
 class SessionProbes:
@@ -74,9 +41,7 @@ class SessionProbes:
         self._v1_loops: dict[Op, Op] = {}
         self._first_in_loop: dict[str, Op] = {}
         self._ops_seen = 0
-        self._conditional: set[Member] = set()  # In a TF1 branch or loop.
-        self._logs: defaultdict[Choice, list[Log]] = defaultdict(list)
-        self._letter_ops: dict[tuple[Choice, int, Site], Any] = {}
+        self._fetch_probes = FetchProbes(self._graph, self._members)
         self._by_fetches: dict[object, RunProbes] = {}
         self._has_copies = False
         self._senders: list[list[Sender]] = []
@@ -112,7 +77,7 @@ class SessionProbes:
             if len(self._by_fetches) > _FETCH_SETS_KEPT:
                 self._by_fetches.clear()
             self._describe_new_ops(choose)
-            self._by_fetches[key] = self._add_probes(choose, lane, *_needed(targets, fetches, fed_names))
+            self._by_fetches[key] = self._fetch_probes.add(choose, self._boxes[lane], targets, fetches, fed_names)
         return self._by_fetches[key]
 
     def drop_unheard(self, session: Any, period: object, run: Callable[..., Any]) -> None:
@@ -130,9 +95,7 @@ class SessionProbes:
         piped, _ = mailbox.collect([self._from_pipelines], list)
         for log, numbers in zip(added.logs, logs, strict=False):
             own += traces_in(log.layout, numbers, log.place)
-        if len(own) > 1 and any(
-            trace.health and trace.health.finite is False for trace in own
-        ):  # The ops of two blocks may take turns.
+        if any(trace.health and trace.health.finite is False for trace in own):  # Ops of two logs may take turns.
             own = [trace for item in own for trace in item.expanded()]
         return list(ordering.in_order(self.plan, own, v1_loops=self._v1_loops)), piped, lost
 
@@ -155,23 +118,12 @@ class SessionProbes:
                 member = self._members[op.name] = Member(op, self.plan, source.node_def, source, references)
                 if loop := internals.outermost_v1_loop(source):
                     self._v1_loops[op] = self._first_in_loop.setdefault(loop, op)
-                if self._may_not_run(member):
-                    self._conditional.add(member)
                 self._copy_functions(member, choose)
                 described.append(member)
         for member in described:  # A loop's op may take a later one's result.
             member.inputs = [(self._members[one.op.name], one.value_index) for one in member.source.inputs]
+        self._fetch_probes.note_new(described)
         self._ops_seen = len(sources)
-
-    def _may_not_run(self, member: Member) -> bool:
-        """Or may run many times. To fetch what follows from such an op would be an error."""
-        source = member.source
-        if source.type in _SWITCHES or internals.in_v1_control_flow(source):
-            return True
-        before = [*source.control_inputs, *(tensor.op for tensor in source.inputs)]
-        if source.type in _JOINS and any(map(internals.in_v1_control_flow, before)):
-            return False
-        return any(self._members.get(op.name) in self._conditional for op in before)
 
     def _copy_functions(self, member: Member, choose: Choice) -> None:
         def copy_stage(function: Function) -> str:
@@ -205,119 +157,12 @@ class SessionProbes:
             if attr.HasField("func") or attr.list.func or name == MUST_COMPILE:
                 internals.set_attribute(member.source, name, attr)
 
-    def _add_probes(
-        self, choose: Choice, lane: int, tensor_names: Iterable[str], op_names: Container[str]
-    ) -> RunProbes:
-        queued = QueuedCopies(choose, lambda _: None, self._boxes[lane])
-        running = [member for name, member in self._members.items() if name in op_names]
-        wanted = self._wanted(choose, queued, tensor_names, running)
-        fragile = self._conditional | causes_of(value_checks(running))
-        logs, remaining = (
-            [],
-            {site for site, one in wanted.items() if one.detail != Detail.VALUES and one.member not in fragile},
-        )
-        by_letter = [site for site in wanted if site not in remaining]
-        for log in self._logs[choose]:  # A program may build new ops for each run, and must not get all probes anew.
-            if log.sites <= remaining:
-                logs.append(log)
-                remaining -= log.sites
-
-        definition = tf.compat.v1.GraphDef()
-        nodes, builder = Nodes(definition.node, in_function=False), None
-        if remaining:
-            builder = LogBuilder(nodes, [], can_be_fed=True)
-            for site in filter(remaining.__contains__, wanted):
-                _probe(builder, wanted[site])
-            members = list(dict.fromkeys(wanted[site].member for site in wanted if site in remaining))
-            layout, name = builder.finish(members)
-        unsent = [site for site in by_letter if (choose, lane, site) not in self._letter_ops]
-        sent = [_add_letter(nodes, queued, wanted[site]) for site in unsent]
-        internals.add_nodes(self._graph, definition.node)
-        if builder is not None:
-            logs.append(Log(frozenset(remaining), layout, self._graph.get_tensor_by_name(name), place_of(members[0])))
-            self._logs[choose].append(logs[-1])
-        self._senders.append(queued.senders)
-        for site, op_name in zip(unsent, sent, strict=True):
-            self._letter_ops[choose, lane, site] = self._graph.get_operation_by_name(op_name)
-        senders = [self._letter_ops[choose, lane, site] for site in by_letter]
-        return RunProbes(logs, senders, [member.op for member in running])
-
-    def _wanted(
-        self, choose: Choice, queued: QueuedCopies, tensor_names: Iterable[str], running: list[Member]
-    ) -> dict[Site, _Wanted]:
-        """In the order of the ops."""
-        taken, is_running = set(tensor_names), set(running)
-        members = [self._members[name] for name in dict.fromkeys(name.rpartition(":")[0] for name in taken)]
-        details, wanted = queued.details(members), {}
-        for member in self._members.values():
-            if member in is_running and member.updated and choose in (measure_floats, count_results_too):
-                wanted[member.updated[0]] = _Wanted(member, None, Detail.EXTREMES)
-                continue
-            for tensor in member.outputs if f"{member.op.name}:0" in taken or len(member.references) > 1 else ():
-                if tensor.reference in taken and (detail := details.get(tensor.site)):
-                    is_fed = member not in is_running and detail == Detail.EXTREMES
-                    detail = selection.detail_for(tensor.site, Detail.BAD_COUNTS) if is_fed else detail
-                    wanted[tensor.site] = _Wanted(member, tensor, detail)
-        return wanted
-
-
-class _Wanted(NamedTuple):
-    member: Member
-    tensor: Tensor | None  # None for the variables of a fused update.
-    detail: Detail
-
-
-def _probe(builder: LogBuilder, wanted: _Wanted) -> None:
-    if wanted.tensor is None:
-        builder.probe_op(wanted.member, with_counts=False)
-    else:
-        builder.probe(wanted.member, wanted.tensor, wanted.detail)
-
-
-def _add_letter(nodes: Nodes, queued: QueuedCopies, wanted: _Wanted) -> str:
-    member, tensor, detail = wanted
-    nodes.device, nodes.anchor = member.source.device, member.op.name
-    if (
-        tensor is not None
-    ):  # Unlike its op, this also runs when the tensor is fed, and only in the branch that is taken.
-        nodes.anchor = nodes.add("Identity", tensor.reference, T=tensor.site.dtype)
-        tensor = tensor._replace(reference=nodes.anchor)
-        if detail == Detail.VALUES:
-            return queued.send_values(Outbox(nodes), tensor, [])
-    builder = LogBuilder(nodes, [], can_be_fed=True)
-    _probe(builder, wanted._replace(tensor=tensor))
-    return queued.send_log(Outbox(nodes), builder, [member], [])
-
 
 def probes_of(graph: Any) -> SessionProbes:
     if not hasattr(graph, "_tfdbg_probes"):
         graph._tfdbg_probes = SessionProbes(graph)
     probes: SessionProbes = graph._tfdbg_probes
     return probes
-
-
-def _needed(targets: Sequence[Any], fetches: Sequence[Any], fed: frozenset[str]) -> tuple[list[str], set[str]]:
-    """The names of the tensors that a run takes, and of the ops that it runs.
-
-    A variable that is only assigned to is not taken, since it may not be initialised yet.
-    """
-    tensors, seen, pending = dict.fromkeys(tensor.name for tensor in fetches), set(), list(targets)
-    pending += [tensor.op for tensor in fetches if tensor.name not in fed]
-    while pending:
-        op = pending.pop()
-        if op not in seen:
-            seen.add(op)
-            pending += [*op.control_inputs, *(tensor.op for tensor in op.inputs if tensor.name not in fed)]
-            taken = list(op.inputs)[op_kinds.variables_written(op.type) or _takes_reference(op.type) :]
-            if op.type in op_kinds.BRANCHES | op_kinds.LOOPS:  # It may be the very test of whether it is.
-                taken = [tensor for tensor in taken if tensor.dtype == tensor.dtype.base_dtype]
-            tensors.update(dict.fromkeys(tensor.name for tensor in taken))
-    return list(tensors), {op.name for op in seen}
-
-
-def _takes_reference(op_type: str) -> bool:
-    parameters = getattr(internals.op_definition(op_type), "input_arg", ())
-    return bool(parameters and parameters[0].is_ref)
 
 
 def _remove_ours(compiled: set[str], definition: Any) -> None:
