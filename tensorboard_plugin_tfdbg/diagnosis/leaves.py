@@ -69,14 +69,16 @@ class Leaves:
         positions = _value_inputs(op, slot)
         found = [(position, self.of_tensor(op.graph, op.inputs[position], reach)) for position in positions]
         if op_kinds.is_collective(op.type):  # It also receives what this process's other replicas give to their own.
-            found += [(0, self.of_tensor(op.graph, peer.inputs[0], Reach.GUESS)) for peer in self._peers(op)]
+            found += [(0, self.of_tensor(peer.graph, peer.inputs[0], Reach.GUESS)) for peer in self._peers(op)]
         return found
 
     def _peers(self, op: Op) -> list[Op]:
         """Every device runs the same collective ops in the same order."""
         by_device: dict[str, list[Op]] = defaultdict(list)
+        # A sparse gradient is gathered in a branch, of which each replica has its own.
+        graphs = op.graph.outer.inner if op.graph.outer and self._wiring.owner(op.graph) else [op.graph]
         for other in self._collectives:
-            if other.graph is op.graph and other.type == op.type and other.inputs and (other, 0) in self._traced:
+            if other.graph in graphs and other.type == op.type and other.inputs and (other, 0) in self._traced:
                 by_device[self._sites[self._traced[other, 0][0]].device].append(other)
         ranks = [ops.index(op) for ops in by_device.values() if op in ops]
         return [ops[rank] for rank in ranks for ops in by_device.values() if rank < len(ops) and ops[rank] is not op]

@@ -1,6 +1,6 @@
-"""Notices work that no recorder of ours can see: in JAX, in PyTorch, or in a child that is not followed.
+"""Notices work that no recorder of ours can see: in JAX, in PyTorch, in a session's callable, or in a child.
 
-It imports neither framework. It wraps a function that training must go through, until the first call of it.
+It imports no framework. It wraps a function that training must go through, until the first call of it.
 """
 
 from __future__ import annotations
@@ -21,8 +21,13 @@ _UNSEEN = "Only TensorFlow's ops are recorded, so a NaN there is not seen."
 _KERAS = f'Keras ran on its {{}} backend. {_UNSEEN} To find one, run it with KERAS_BACKEND="tensorflow".'
 _JAX = f'The program computes with JAX. {_UNSEEN} JAX can stop at one, with jax.config.update("jax_debug_nans", True).'
 _PYTORCH = f"The program trains with PyTorch. {_UNSEEN} Its own tool is torch.autograd.set_detect_anomaly(True)."
+_CALLABLE = (
+    "The program runs a session through a callable or a partial run, as Keras does with eager execution off. "
+    "Only Session.run is recorded, so a NaN there is not seen."
+)
 _CHILDREN = "The program started child processes, which this run does not cover. tfdbg run records them too."
 _ONLY_CHILDREN = "No training was seen in this process, so it may have run in a child. Record it with tfdbg run."
+_SESSIONS = "tensorflow.python.client.session"
 _PYTHON = re.compile(r"(^|[\s/\\\"'])(python|pypy)[\d.]*w?(\.exe)?([\s\"']|$)")
 
 
@@ -56,6 +61,14 @@ _FRAMEWORKS = (
     _Sign("keras.src.layers.layer", "Layer", ("__call__",), lambda *_, **__: _other_keras_backend()),
     _Sign("jax._src.interpreters.ad", None, ("linearize", "vjp"), lambda *_, **__: _other_keras_backend() or _JAX),
     _Sign("torch.autograd", None, ("_engine_run_backward",), lambda *_, **__: _other_keras_backend() or _PYTORCH),
+    _Sign(_SESSIONS, "BaseSession", ("_make_callable_from_options", "partial_run"), lambda *_, **__: _CALLABLE),
+    # One that is fed goes through Session.run.
+    _Sign(
+        _SESSIONS,
+        "BaseSession",
+        ("make_callable",),
+        lambda _, fetches, feed_list=None, *__, **___: _CALLABLE * (not feed_list),
+    ),
 )
 _LAUNCHES = (
     _Sign("multiprocessing.process", "BaseProcess", ("start",), lambda *_: _CHILDREN),

@@ -26,6 +26,7 @@ Run = Callable[[bytes, Sequence[Any], int], Any]  # A function's name, its input
 
 # A mask, or weights that are spoiled, would have every call run twice. So the full copy takes over for a while.
 _BAD_CALLS_BEFORE_SWITCH, _HEALTHY_CALLS_BEFORE_RETURN = 3, 32
+_MOST_BYTES_HELD_FOR_CHECKS = 16 << 20  # They are read and copied for each call.
 
 
 class Call:
@@ -43,6 +44,9 @@ class Call:
         self._held: Sequence[Any] = ()
         self._error: str | None = None
         self._note: str | None = None
+        # If the program's own check raises, the call is made again, and some updates may have come before that.
+        checks = self.copy is not None and self.copy.has_checks and self.copy.layout is not None
+        self._before = SavedVariables(function, inputs, _MOST_BYTES_HELD_FOR_CHECKS, on_host=False) if checks else None
 
     def run(self, own_callback: Callable[..., Any]) -> Any:
         """Gives the function's own results."""
@@ -91,8 +95,14 @@ class Call:
         if not is_failed_check(error) or not affects_only_variables(self.copy.graph):
             return
         saved, lenient = SavedVariables(self._function, self._inputs), without_checks.of(self._function)
-        if lenient is not None and saved.is_whole:
+        if lenient is not None and saved.is_whole and self._before is not None:
+            if not self._before.is_whole:
+                self._note = (
+                    f"{self._function.graph.name} was run again with its variables as its failed call left them. If "
+                    "that had updated any, the origin may differ from the one that is named."
+                )
             try:
+                self._before.restore()
                 with contextlib.suppress(tf.errors.OpError), internals.without_op_callbacks():
                     *self._outputs, self._log = self._run(lenient.name, self._inputs, 1)
                     self.copy, self._error = lenient, None

@@ -306,6 +306,18 @@ def first_variable(function: Function, inputs: Sequence[Any]) -> int | None:
     return resources.first_variable[0]
 
 
+def takes_variables_of_any_shape(function: Function) -> bool:
+    """As with `reduce_retracing`. Its graph still has the shapes of the variables that it was traced with."""
+    pending = [parameter.type_constraint for parameter in function.function_type.parameters.values()]
+    while pending:
+        kind = pending.pop()
+        if isinstance(kind, resource_variable_ops.VariableSpec) and not kind.shape.is_fully_defined():
+            return True
+        kind = getattr(kind, "components_tuple", kind)  # Lists, tuples and dicts.
+        pending += [*getattr(kind, "components", ()), *getattr(kind, "mapping", {}).values()]
+    return False
+
+
 def argument_names(function: Function) -> list[str]:
     """Of its first inputs. Those that it captured follow."""
     graph = function.graph
@@ -415,6 +427,11 @@ def outermost_v1_loop(op: Any) -> str | None:
 
 def set_attribute(op: Any, name: str, value: Any) -> None:
     op._set_attr(name, value)
+
+
+def hide_ops(graph: Any, prefix: str) -> None:
+    """From a program that goes through all ops, as `add_check_numerics_ops` does."""
+    graph.get_operations = lambda: [op for op in type(graph).get_operations(graph) if not op.name.startswith(prefix)]
 
 
 def filter_exports(graph: Any, clean: Callable[[Any], None]) -> None:

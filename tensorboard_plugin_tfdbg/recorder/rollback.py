@@ -17,7 +17,6 @@ from .internals import Function, tf
 
 _FAILED_CHECK = re.compile(r"Tensor had .*(NaN|Inf)")
 _WITHOUT_EFFECT = REPEATABLE | op_kinds.BRANCHES | op_kinds.LOOPS | {"Assert"}
-_MOST_BYTES = 4 << 30
 _HOST = "/device:CPU:0"
 
 
@@ -33,9 +32,11 @@ def affects_only_variables(graph: Graph) -> bool:
 
 
 class SavedVariables:
-    """Those that a call writes, in the host's memory."""
+    """Those that a call writes, or none if they take over `limit` bytes."""
 
-    def __init__(self, function: Function, inputs: Sequence[Any]) -> None:
+    def __init__(
+        self, function: Function, inputs: Sequence[Any], limit: int = 4 << 30, *, on_host: bool = True
+    ) -> None:
         resources = internals.resources_of(function)
         written = [inputs[place] for place, is_written in zip(*resources[:2], strict=True) if is_written]
         variables = [(handle, dtype) for handle in written if (dtype := internals.variable_dtype(handle))]
@@ -43,13 +44,15 @@ class SavedVariables:
             dtype.size * math.prod(n or 1 for n in internals.variable_shape(one) or ()) for one, dtype in variables
         )
         self._values: list[tuple[Any, Any]] = []
-        self.is_whole = sum(sizes) <= _MOST_BYTES and not any(handle.is_packed for handle in written)
+        self.is_whole = sum(sizes) <= limit and not any(handle.is_packed for handle in written)
         with internals.without_op_callbacks(), internals.without_tape():
             for handle, dtype in variables if self.is_whole else ():
                 with contextlib.suppress(tf.errors.OpError):  # It has no value yet.
                     value = tf.raw_ops.ReadVariableOp(resource=handle, dtype=dtype)
-                    with tf.device(_HOST):
-                        self._values.append((handle, tf.raw_ops.Identity(input=value)))
+                    if on_host:
+                        with tf.device(_HOST):
+                            value = tf.raw_ops.Identity(input=value)
+                    self._values.append((handle, value))
 
     def restore(self) -> None:
         with internals.without_op_callbacks(), internals.without_tape():

@@ -300,7 +300,7 @@ def test_a_block_of_traces_is_written_as_each_of_them_would_be(record):
         def program():
             @tf.function(input_signature=[tf.TensorSpec([None, 1000]), tf.TensorSpec(None)])
             def f(x, y):
-                return tf.reduce_sum(tf.nn.relu(tf.transpose(x * [0.5]) - 1)) * 0, -tf.reshape(y, [-1])
+                return tf.reduce_sum(tf.nn.relu(tf.transpose(x * [0.5]) - 1)) * 0, -tf.reshape(y + 1, [-1])
 
             for rows in (3, 0, 40, 3):
                 x = np.arange(-500, rows * 1000 - 500, dtype="float32").reshape(rows, 1000)

@@ -59,6 +59,7 @@ def test_the_few_probes_notice_whatever_all_of_them_would(record):
             *(lambda a, b, op=op: op(a) for op in (tf.sqrt, tf.math.rsqrt, tf.math.log, tf.exp, tf.square)),
             *(lambda a, b, op=op: op(a) for op in (tf.nn.relu6, tf.sigmoid, tf.nn.softmax, tf.transpose)),
             lambda a, b: tf.cast(tf.cast(a, tf.float16), tf.float32),
+            lambda a, b: tf.cast(tf.cast(a, tf.int32) + 1, tf.float32),
             lambda a, b: tf.cast(a > b, tf.float32) + a[0, 0],
         ]
         ear, tally = Ear(), collections.Counter()

@@ -22,6 +22,7 @@ from .scratch import is_scratch
 
 # TensorFlow may swap such a function for another with the same signature, so it must keep its own.
 _INTERCHANGEABLE = ("api_implements", "_implements")
+FLOATS = frozenset({tf.float16, tf.bfloat16, tf.float32, tf.float64, tf.complex64, tf.complex128})
 MUST_COMPILE = "_XlaMustCompile"
 # A node of ours would fall outside a TPU's computation, and split it.
 _ON_A_TPU = op_kinds.names("TPUReplicateMetadata TPUReplicatedInput TPUPartitionedCall TPUCompile")
@@ -48,16 +49,19 @@ class Member:
     def outputs(self) -> list[Tensor]:
         device, found = self.source.device, []
         for slot, (reference, tensor) in enumerate(zip(self.references, self.source.outputs, strict=False)):
-            shape = None if tensor.shape.rank is None else tuple(tensor.shape.as_list())
+            shape = (
+                None if tensor.shape.rank is None or not self.graph.has_true_shapes else tuple(tensor.shape.as_list())
+            )
             site = Site(self.graph, self.op, slot, tensor.dtype.base_dtype, shape, device, is_scratch(tensor))
             found.append(Tensor(reference, site))
         return found
 
     @functools.cached_property
     def updated(self) -> list[Site]:
-        """The variables of an optimizer's fused op, as it leaves them. Each has the slot of its input."""
-        slots = range(_variables_updated(self.op.type))
-        return [Site(self.graph, self.op, slot, self.source.get_attr("T"), None, self.source.device) for slot in slots]
+        """The variables that it updates, as it leaves them. Each has the slot of its input."""
+        slots, attrs = range(_variables_updated(self.op.type)), self.node.attr if self.node is not None else {}
+        dtype = tf.as_dtype(attrs["T" if "T" in attrs else "dtype"].type) if slots else None
+        return [Site(self.graph, self.op, slot, dtype, None, self.source.device) for slot in slots if dtype in FLOATS]
 
     @functools.cached_property
     def constant(self) -> Health | None:
@@ -66,8 +70,13 @@ class Member:
 
 
 def _variables_updated(op_type: str) -> int:
-    """A sparse update is left out: to read all of a large table would cost far more than the step."""
-    return op_kinds.variables_written(op_type) if "Apply" in op_type and "Sparse" not in op_type else 0
+    """How many must be read after the op: it may overflow, or be TF1's, whose reads may come too late to trust.
+
+    A sparse update of a resource is left out, since to read a large table would copy it.
+    """
+    is_resource = op_type.startswith("Resource") or op_type.endswith("VariableOp")
+    is_left_out = op_kinds.only_stores(op_type) or any(word in op_type for word in ("Sparse", "Scatter"))
+    return 0 if is_resource and is_left_out else op_kinds.variables_written(op_type)
 
 
 class Callee(NamedTuple):
@@ -89,6 +98,7 @@ class Body:
         self.definition.signature.name = self.name = copy_name(self.definition.signature.name)
         self.source, self._is_planned = function.graph, plan is not None
         self.graph = plan or Graph(self.source.name, outer, in_dataset=outer.in_dataset)
+        self.graph.has_true_shapes = outer.has_true_shapes and not internals.takes_variables_of_any_shape(function)
         self.under_xla: bool = must_compile(self.definition) or (caller is not None and caller.under_xla)
         self.nodes = Nodes(self.definition.node_def, under_xla=self.under_xla)
         self._callers: _Callers | None = caller._callers if caller else None

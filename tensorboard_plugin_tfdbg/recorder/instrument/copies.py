@@ -45,6 +45,7 @@ class Copy:
     box: Box  # For what it sends.
     is_compiled: bool = False  # XLA compiles it, or a function that it calls.
     is_large: bool = False
+    has_checks: bool = False  # Of numerics, by the program itself.
     scratch: frozenset[int] = frozenset()  # The slots of results whose values mean nothing.
     rerun: Rerun | None = None  # If it has only a few probes.
     has_run: bool = False
@@ -151,12 +152,14 @@ class Copies:
             senders, definitions = queued.senders, queued.definitions
         _register(function, definitions)
         names = {key: chosen_name(variable.name) for key, variable in internals.captured_variables(function)}
-        reads_batches = any(op_kinds.reads_dataset(op.type) for graph in body.graph.family() for op in graph.ops)
+        types = [op.type for graph in body.graph.family() for op in graph.ops]
+        reads_batches = any(map(op_kinds.reads_dataset, types))
         chosen = {key: name for key, name in names.items() if name}
         copy = Copy(body.name.encode(), body.graph, layout, senders, chosen, reads_batches, box, rerun=rerun)
         copy.scratch = frozenset(slot for slot, result in enumerate(function.graph.outputs) if is_scratch(result))
         copy.is_compiled = any(map(must_compile, definitions))
-        copy.is_large = sum(len(graph.ops) for graph in body.graph.family()) > _MANY_OPS
+        copy.is_large = len(types) > _MANY_OPS
+        copy.has_checks = any(op_type.startswith("CheckNumerics") for op_type in types)
         return copy
 
     def _copy_stage(self, function: Function, box: Box) -> str:
@@ -180,6 +183,8 @@ class Copies:
 
 def _effects_if_worth_a_rerun(body: Body, inputs: Sequence[Any]) -> Effects | None:
     """None for a function that is better off with every probe in every call."""
+    if not body.graph.has_true_shapes:
+        return None
     try:
         effects = Effects(body, _variables_among(inputs))
     except Unrepeatable:

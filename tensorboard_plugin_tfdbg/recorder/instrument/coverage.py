@@ -59,7 +59,7 @@ class Coverage:
                 if member in candidates and self._needs_probe(member, outputs, candidates):
                     self.probed.add(member)
                     outputs = [_BOTH]
-                inputs = self._seen_in_inputs(member, outputs[0] if outputs else 0)
+                inputs = self._seen_in_inputs(member, outputs[0] if _gives_float(member) else 0)
             for source, kinds in zip(member.inputs, inputs, strict=False):
                 seen[source] |= kinds
         return [seen[parameter, 0] for parameter in body.parameters]
@@ -96,6 +96,11 @@ class Coverage:
         if op_type in _PASSING_ONLY_NAN:
             inputs[_PASSING_ONLY_NAN[op_type]] = in_result & _NAN
         return inputs
+
+
+def _gives_float(member: Member) -> bool:
+    """An integer cannot hand a NaN on."""
+    return bool(member.outputs) and member.outputs[0].site.dtype in selection.FLOATS
 
 
 def _kinds_made(member: Member) -> int:

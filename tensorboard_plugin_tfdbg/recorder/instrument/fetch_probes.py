@@ -53,12 +53,12 @@ class RunProbes(NamedTuple):
 
 class _Wanted(NamedTuple):
     member: Member
-    tensor: Tensor | None  # None for the variables of a fused update.
+    tensor: Tensor | None  # None for the variables of an update.
     detail: Detail
 
     def probe(self, builder: LogBuilder) -> None:
         if self.tensor is None:
-            builder.probe_op(self.member, with_counts=False)
+            builder.probe_op(self.member, with_counts=False, detail=self.detail)
         else:
             builder.probe(self.member, self.tensor, self.detail)
 
@@ -87,7 +87,7 @@ class FetchProbes:
         tensor_names, op_names = _needed(targets, fetches, fed)
         queued = QueuedCopies(choose, lambda _: None, box)
         running = [member for name, member in self._members.items() if name in op_names]
-        wanted = self._wanted(queued, set(tensor_names), set(running), choose in (measure_floats, count_results_too))
+        wanted = self._wanted(queued, set(tensor_names), set(running), choose)
         fragile = self._conditional | causes_of(value_checks(running))
         by_letter = {site: one for site, one in wanted.items() if one.detail == Detail.VALUES or one.member in fragile}
         logs = self._logs_of(choose, {site: one for site, one in wanted.items() if site not in by_letter})
@@ -119,15 +119,15 @@ class FetchProbes:
         return logs
 
     def _wanted(
-        self, queued: QueuedCopies, taken: set[str], running: set[Member], with_updates: bool
+        self, queued: QueuedCopies, taken: set[str], running: set[Member], choose: Choice
     ) -> dict[Site, _Wanted]:
         """In the order of the ops."""
         makers = {name.rpartition(":")[0] for name in taken}
         members = [member for name, member in self._members.items() if name in makers or member in running]
         details, wanted = queued.details(members), {}
         for member in members:
-            if with_updates and member.updated and member in running:
-                wanted[member.updated[0]] = _Wanted(member, None, Detail.EXTREMES)
+            if member.updated and member in running and (detail := _detail_of_update(member, choose)):
+                wanted[member.updated[0]] = _Wanted(member, None, detail)
                 continue
             for tensor in member.outputs:
                 if tensor.reference in taken and (detail := details.get(tensor.site)):
@@ -135,6 +135,14 @@ class FetchProbes:
                     detail = selection.detail_for(tensor.site, Detail.BAD_COUNTS) if is_fed else detail
                     wanted[tensor.site] = _Wanted(member, tensor, detail)
         return wanted
+
+
+def _detail_of_update(member: Member, choose: Choice) -> Detail | None:
+    """The drop-in traces what TensorFlow's recorder does, which for an update is only a TF1 variable's result."""
+    if choose in (measure_floats, count_results_too):
+        return Detail.EXTREMES
+    detail = choose(member.op.type, member.updated[0].dtype) if member.outputs else None
+    return detail if detail not in (Detail.SHAPE, Detail.VALUES) else None
 
 
 def _add_letter(nodes: Nodes, queued: QueuedCopies, wanted: _Wanted) -> str:

@@ -29,7 +29,7 @@ class Probe:
     low: int | None = None  # Neither is there if only the shape is wanted.
     high: int = 0
     exact: bool = True  # Or else they are only bounds.
-    shape: int | None = None  # Of its dimensions or, if its rank is unknown, of its size.
+    shape: range = range(0)  # Of its dimensions. If its rank is unknown: of its size, and perhaps of those and -1s.
     counted: Counts | None = None
     counts: int = 0
     finite: int | None = None  # Of the minimum and the maximum of the finite elements.
@@ -40,9 +40,12 @@ class Probe:
         if self.constant is not None:
             return self.constant
         shape: Shape = self.site.shape
-        if self.shape is not None and shape is not None:
-            shape = tuple(map(int, numbers[self.shape : self.shape + len(shape)]))
-        size = int(numbers[self.shape or 0]) if shape is None else math.prod(length or 0 for length in shape)
+        lengths = [int(numbers[place]) for place in self.shape]
+        if shape is None:
+            size, shape = lengths[0], tuple(lengths[1 : lengths.index(-1)]) if -1 in lengths else None
+        else:
+            shape = tuple(lengths) or shape
+            size = math.prod(length or 0 for length in shape)
         return Health(dtype=self.site.dtype.name, rank=None if shape is None else len(shape), shape=shape, size=size)
 
 

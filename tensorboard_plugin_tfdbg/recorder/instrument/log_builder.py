@@ -18,6 +18,7 @@ from .shortcuts import Extremes, derived_extremes, rearranged_from
 from .taps import add_tap, tap_length
 
 _DOUBLE = tf.float64
+_ROOM_FOR_SHAPE = 12  # A size, up to ten dimensions, and a -1.
 
 
 class LogBuilder:
@@ -30,23 +31,23 @@ class LogBuilder:
         self._taps: list[tuple[Site, int, str]] = []
         self._nested: list[tuple[list[Nested], str]] = []
 
-    def probe_op(self, member: Member, *, with_counts: bool) -> None:
+    def probe_op(self, member: Member, *, with_counts: bool, detail: Detail = Detail.EXTREMES) -> None:
         for tensor in self._read_updated(member) if member.updated else selection.float_outputs(member):
-            self.probe(member, tensor, Detail.EXTREMES)
+            self.probe(member, tensor, detail)
         for counted in selection.counted_for(member) if with_counts else ():
             self.probe(*counted)
 
     def _read_updated(self, member: Member) -> list[Tensor]:
-        """A fused update has no result to probe, so its variables are read after it."""
+        """An update has no result to probe, so its variables are read after it."""
         tensors = []
         for site, (holder, slot) in zip(member.updated, member.inputs, strict=False):
             handle = holder.references[slot]
             self._nodes.device, after = site.device, f"^{member.node.name}"
-            if member.op.type.startswith("Resource"):
+            if holder.outputs[slot].site.dtype == tf.resource:
                 tensors.append(Tensor(self._nodes.add("ReadVariableOp", handle, after, dtype=site.dtype), site))
             else:
                 tensors.append(Tensor(self._nodes.add("Identity", handle, after, T=site.dtype), site))
-        return [tensor for tensor in tensors if tensor.site.dtype in selection.FLOATS]
+        return tensors
 
     def probe(self, member: Member, tensor: Tensor, detail: Detail) -> None:
         site = tensor.site
@@ -105,8 +106,15 @@ class _Numbers:
             return
         nodes.device = site.device
         if site.shape is None:
-            size = nodes.add("Size", tensor.reference, T=site.dtype, out_type=tf.int64)
-            self._shapes.append((probe, nodes.pack([size], tf.int64), 1))
+            parts = [nodes.pack([nodes.add("Size", tensor.reference, T=site.dtype, out_type=tf.int64)], tf.int64)]
+            if detail == Detail.EXTREMES:
+                self._shapes.append((probe, parts[0], 1))
+            else:
+                parts.append(nodes.add("Shape", tensor.reference, T=site.dtype, out_type=tf.int64))
+                padded = nodes.concat([*parts, nodes.constant((-1,) * _ROOM_FOR_SHAPE, tf.int64)], tf.int64)
+                bounds = nodes.integers(0), nodes.integers(_ROOM_FOR_SHAPE)
+                fitted = nodes.add("Slice", padded, *bounds, T=tf.int64, Index=tf.int32)
+                self._shapes.append((probe, fitted, _ROOM_FOR_SHAPE))
         elif None in site.shape:
             dimensions = nodes.add("Shape", tensor.reference, T=site.dtype, out_type=tf.int64)
             self._shapes.append((probe, dimensions, len(site.shape)))
@@ -153,7 +161,7 @@ class _Numbers:
         if self._shapes:
             parts.append(nodes.cast(nodes.concat([shape for _, shape, _ in self._shapes], tf.int64), tf.int64, _DOUBLE))
         for probe, _, length in self._shapes:
-            probe.shape = layout.extend(length)
+            probe.shape = range(layout.extend(length), layout.size)
         for probe, counts, length in self._counts:
             parts.append(counts)
             probe.counts = layout.extend(length)

@@ -45,6 +45,7 @@ class Graph:
     returned: int = 0
     arguments: int = 0  # How many parameters are no captures.
     in_dataset: bool = False
+    has_true_shapes: bool = True  # Those that TensorFlow inferred for its tensors are sure to be right.
 
     def family(self) -> Iterator[Graph]:
         yield self

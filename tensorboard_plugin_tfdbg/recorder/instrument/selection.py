@@ -9,11 +9,10 @@ from typing import Any
 
 from ...diagnosis import op_kinds
 from ..call_sites import in_optimizer
-from ..internals import tf
+from .bodies import FLOATS as FLOATS
 from .bodies import Member, Tensor
 from .plan import Shape, Site
 
-FLOATS = frozenset({tf.float16, tf.bfloat16, tf.float32, tf.float64, tf.complex64, tf.complex128})
 # They hand on every element of their inputs unchanged, so the diagnosis can look through them.
 _MOVES = op_kinds.names(
     "Identity IdentityN StopGradient PreventGradient Snapshot EnsureShape Reshape ExpandDims Squeeze Transpose Tile "
@@ -49,6 +48,10 @@ def worth_probing(members: Sequence[Member]) -> set[Member]:
     live = [member for member in members if member.live]
     sliced = {member.inputs[0][0] for member in live if member.op.type in _TAKES_A_PART}
     skipped = {member for member in sliced if member.node is None and not _is_used_whole(member, live)}
+    last_uses = {member.inputs[0]: member for member in live if member.inputs}
+    # An update of one variable shows in the read that follows it.
+    single = (member for member in live if len(member.updated) == 1)
+    skipped.update(member for member in single if last_uses[member.inputs[0]].op.type == "ReadVariableOp")
     return {member for member in live if member not in skipped and (member.updated or not only_moves(member.op.type))}
 
 

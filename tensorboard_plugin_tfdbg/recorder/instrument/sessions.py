@@ -51,6 +51,7 @@ class SessionProbes:
         self._heard_at: weakref.WeakKeyDictionary[Any, object] = weakref.WeakKeyDictionary()  # By session.
         compiled = self._compiled = set[str]()
         internals.filter_exports(graph, functools.partial(_remove_ours, compiled))
+        internals.hide_ops(graph, f"{SCOPE}/")
         definition = tf.compat.v1.GraphDef()
         collector = add_collector(Nodes(definition.node, in_function=False))
         internals.add_nodes(graph, definition.node)
@@ -110,16 +111,17 @@ class SessionProbes:
         sources, described = self._graph.get_operations(), []
         notes_on(sources[0].graph).planned_as = self.plan.id
         for source in sources[self._ops_seen :]:
-            if not source.name.startswith(f"{SCOPE}/"):
-                op = describe_op(source, len(source.outputs))
-                op.inputs = [tensor.name for tensor in source.inputs]
-                self.plan.ops.append(op)
-                references = [tensor.name for tensor in source.outputs]
-                member = self._members[op.name] = Member(op, self.plan, source.node_def, source, references)
-                if loop := internals.outermost_v1_loop(source):
-                    self._v1_loops[op] = self._first_in_loop.setdefault(loop, op)
-                self._copy_functions(member, choose)
-                described.append(member)
+            op = describe_op(source, len(source.outputs))
+            op.inputs = [tensor.name for tensor in source.inputs]
+            self.plan.ops.append(op)
+            references = [tensor.name for tensor in source.outputs]
+            described.append(Member(op, self.plan, source.node_def, source, references))
+            self._members[op.name] = described[-1]
+            if loop := internals.outermost_v1_loop(source):
+                self._v1_loops[op] = self._first_in_loop.setdefault(loop, op)
+            if source.type == "Assign" and not source.get_attr("validate_shape"):
+                self.plan.has_true_shapes = False
+            self._copy_functions(described[-1], choose)
         for member in described:  # A loop's op may take a later one's result.
             member.inputs = [(self._members[one.op.name], one.value_index) for one in member.source.inputs]
         self._fetch_probes.note_new(described)

@@ -39,10 +39,7 @@ class BlockPlan:
         self._counted = np.array([probe.counted is Counts.ALL for probe in probes], bool)
         ends = np.array([probe.counts + Counts.ALL.length for probe in probes], np.int64)[self._counted]
         self._sign_places = ends[:, None] + np.arange(-_SIGNS, 0)
-        shaped = (probe for probe in probes if probe.shape is not None)
-        self._shape_places = [
-            (probe.shape or 0) + axis for probe in shaped for axis in range(len(probe.site.shape or "?"))
-        ]
+        self._shape_places = [place for probe in probes for place in probe.shape]
         self._templates: dict[bytes, _Template] = {}  # By the shapes.
 
     def __len__(self) -> int:
