@@ -64,7 +64,11 @@ def _last_traces_missing(recording: Recording) -> int:
 
 def _kinds_that_fall_short(recording: Recording, is_ours: bool) -> Iterator[str]:
     executions, graphs = recording.executions, recording.graphs
-    lacks_ops = None in recording.site_ops or any(key not in graphs.by_id for key in recording.annotations.links)
+    sites = zip(recording.traces.sites, recording.site_ops, strict=True)
+    lacking = [graphs.by_id.get(site.graph_id) for site, op in sites if op is None]
+    # A TF1 stream may send values whose graph it never sent.
+    lacks_ops = any(not (is_ours and graph and graph.is_session_graph) for graph in lacking)
+    lacks_ops |= any(key not in graphs.by_id for key in recording.annotations.links)
     if lacks_ops:
         yield "graphs"
     latest = [*executions.stack[-1:].tolist(), *(op.stack for op in graphs.ops[-1:])]
