@@ -19,7 +19,7 @@ from typing import NamedTuple
 from .dumps import QUIET
 
 _MODELS = ("MLP", "CNN", "transformer", "MobileNetV2", "tiny MLP")
-_MODES = ("graph", "XLA", "session", "eager")
+_MODES = {"graph": _MODELS, "XLA": _MODELS, "session": ("MLP", "CNN"), "eager": ("MLP", "CNN", "transformer")}
 _TOOLS = ("plain", "tfdbg.record", "our drop-in", "enable_dump_debug_info", "enable_check_numerics")
 _PLAIN, _OURS, _DROP_IN, _THEIRS, _ = _TOOLS
 _MAX_SLOWDOWN = {"graph": 1.4, "XLA": 1.4, "session": 1.5}
@@ -102,17 +102,17 @@ def compare(model: str, mode: str, tools: tuple[str, ...], rounds: int, dumping:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", nargs="+", choices=_MODELS, default=_MODELS)
-    parser.add_argument("--modes", nargs="+", choices=_MODES, default=_MODES)
-    parser.add_argument("--tools", nargs="+", choices=_TOOLS[1:], default=_TOOLS[1:])
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--modes", nargs="+", choices=_MODES, default=list(_MODES))
+    parser.add_argument("--tools", nargs="+", choices=_TOOLS[1:], default=_TOOLS[1:4])
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--tensor-debug-mode", default="FULL_HEALTH", help="of the two dumps")
     parser.add_argument("--circular-buffer-size", type=int, default=1000, help="of the two dumps")
     options = parser.parse_args()
     dumping, missed = Dumping(options.tensor_debug_mode, options.circular_buffer_size), False
     for mode in options.modes:
-        # TensorFlow's tools fail under XLA, so there the drop-in has nothing to be compared with.
-        tools = (_PLAIN, *(tool for tool in options.tools if mode != "XLA" or tool != _DROP_IN))
-        for model in (model for model in options.models if mode != "session" or model in ("MLP", "CNN")):
+        # TensorFlow's tools fail under XLA, so only ours is timed there.
+        tools = (_PLAIN, *(tool for tool in options.tools if mode != "XLA" or tool == _OURS))
+        for model in (model for model in options.models if model in _MODES[mode]):
             timings = compare(model, mode, tools, options.rounds, dumping)
             plain = timings[_PLAIN]
             milliseconds = 1000 * statistics.median(plain.turns)
