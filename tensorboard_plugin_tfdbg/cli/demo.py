@@ -10,8 +10,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from ..render.terminal import plain
 from .diagnose import diagnose_logdir
-from .terminal import CommandError, plain, write_line
+from .terminal import CommandError, write_line
 
 _PROGRAM = Path(__file__).with_name("demo_program.py")
 

@@ -39,8 +39,8 @@ def diagnose_logdir(
 ) -> int:
     import msgspec
 
+    from ..render.text import describe
     from .markdown import describe_in_markdown
-    from .text import describe
 
     runs, diagnoses, failures = find_runs(path), [], 0
     for reading in read_runs(runs, omissions):

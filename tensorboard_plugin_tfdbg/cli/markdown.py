@@ -11,13 +11,13 @@ from ..diagnosis.names import base_name
 from ..diagnosis.navigator import Navigator
 from ..diagnosis.results import Finding, PathStep
 from ..formats.health import Health
+from ..render.terminal import plain
+from ..render.text import VERDICTS, heading, op_words, position, repeats
 from ..sharing.context import metadata_of
 from ..sharing.privacy import Privacy
 from ..sharing.runs import FileLost
 from ..store.refs import parse_ref
 from .reading import Reading
-from .terminal import plain
-from .text import VERDICTS, heading, op_words, position, repeats
 
 # A GitHub issue holds 65,536 characters.
 _HARMFUL_SHOWN, _HARMLESS_SHOWN, _FRAMES_SHOWN = 5, 10, 12

@@ -1,4 +1,4 @@
-"""Writing to a terminal. Names and source come from a dump, so they must not be able to control it."""
+"""What a command writes to the terminal."""
 
 from __future__ import annotations
 
@@ -7,40 +7,20 @@ import os
 import shlex
 import subprocess
 import sys
-import unicodedata
 from collections.abc import Callable, Iterator
 from typing import TextIO
 
+from ..render.terminal import plain
+
 EXIT_WRONG_CALL = 2
-_STYLES = {"bold": "1", "dim": "2", "red": "1;31", "green": "1;32", "yellow": "1;33"}
 
 
 class CommandError(Exception):
     """Ends the command with this message."""
 
 
-def plain(text: str) -> str:
-    """Spells out control characters, line breaks and direction marks."""
-    if text.isprintable():
-        return text
-    return "".join(
-        ascii(char)[1:-1] if unicodedata.category(char)[0] == "C" or char in "\u2028\u2029" else char
-        for char in text.expandtabs(4)
-    )
-
-
 def shell_quoted(path: str) -> str:
     return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(path)
-
-
-def styled(text: str, style: str) -> str:
-    colour = _are_terminals() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if colour else text
-
-
-def _are_terminals() -> bool:
-    """A verdict goes to either stream."""
-    return all(stream is not None and stream.isatty() for stream in (sys.stdout, sys.stderr))
 
 
 def write_line(text: str, stream: TextIO | None = None) -> None:

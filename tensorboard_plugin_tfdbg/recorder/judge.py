@@ -8,12 +8,13 @@ from collections.abc import Hashable, Iterator
 
 import msgspec
 
-from ..cli.terminal import plain, shell_quoted
-from ..cli.text import describe
+from ..cli.terminal import shell_quoted
 from ..diagnosis.excerpts import with_refs
 from ..diagnosis.results import Diagnosis, Finding
 from ..formats.health import NAN, flags_of
 from ..logdir import Run
+from ..render.terminal import plain
+from ..render.text import describe
 from ..store.discovery import RunLocation
 from .messages import show, warn
 

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 
-from ..cli.terminal import plain
+from ..render.terminal import plain
 from ..store.discovery import Found, Root, RunFinder
 from .live_run import LiveRun
 

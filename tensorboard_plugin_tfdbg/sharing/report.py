@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from importlib import metadata, resources
 from typing import BinaryIO
 
-from ..cli.text import describe
+from ..render.text import describe
 from .answers import Answers
 from .runs import Contents, SharedRun
 from .table import Table

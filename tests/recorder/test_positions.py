@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tensorboard_plugin_tfdbg.cli.text import describe
+from tensorboard_plugin_tfdbg.render.text import describe
 
 from ..support.cases import HAS_KERAS_3
 from ..support.dumps import diagnose, file_of, line_of

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ...cli.terminal import plain, shell_quoted
-from ...cli.text import describe
+from ...cli.terminal import shell_quoted
 from ...diagnosis.diagnoser import Diagnoser
 from ...diagnosis.evidence import kinds_in
 from ...diagnosis.navigator import Navigator
@@ -22,6 +21,8 @@ from ...formats import annotations as side_file
 from ...formats import guarding
 from ...formats.messages import Mode
 from ...formats.progress import Position, Stage
+from ...render.terminal import plain
+from ...render.text import describe
 from ...store.reader import RunReader
 from .. import keras_objects, provenance
 from ..messages import reason_of

@@ -1,0 +1,29 @@
+"""Text for a terminal. Names and source come from a dump, so they must not be able to control it."""
+
+from __future__ import annotations
+
+import os
+import sys
+import unicodedata
+
+_STYLES = {"bold": "1", "dim": "2", "red": "1;31", "green": "1;32", "yellow": "1;33"}
+
+
+def plain(text: str) -> str:
+    """Spells out control characters, line breaks and direction marks."""
+    if text.isprintable():
+        return text
+    return "".join(
+        ascii(char)[1:-1] if unicodedata.category(char)[0] == "C" or char in "\u2028\u2029" else char
+        for char in text.expandtabs(4)
+    )
+
+
+def styled(text: str, style: str) -> str:
+    colour = _are_terminals() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if colour else text
+
+
+def _are_terminals() -> bool:
+    """A verdict goes to either stream."""
+    return all(stream is not None and stream.isatty() for stream in (sys.stdout, sys.stderr))
