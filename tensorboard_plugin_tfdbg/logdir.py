@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 from collections.abc import Callable, Iterator, Mapping
 
@@ -11,19 +12,26 @@ from .diagnosis.results import Diagnosis
 from .store.discovery import Found, Root, RunFinder, RunLocation
 from .store.jobs.reader import Reader, open_reader
 from .store.saved_columns import IndexSpoiled
+from .store.scripts import Scripts
+from .store.titles import with_titles
 
 
 class Run:
     """One execution of a program. Nothing but its metadata is read until it is diagnosed."""
 
-    def __init__(self, location: RunLocation) -> None:
-        self._location = location
+    def __init__(self, location: RunLocation, titles: Callable[[], Mapping[str, str]] = dict) -> None:
+        self._location, self._titles = location, titles
         self._reader: Reader | None = None
         self._diagnoser = CachedDiagnoser()
 
     @property
     def name(self) -> str:
         return self._location.name
+
+    @property
+    def title(self) -> str:
+        """Its name or, where that says too little, its script and its start."""
+        return self._titles().get(self.name, self.name)
 
     @property
     def start_time(self) -> float:
@@ -62,7 +70,11 @@ class Logdir(Mapping[str, Run]):
     """The runs below a folder by name, the oldest first."""
 
     def __init__(self, found: Found) -> None:
-        self._runs = {location.name: Run(location) for location in found.runs}
+        @functools.cache  # It takes reading, so it waits until a title is asked for.
+        def titles() -> dict[str, str]:
+            return {run.name: run.title for run in with_titles(found.runs, Scripts())}
+
+        self._runs = {location.name: Run(location, titles) for location in found.runs}
         self.notes = tuple(found.notes)  # Folders that could not be searched, and why.
 
     def __getitem__(self, name: str) -> Run:

@@ -35,6 +35,7 @@ class Header(msgspec.Struct, tag="header"):
     failed: bool = False
     version: int = VERSION
     recorder: Literal["record", "dump"] = "record"
+    script: str = ""  # The path of what the process ran, or "notebook".
 
 
 class GraphLinks(msgspec.Struct, tag="graph"):

@@ -10,6 +10,8 @@ from collections.abc import Callable, Sequence
 
 from ..render.terminal import plain
 from ..store.discovery import Found, Root, RunFinder
+from ..store.scripts import Scripts
+from ..store.titles import with_titles
 from .live_run import LiveRun
 
 _LOGGER = logging.getLogger(__name__)
@@ -29,6 +31,7 @@ class Library:
         self.runs: dict[str, LiveRun] = {}  # Replaced as a whole, never changed.
         self.notes: list[str] = []
         self._finder, self._probing_finder = RunFinder(roots), RunFinder(roots)
+        self._scripts = Scripts()
         self._is_remote = any(root.is_remote for root in roots)
         self._searching = threading.Lock()
         self._searched_at: float | None = None
@@ -102,6 +105,7 @@ class Library:
                 return
             try:
                 found = self._finder.search()
+                found.runs = with_titles(found.runs, self._scripts)
             except Exception as error:
                 _LOGGER.exception("The search for dumps failed")
                 found = Found(

@@ -21,6 +21,7 @@ def _summary(run: LiveRun, view: View) -> RunSummary:
     facts = view.facts
     return RunSummary(
         name=run.location.name,
+        title=run.location.title,
         start_time=run.location.file_sets[0].start_time,
         state="failed" if view.error else "reading" if view.reading else "ready",
         error=view.error,

@@ -17,7 +17,8 @@ EventKind = Literal["execution", "trace", "op"]
 
 
 class RunSummary(msgspec.Struct, frozen=True, kw_only=True):
-    name: str
+    name: str  # For links and routes.
+    title: str  # To show: its name or, where that says too little, its script and its start.
     start_time: float  # Seconds since the epoch.
     state: Literal["reading", "ready", "failed"]  # Counts and the verdict are final only when ready.
     error: str | None  # Why it failed.

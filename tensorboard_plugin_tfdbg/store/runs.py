@@ -16,6 +16,8 @@ class RunLocation(NamedTuple):
     name: str
     file_sets: tuple[FileSet, ...]  # Earliest first. For a job, worker by worker.
     workers: tuple[Process, ...] = ()
+    folder_name: str = ""  # Its name, without the number that tells it from the others there.
+    title: str = ""  # What people see, once `titles.py` has worked that out.
 
 
 def runs_of(file_sets: Iterable[FileSet], memberships: Memberships) -> list[RunLocation]:
@@ -30,8 +32,8 @@ def runs_of(file_sets: Iterable[FileSet], memberships: Memberships) -> list[RunL
         unnamed.append(RunLocation(job_name(job), tuple(one for worker in job for one in worker.file_sets), tuple(job)))
     runs: dict[str, RunLocation] = {}
     for run in sorted(unnamed, key=lambda run: run.file_sets):
-        name = _free_name(run.name, runs)
-        runs[name] = run._replace(name=name)
+        name = free_name(run.name, runs)
+        runs[name] = run._replace(name=name, folder_name=run.name)
     return list(runs.values())
 
 
@@ -48,7 +50,7 @@ def _group_into_runs(file_sets: Iterable[FileSet]) -> Iterator[tuple[FileSet, ..
         yield from map(tuple, by_folder.values() if copied else [sets])
 
 
-def _free_name(folder_name: str, taken: Container[str]) -> str:
+def free_name(folder_name: str, taken: Container[str]) -> str:
     """A folder's first run has the folder's name, so running again renames nothing."""
     name, number = folder_name, 1
     while name in taken:

@@ -34,6 +34,7 @@ from ..instrument.plan import Site
 from ..internals import tf
 from . import folders
 from .context import ContextWriter
+from .script import running_script
 from .trace_blocks import Block, trace_record
 
 _EXECUTIONS, _TRACES = "execution", "graph_execution_traces"
@@ -71,6 +72,7 @@ class Dump:
         host, start_time, run_id = socket.gethostname(), time.time(), uuid.uuid4().hex[:8]
         self._files = FileSetWriter(folder, host, start_time, deferred=folder in folders.deferred)
         self._folder, self._header, self.mode = folder, header, mode
+        header.script = running_script()
         self._lock = threading.RLock()  # Of the side file.
         self._is_open = self._has_content = self._has_trained = False
         self.location = RunLocation(".", (FileSet(start_time, self._files.prefix, host, run_id, "."),))
