@@ -39,6 +39,7 @@ export interface Overview {
 }
 export interface RunSummary {
   name: string;
+  title: string;
   start_time: number;
   state: 'failed' | 'reading' | 'ready';
   error: string | null;
