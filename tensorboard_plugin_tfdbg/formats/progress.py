@@ -44,4 +44,15 @@ class KeptFinding(msgspec.Struct, tag="finding"):
     finding: bytes  # As JSON.
 
 
-ProgressRecord = Reached | MetricVariables | KeptFinding
+class Heartbeat(msgspec.Struct, tag="heartbeat"):
+    """The program is still running, though its steps are being left out."""
+
+    step: int | None  # The last training step that was checked. With no training at all, the last call's own count.
+
+
+ProgressRecord = Reached | MetricVariables | KeptFinding | Heartbeat
+
+
+def heartbeat_seconds(age_seconds: float) -> float:
+    """How long a writer may be silent. It grows with the run, so that one of weeks stays small."""
+    return min(max(1.0, age_seconds / 100), 60.0)

@@ -33,6 +33,7 @@ class Positions:
 
     def __init__(self) -> None:
         self.latest_model: int | None = None  # Of the events that were identified.
+        self.last_step: int | None = None  # Of the training or, if there is none, of the latest call.
         self._clock = TrainingClock()
         self._ids: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
         self._new_ids = itertools.count(-1, -1)
@@ -45,12 +46,16 @@ class Positions:
         self._first_taped: int | None = None
         self._taped, self._taped_since, self._taped_step = set[int](), -1, -1
 
-    def of(self, event: Event) -> Reached:
+    def of(self, event: Event, own_step: int) -> Reached:
         """With what costs next to nothing to know. Its time is set when it is written."""
         loop = keras_objects.running_loop() if event.site.in_model_method else None
         stage = loop.stage if loop else None
         is_step = stage == "training" and event.function in keras_objects.STEP_FUNCTIONS
         step, is_training = self._clock.advance(event, is_step=is_step)
+        if is_training:
+            self.last_step = step + event.steps_taken - 1
+        elif is_call(event) and not self._clock.has_trained:
+            self.last_step = own_step + event.steps_taken - 1
         if event.taped and event.op_type == "ReadVariableOp":
             self._note_taped(event.input_ids[0], step)
         elif event.site.in_optimizer or (is_training and event.function is not None):

@@ -13,7 +13,7 @@ import msgspec
 from ..diagnosis import op_kinds
 from ..formats.annotations import End, Gap, Header
 from ..formats.messages import Mode
-from ..formats.progress import KeptFinding
+from ..formats.progress import Heartbeat, KeptFinding, heartbeat_seconds
 from . import hooks, keras_objects, provenance
 from .events import Event, Listener, is_bad
 from .history import History, Series
@@ -67,6 +67,8 @@ class Recorder(Listener):
         self._loose: dict[int, weakref.ref[object]] = {}
         self._freed = False
         self._history_cycle, self._flushed, self._stops = 0, 0.0, 0
+        self._began = time.time()
+        self._next_heartbeat = self._began + heartbeat_seconds(0)
         try:
             self._dump = Dump(folder, Header(), Mode.FULL_HEALTH)
         except OSError as error:
@@ -138,7 +140,11 @@ class Recorder(Listener):
         if self._freed:
             self._freed = False
             announced |= self._review(Moment.RESULT_FINAL)
-        reached, is_news, is_long = self._positions.of(event), False, False
+        if event.end >= self._next_heartbeat:
+            self._next_heartbeat = event.end + heartbeat_seconds(event.end - self._began)
+            self._dump.annotate(Heartbeat(self._positions.last_step))
+            self._flush()
+        reached, is_news, is_long = self._positions.of(event, step), False, False
         if event_is_bad := event.is_bad:
             reached = self._positions.identified(reached, event)
             source = self._positions.latest_model, event.site.cell
@@ -264,6 +270,7 @@ class Recorder(Listener):
         # A program may turn recording off after every step, so not each stop can have a history of its own.
         if has_room and (self._stops <= _STOPS_WITH_HISTORY or self._steps.cycle > 1.25 * self._history_cycle):
             self._write_history()
+        self._dump.annotate(Heartbeat(self._positions.last_step))
         self._dump.annotate(End(time.time()))
         self._flush()
         if self._novelty.has_seen_any and not (self._judge.has_announced and self._watch is None):

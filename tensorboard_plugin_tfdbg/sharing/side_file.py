@@ -11,7 +11,7 @@ import numpy as np
 
 from ..formats import annotations as records
 from ..formats.annotations import Annotation, Magnitudes
-from ..formats.progress import KeptFinding
+from ..formats.progress import Heartbeat, KeptFinding
 from ..store.magnitudes import history_from
 from ..store.recording import Recording
 from .context import ContextCopier, payloads_of
@@ -19,7 +19,7 @@ from .privacy import Privacy
 
 _EXACT_HISTORY_BYTES = 1 << 18
 _STEPS_PER_BIT = 32  # A longer history is rounded to about 1%, since its last digits do not compress.
-_REWRITTEN = (records.Header, records.EventDetails, records.Excerpt, Magnitudes, KeptFinding, records.End)
+_REWRITTEN = (records.Header, records.EventDetails, records.Excerpt, Magnitudes, KeptFinding, Heartbeat, records.End)
 
 
 def lasting_records(recording: Recording) -> Iterator[Annotation]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import bisect
 import math
 
-from ..formats.progress import KeptFinding, MetricVariables, ProgressRecord, Reached
+from ..formats.progress import Heartbeat, KeptFinding, MetricVariables, ProgressRecord, Reached
 
 
 class Progress:
@@ -13,9 +13,10 @@ class Progress:
 
     def __init__(self) -> None:
         self.trained = False
+        self.last_step: int | None = None  # That the recorder had checked, when it last said so.
         self.metric_names: dict[int, str] = {}  # By the handle id of each of their variables.
         self.kept_findings: list[KeptFinding] = []
-        self._reached: list[Reached] = []
+        self.reached: list[Reached] = []
         self._with_model: list[Reached] = []
         self._starts: dict[int | None, float] = {}
         self._last_model_ended = -math.inf
@@ -23,19 +24,21 @@ class Progress:
     def add(self, record: ProgressRecord) -> None:
         if isinstance(record, MetricVariables):
             self.metric_names.update(record.by_handle_id)
+        elif isinstance(record, Heartbeat):
+            self.last_step = record.step
         elif isinstance(record, KeptFinding):
             self.kept_findings.append(record)
         else:
             self.trained |= record.trained
-            if self._reached and self._reached[-1].model_id is not None:
+            if self.reached and self.reached[-1].model_id is not None:
                 self._last_model_ended = record.time
-            self._reached.append(record)
+            self.reached.append(record)
             if record.model_id is not None:
                 self._with_model.append(record)
                 self._starts.setdefault(record.model_id, self._last_model_ended)
 
     def at(self, time: float) -> Reached | None:
-        return _last_before(self._reached, time)
+        return _last_before(self.reached, time)
 
     def latest_model(self, time: float) -> int | None:
         """The one that was running then, or else that ran last."""

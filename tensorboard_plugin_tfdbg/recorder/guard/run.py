@@ -12,10 +12,9 @@ from ...exits import at_exit
 from ...formats import annotations as side_file
 from ...formats.guarding import Checked, Replay
 from ...formats.messages import Mode
+from ...formats.progress import heartbeat_seconds
 from ..messages import reason_of, warn
 from ..output.dump import Dump
-
-_SECONDS_BETWEEN_COUNTS = (1.0, 60.0)  # At first, and at most.
 
 _runs: dict[str, GuardedRun] = {}
 
@@ -73,8 +72,7 @@ class GuardedRun:
             self._checked.tolerated |= tolerated
             now = time.monotonic()
             if self._has_ended or now >= self._next_count:  # So that a killed run shows how far it got.
-                shortest, longest = _SECONDS_BETWEEN_COUNTS
-                self._next_count = now + min(max(shortest, (now - self._began) / 100), longest)
+                self._next_count = now + heartbeat_seconds(now - self._began)
                 self._write(lambda dump: dump.annotate(self._checked))
 
     def say_unguarded(self, text: str) -> None:
