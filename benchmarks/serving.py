@@ -18,7 +18,7 @@ from .dumps import dump
 
 _MAX_MILLISECONDS = 50
 _REQUESTS = 200
-_ROWS = 100
+_ROWS, _BUCKETS = 100, 500
 
 
 def percentile_95(server: TensorBoard, path: str, parameters: Callable[[], dict[str, object]]) -> float:
@@ -45,21 +45,39 @@ def main() -> int:
 def compare(server: TensorBoard) -> int:
     (run,) = server.wait_until_read()["runs"]
     pick, files = random.Random(0).randrange, len(server.get("source_files/list", run="."))
+    total, script = run["traces"] + run["executions"], server.get("views/files", run=".")["files"][0]["index"]
+    last_step = server.get("views/step", run=".", step=total)["step"]
 
-    def rows(total: int) -> dict[str, object]:
-        begin = pick(total - _ROWS)
+    def rows(count: int = total) -> dict[str, object]:
+        begin = pick(count - _ROWS)
         return {"begin": begin, "end": begin + _ROWS}
+
+    def trace(**more: object) -> Callable[[], dict[str, object]]:
+        return lambda: {"ref": f"t{pick(run['traces'])}", **more}
+
+    def zoom() -> dict[str, object]:
+        bucket = 1 << pick((total // _BUCKETS).bit_length())
+        begin = pick(total - bucket * _BUCKETS + 1)
+        return {"bucket": bucket, "begin": begin, "end": begin + bucket * _BUCKETS}
 
     jobs: dict[str, tuple[str, Callable[[], dict[str, object]], str | None]] = {
         "overview": ("overview", dict, "runs"),
         "diagnosis": ("diagnosis", dict, None),
-        "timeline, 2,000 buckets": ("timeline", lambda: {"kind": "trace", "buckets": 2000, "begin": pick(1000)}, None),
-        "100 traces": ("events", lambda: {"kind": "trace", **rows(run["traces"])}, "graph_execution/data"),
-        "100 executions": ("events", lambda: {"kind": "execution", **rows(run["executions"])}, "execution/data"),
-        "one trace in full": ("event", lambda: {"ref": f"t{pick(run['traces'])}"}, None),
+        "timeline at any zoom": ("views/tracks", zoom, None),
+        "a click on the timeline": ("views/pick", rows, None),
+        "go to a step": ("views/step", lambda: {"step": pick(last_step)}, None),
+        "100 events": ("views/rows", lambda: rows(run["traces"]), "graph_execution/data"),
+        "100 filtered events": ("views/rows", lambda: {"bad": 1, **rows(run["alerts"])}, None),
+        "events around one": ("views/row_of", trace(reach=10), None),
+        "one trace in full": ("event", trace(), None),
         "one execution in full": ("event", lambda: {"ref": f"e{pick(run['executions'])}"}, None),
-        "alert by position": ("alert", lambda: {"position": pick(run["alerts"])}, None),
+        "table of alerts": ("views/alerts", lambda: {"begin": 0, "end": _ROWS}, None),
+        "graph around an op": ("views/neighbourhood", trace(finding=0), None),
+        "its jumps": ("views/jumps", trace(), None),
+        "history of a tensor": ("views/history", trace(), None),
+        "kept tensors": ("views/tensors", trace(), None),
         "source file": ("source_files/file", lambda: {"index": pick(files)}, "source_files/file"),
+        "its gutter": ("views/line_marks", trace(file=script), None),
     }
     ours = {
         job: percentile_95(server, f"tfdbg/{route}", lambda parameters=parameters: {"run": ".", **parameters()})

@@ -14,36 +14,38 @@ from ..store.graphs import Op
 from ..store.refs import ExecutionRef, OpRef, Ref, TraceRef
 from ..store.stacks import Stack
 from .replies import EventDetail, EventRow, Link, Output, StackFrame
+from .views.explorer import Explorer
 
 _OUTPUTS_IN_LIST = 8
 _MAX_LINKS = 100
 
 
 def event_rows(
-    navigator: Navigator, kind: str, indices: Sequence[int], outputs: int = _OUTPUTS_IN_LIST
+    explorer: Explorer, kind: str, indices: Sequence[int], outputs: int = _OUTPUTS_IN_LIST
 ) -> list[EventRow]:
-    recording = navigator.recording
+    recording = explorer.recording
     if kind == "trace":
         healths = recording.trace_healths(indices)
-        return [_trace_row(navigator, index, health) for index, health in zip(indices, healths, strict=True)]
+        return [_trace_row(explorer, index, health) for index, health in zip(indices, healths, strict=True)]
     entries = recording.entry_healths(indices)
-    return [_execution_row(navigator, index, found, outputs) for index, found in zip(indices, entries, strict=True)]
+    return [_execution_row(explorer, index, found, outputs) for index, found in zip(indices, entries, strict=True)]
 
 
-def rows_of(navigator: Navigator, refs: Sequence[Ref], outputs: int = _OUTPUTS_IN_LIST) -> list[EventRow]:
+def rows_of(explorer: Explorer, refs: Sequence[Ref], outputs: int = _OUTPUTS_IN_LIST) -> list[EventRow]:
     """For events of any kind. Those of one kind are read together."""
     rows: dict[Ref, EventRow] = {}
     for kind, of_kind in (("trace", TraceRef), ("execution", ExecutionRef)):
         own = [ref for ref in refs if isinstance(ref, of_kind) and not isinstance(ref, OpRef)]
-        rows.update(zip(own, event_rows(navigator, kind, [ref.index for ref in own], outputs), strict=True))
+        rows.update(zip(own, event_rows(explorer, kind, [ref.index for ref in own], outputs), strict=True))
     for ref in refs:
         if isinstance(ref, OpRef):
-            count = navigator.recording.graphs.ops[ref.number].output_count
-            rows[ref] = _row(navigator, ref, alert=False, outputs=[], output_count=count)
+            count = explorer.recording.graphs.ops[ref.number].output_count
+            rows[ref] = _row(explorer, ref, alert=False, outputs=[], output_count=count)
     return [rows[ref] for ref in refs]
 
 
-def _row(navigator: Navigator, ref: Ref, *, alert: bool, outputs: list[Output], output_count: int) -> EventRow:
+def _row(explorer: Explorer, ref: Ref, *, alert: bool, outputs: list[Output], output_count: int) -> EventRow:
+    navigator, (training_step, stage) = explorer.navigator, explorer.clock.of(ref)
     op, is_execution = navigator.op(ref), isinstance(ref, ExecutionRef)
     return EventRow(
         ref=str(ref),
@@ -51,6 +53,8 @@ def _row(navigator: Navigator, ref: Ref, *, alert: bool, outputs: list[Output], 
         index=None if isinstance(ref, OpRef) else ref.index,
         wall_time=None if isinstance(ref, OpRef) else navigator.time(ref),
         step=navigator.step(ref),
+        training_step=training_step,
+        stage=stage,
         iteration=navigator.recording.trace_iteration(ref.index) if isinstance(ref, TraceRef) else None,
         op_type=navigator.op_type(ref),
         op_name=navigator.op_name(ref),
@@ -62,14 +66,14 @@ def _row(navigator: Navigator, ref: Ref, *, alert: bool, outputs: list[Output], 
     )
 
 
-def _trace_row(navigator: Navigator, index: int, health: Health | None) -> EventRow:
-    traces = navigator.recording.traces
+def _trace_row(explorer: Explorer, index: int, health: Health | None) -> EventRow:
+    traces = explorer.recording.traces
     output = Output(slot=traces.site_of(index).slot, health=health)
-    return _row(navigator, TraceRef(index), alert=bool(traces.flags[index] & BAD), outputs=[output], output_count=1)
+    return _row(explorer, TraceRef(index), alert=bool(traces.flags[index] & BAD), outputs=[output], output_count=1)
 
 
-def _execution_row(navigator: Navigator, index: int, entries: list[Health | None], limit: int) -> EventRow:
-    executions = navigator.recording.executions
+def _execution_row(explorer: Explorer, index: int, entries: list[Health | None], limit: int) -> EventRow:
+    executions = explorer.recording.executions
     count = len(executions.output_ids[executions.outputs(index)])
     healths = entries or [None] * count
     bad_first = sorted(range(len(healths)), key=lambda slot: getattr(healths[slot], "finite", None) is not False)
@@ -77,13 +81,13 @@ def _execution_row(navigator: Navigator, index: int, entries: list[Health | None
         Output(slot=slot if len(healths) == count else None, health=healths[slot]) for slot in sorted(bad_first[:limit])
     ]
     return _row(
-        navigator, ExecutionRef(index), alert=bool(executions.flags[index] & BAD), outputs=outputs, output_count=count
+        explorer, ExecutionRef(index), alert=bool(executions.flags[index] & BAD), outputs=outputs, output_count=count
     )
 
 
-def event_detail(navigator: Navigator, ref: Ref, position: int) -> EventDetail:
-    recording = navigator.recording
-    (row,) = rows_of(navigator, [ref], _MAX_LINKS)
+def event_detail(explorer: Explorer, ref: Ref) -> EventDetail:
+    navigator, recording = explorer.navigator, explorer.recording
+    (row,) = rows_of(explorer, [ref], _MAX_LINKS)
     inputs, input_count = inputs_of(navigator, ref)
     consumers, consumer_count = consumers_of(navigator, ref)
     stack, forward = navigator.stack(ref), forward_of(navigator, ref)
@@ -94,7 +98,8 @@ def event_detail(navigator: Navigator, ref: Ref, position: int) -> EventDetail:
     execution_index, trace_index = _indices(navigator, ref)
     return EventDetail(
         event=row,
-        position=position,
+        position=explorer.order.position(ref),
+        finding=explorer.attribution.finding_of(ref),
         device=_device(navigator, ref),
         inputs=inputs,
         input_count=input_count,

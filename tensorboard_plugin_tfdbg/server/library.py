@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import logging
 import math
+import os
 import threading
 import time
 from collections.abc import Callable, Sequence
 
 from ..render.terminal import plain
 from ..store.discovery import Found, Root, RunFinder
+from ..store.files import printable
 from ..store.scripts import Scripts
 from ..store.titles import with_titles
 from .live_run import LiveRun
@@ -28,6 +30,8 @@ _PICK_UP_WAIT_SECONDS = 10.0
 class Library:
     def __init__(self, roots: Sequence[Root], description: str) -> None:
         self.description = description
+        folders = (root.folder() for root in roots if not root.is_remote)
+        self.folder = next((printable(folder) for folder in folders if not os.path.isfile(folder)), None)
         self.runs: dict[str, LiveRun] = {}  # Replaced as a whole, never changed.
         self.notes: list[str] = []
         self._finder, self._probing_finder = RunFinder(roots), RunFinder(roots)

@@ -15,6 +15,7 @@ from ..diagnosis.navigator import Navigator
 from ..diagnosis.results import Diagnosis
 from ..store.discovery import RunLocation
 from ..store.jobs.reader import Reader, open_reader
+from ..store.jobs.recording import JobRecording
 from ..store.mapping import Array, can_be_read, release_pages
 from ..store.recording import Recording
 from ..store.saved_columns import IndexSpoiled
@@ -36,6 +37,8 @@ class Facts:
     windowed: bool = False
     guarded: bool = False
     excerpt: str | None = None
+    has_ended: bool | None = None  # TensorFlow's dumps do not say.
+    last_step: int | None = None
     executions: int = 0
     traces: int = 0
     alerts: int = 0
@@ -48,10 +51,21 @@ class Facts:
             windowed=recording.is_windowed,
             guarded=bool(recording.annotations.guard),
             excerpt=excerpt.summary if excerpt else None,
+            has_ended=recording.annotations.ended if recording.annotations else None,
+            last_step=_last_step(recording),
             executions=len(recording.executions),
             traces=len(recording.traces),
             alerts=len(recording.alerts),
         )
+
+
+def _last_step(recording: Recording) -> int | None:
+    """As its writer has stated it. In a job, that of the slowest worker."""
+    if isinstance(recording, JobRecording):
+        steps = (_last_step(worker.recording) for worker in recording.workers)
+        return min((step for step in steps if step is not None), default=None)
+    checked = recording.annotations.guard.checked
+    return checked.steps - 1 if checked and checked.steps else recording.annotations.progress.last_step
 
 
 @dataclass(frozen=True)

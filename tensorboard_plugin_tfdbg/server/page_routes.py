@@ -6,6 +6,9 @@ import os
 import time
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
+from ..formats.progress import heartbeat_seconds
 from .event_details import event_detail, event_rows
 from .live_run import LiveRun, View
 from .query import Query, Refusal
@@ -14,11 +17,13 @@ from .views import routes as views
 from .views.routes import MAX_BUCKETS, MAX_ROWS
 
 _GROWING_SECONDS = 10.0
+_HEARTBEATS_MISSED = 2
 _KINDS = ("execution", "trace")
 
 
 def _summary(run: LiveRun, view: View) -> RunSummary:
-    facts = view.facts
+    facts, silence = view.facts, abs(time.time() - view.modified)
+    patience = _HEARTBEATS_MISSED * heartbeat_seconds(view.modified - run.location.file_sets[0].start_time)
     return RunSummary(
         name=run.location.name,
         title=run.location.title,
@@ -26,7 +31,12 @@ def _summary(run: LiveRun, view: View) -> RunSummary:
         state="failed" if view.error else "reading" if view.reading else "ready",
         error=view.error,
         progress=view.progress,
-        growing=abs(time.time() - view.modified) < _GROWING_SECONDS,
+        growing=silence < _GROWING_SECONDS,
+        running=not facts.has_ended and silence < _GROWING_SECONDS + patience * (facts.has_ended is False),
+        unfinished=facts.has_ended is False,
+        modified=view.modified,
+        last_step=facts.last_step,
+        newer=None,
         revision=view.revision,
         verdict=view.diagnosis.verdict if view.diagnosis else None,
         modes=list(facts.modes),
@@ -47,13 +57,19 @@ def overview(query: Query) -> Overview:
     # A folder's latest run supersedes its earlier ones, so a fault that was fixed is not shown first.
     folders = (os.path.dirname(run.location.file_sets[0].prefix) for run in runs)
     # But a program under `tfdbg run` may also start TensorFlow's recorder there, in a mode that tells nothing.
-    places = (
+    places = [
         (folder, one.verdict == "unknown" and not one.windowed) for folder, one in zip(folders, summaries, strict=True)
-    )
-    latest = sorted(dict(zip(places, summaries, strict=True)).values(), key=lambda summary: summary.start_time)
+    ]
+    by_place = dict(zip(places, summaries, strict=True))
+    latest = sorted(by_place.values(), key=lambda summary: summary.start_time)
+    newest = (by_place[place] for place in places)
+    summaries = [
+        one if last is one else replace(one, newer=last.name) for one, last in zip(summaries, newest, strict=True)
+    ]
     default = [summary for summary in latest if summary.verdict == "harmful"] or latest
     return Overview(
         logdir=library.description,
+        folder=library.folder,
         searching=searching,
         notes=library.notes,
         runs=summaries[::-1],
@@ -78,18 +94,18 @@ def timeline(query: Query) -> Timeline:
 
 
 def events(query: Query) -> Events:
-    navigator, kind = query.run().view.navigator, query.choice("kind", _KINDS)
-    recording = navigator.recording if navigator else None
+    explorer, kind = query.run().view.explorer, query.choice("kind", _KINDS)
+    recording = explorer.recording if explorer else None
     total = len(recording.executions if kind == "execution" else recording.traces) if recording else 0
     span = query.span(total)[:MAX_ROWS]
-    return Events(total=total, begin=span.start, rows=event_rows(navigator, kind, span) if navigator else [])
+    return Events(total=total, begin=span.start, rows=event_rows(explorer, kind, span) if explorer else [])
 
 
 def event(query: Query) -> EventDetail:
     explorer = query.run().view.explorer
     ref = query.ref(explorer)
     assert explorer is not None
-    return event_detail(explorer.navigator, ref, explorer.order.position(ref))
+    return event_detail(explorer, ref)
 
 
 def alert(query: Query) -> AlertAt:

@@ -12,6 +12,7 @@ import msgspec
 
 from ..diagnosis.results import Diagnosis, Verdict
 from ..formats.health import Health
+from ..formats.progress import Stage
 
 EventKind = Literal["execution", "trace", "op"]
 
@@ -24,6 +25,11 @@ class RunSummary(msgspec.Struct, frozen=True, kw_only=True):
     error: str | None  # Why it failed.
     progress: float  # The share of its bytes that has been read, from 0 to 1.
     growing: bool  # Its files changed in the last few seconds.
+    running: bool  # It has no end yet, and was written to as lately as a running program would have.
+    unfinished: bool  # One of our recorders began it and has not ended it: the program is running, or was killed.
+    modified: float  # When its files last changed.
+    last_step: int | None  # The last training step that was checked, if the recorder has said.
+    newer: str | None  # In the overview, the name of the latest run in its folder, if that is another.
     revision: int  # Changes whenever any answer about the run may have changed.
     verdict: Verdict | None  # Null until the first diagnosis.
     modes: list[str]  # Such as ["FULL_HEALTH"].
@@ -39,6 +45,7 @@ class Overview(msgspec.Struct, frozen=True, kw_only=True):
     """GET overview[?refresh=1]. `refresh` looks for new runs and new bytes at once."""
 
     logdir: str
+    folder: str | None  # One of its local folders, to record into.
     searching: bool  # The first search for runs has not ended.
     notes: list[str]  # Folders that could not be searched, and why.
     runs: list[RunSummary]  # Newest first.
@@ -79,7 +86,9 @@ class EventRow(msgspec.Struct, frozen=True, kw_only=True):
     kind: EventKind
     index: int | None  # Among the events of its kind. Null for an op.
     wall_time: float | None
-    step: int | None
+    step: int | None  # Each function and eager op counts its own.
+    training_step: int | None  # This and the stage are as in a finding.
+    stage: Stage | None
     iteration: int | None  # Of a trace's loop, from 0. Only our own recorder keeps it.
     op_type: str | None  # Null while the op's record has not arrived. For a call, the function's name.
     op_name: str | None
@@ -122,6 +131,7 @@ class EventDetail(msgspec.Struct, frozen=True, kw_only=True):
 
     event: EventRow
     position: int  # Among executions and traces together, by time.
+    finding: int | None  # For an alert, the place in the diagnosis of the finding that it belongs to.
     device: str | None
     inputs: list[Link]  # At most 100, like consumers.
     input_count: int

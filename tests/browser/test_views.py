@@ -127,9 +127,10 @@ def test_a_line_of_source_leads_to_its_ops(tab):
 def test_the_alert_table_sorts_filters_and_selects(tab):
     tab.show("Alerts")
     rows = tab.view.locator("tbody tr")
-    expect(rows.first).to_contain_text(re.compile(r"harmless\s+step 0"))
+    expect(rows.first).to_contain_text(re.compile(r"origin\s+step 30"))
+    expect(rows.last).to_contain_text(re.compile(r"harmless\s+step 0"))
     tab.view.get_by_role("button", name="NaN", exact=True).click()
-    expect(rows.first.get_by_role("cell").nth(1)).to_have_text("10")
+    expect(rows.first.get_by_role("cell").nth(2)).to_have_text("10")
     tab.view.get_by_role("searchbox").fill("^sum:")
     expect(rows).to_have_count(1)
     rows.click()

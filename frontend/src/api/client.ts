@@ -15,7 +15,7 @@ export interface Range {
   end: number;
 }
 
-export type AlertSort = 'first' | 'tensor' | 'device' | 'nan' | 'neg_inf' | 'pos_inf' | 'events';
+export type AlertSort = 'role' | 'first' | 'tensor' | 'device' | 'nan' | 'neg_inf' | 'pos_inf' | 'events';
 
 /** Two axes of a tensor, through the element `at`. An axis of -1 stands for none. */
 export interface Plane {

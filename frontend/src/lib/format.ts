@@ -27,7 +27,7 @@ export function countOf(count: number, noun: string): string {
 
 /** Marks a count of a run's events that is not final yet. */
 export function soFar(run: RunSummary): string {
-  return run.state === 'reading' ? ' so far' : '';
+  return run.state === 'reading' || run.running || run.unfinished ? ' so far' : '';
 }
 
 /** Marks a count of alerts or repeats that leaves out the steps which `tfdbg.record` did not keep. */

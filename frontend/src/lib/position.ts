@@ -12,6 +12,12 @@ export function formatMoment({ step, training_step, stage }: Position): string {
   return joined([shown !== null && `step ${formatCount(shown)}`, stage && stage !== 'training' && `in ${stage}`]);
 }
 
+/** Such as "step 12, validation". Its own count of steps is never shown, since that is another clock. */
+export function formatEventMoment({ training_step, stage }: Pick<Position, 'training_step' | 'stage'>): string {
+  const step = training_step !== null && `step ${formatCount(training_step)}`;
+  return joined([step, stage !== 'training' && stage]);
+}
+
 /** With the last step too, where the finding's own steps are the run's. */
 export function formatSpan(position: Position): string {
   const { step, training_step, stage } = position;

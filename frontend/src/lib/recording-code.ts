@@ -1,12 +1,10 @@
 export type Way = 'command' | 'code';
 
-/** What to paste into a shell, or into a program, to record into `logdir`. */
-export function recordingCode(way: Way, logdir: string): string {
-  // A --logdir_spec, such as "a:/x,b:/y", is no folder to write to.
-  const isFolder = logdir !== '' && !/,|^[^/:]{2,}:(?!\/\/)/.test(logdir);
-  if (way === 'command') return `tfdbg run --logdir ${isFolder ? shellWord(logdir) : 'DIR'} train.py`;
+/** What to paste into a shell, or into a program, to record into a folder. A bucket or a pack has none. */
+export function recordingCode(way: Way, folder: string | null): string {
+  if (way === 'command') return `tfdbg run --logdir ${shellWord(folder ?? 'logs')} train.py`;
   // A JSON string is also a Python string.
-  return `import tensorboard_plugin_tfdbg as tfdbg\ntfdbg.record(${isFolder ? JSON.stringify(logdir) : 'logdir'})`;
+  return `import tensorboard_plugin_tfdbg as tfdbg\ntfdbg.record(${JSON.stringify(folder ?? 'logs')})`;
 }
 
 function shellWord(path: string): string {

@@ -2,6 +2,7 @@ import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { EventDetail, EventRow, Link } from '../api/types';
 import { eventSubtitle, formatCount, opName, opTitle } from '../lib/format';
+import { formatEventMoment } from '../lib/position';
 import { StoreElement } from '../state/store-element';
 import { baseStyles, paneStyles, rowStyles } from '../styles/shared';
 import { arrowKeys } from '../widgets/arrow-keys';
@@ -44,10 +45,11 @@ export class OpDetail extends StoreElement {
   }
 
   private renderContext({ event, device }: EventDetail) {
+    const moment = formatEventMoment(event);
     return html`
       ${event.graph_name ? html`<span class="tag optional" title="Graph ${event.graph_name}">${tail(event.graph_name)}</span>` : nothing}
       ${device ? html`<span class="tag optional" title=${device}>${shortDevice(device)}</span>` : nothing}
-      ${event.step === null ? nothing : html`<span class="tag">step ${formatCount(event.step)}</span>`}
+      ${moment ? html`<span class="tag moment">${moment}</span>` : nothing}
       ${event.iteration === null ? nothing : html`<span class="tag" title="Of its loop, from 0">iteration ${formatCount(event.iteration)}</span>`}
     `;
   }
@@ -115,7 +117,7 @@ export class OpDetail extends StoreElement {
       .name {
         flex: 1 1 0;
       }
-      .tag {
+      .tag:not(.moment) {
         display: flex;
         max-width: 140px;
       }

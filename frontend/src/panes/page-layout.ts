@@ -1,16 +1,16 @@
-import { mdiInformationOutline, mdiLanDisconnect } from '@mdi/js';
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { keyed } from 'lit/directives/keyed.js';
 import type { RunSummary } from '../api/types';
+import { identityOf } from '../state/new-runs';
 import { StoreElement } from '../state/store-element';
 import { baseStyles } from '../styles/shared';
-import { icon } from '../widgets/icon';
 import '../widgets/splitter';
 import { hasFindingsOrNotes } from './findings-list';
 import './live/live-bar';
 import './op-detail';
 import './page-message';
+import './page-notice';
 import './run-toolbar';
 import './source/source-pane';
 import './source/stack-pane';
@@ -26,7 +26,7 @@ export class PageLayout extends StoreElement {
     // One template, so that the live bar keeps its focus and its state when the first run arrives.
     return html`
       <main>
-        ${this.renderNotice()}
+        <tfdbg-page-notice></tfdbg-page-notice>
         <tfdbg-live-bar></tfdbg-live-bar>
         ${run ? this.renderOpenRun(run) : html`<tfdbg-page-message></tfdbg-page-message>`}
       </main>
@@ -37,29 +37,9 @@ export class PageLayout extends StoreElement {
     // The key gives each run fresh panes, without the scroll and zoom of the one before.
     return html`
       <tfdbg-run-toolbar></tfdbg-run-toolbar>
-      ${run.state === 'failed' ? html`<tfdbg-page-message></tfdbg-page-message>` : keyed(run.name, this.renderRun(run))}
+      ${run.state === 'failed' ? html`<tfdbg-page-message></tfdbg-page-message>` : keyed(identityOf(run), this.renderRun(run))}
       <p class="hint" aria-live="polite">${this.store.hint}</p>
     `;
-  }
-
-  private renderNotice() {
-    const { overview, run, serverError, missingRun } = this.store;
-    if (serverError && overview) {
-      return html`<p class="notice" role="alert">
-        ${icon(mdiLanDisconnect)}
-        <span
-          ><strong>${serverError.message}</strong> What you see may be out of date. Check that it is still running; this
-          page reconnects by itself.</span
-        >
-      </p>`;
-    }
-    if (run && missingRun !== undefined) {
-      return html`<p class="notice" role="status">
-        ${icon(mdiInformationOutline)}
-        <span>This logdir has no run named “${missingRun}”. Showing “${run.name}” instead.</span>
-      </p>`;
-    }
-    return nothing;
   }
 
   private renderRun(run: RunSummary) {
@@ -119,16 +99,6 @@ export class PageLayout extends StoreElement {
       tfdbg-live-bar[waiting] + tfdbg-page-message {
         display: none;
       }
-      .notice {
-        display: flex;
-        align-items: center;
-        gap: 8px;
-        padding: 6px 12px;
-        border: 1px solid var(--caution);
-        border-radius: 8px;
-        background: color-mix(in srgb, var(--caution) 10%, var(--surface));
-        overflow-wrap: anywhere;
-      }
       /* Size containment makes the panes share the window's height, however long their content is. */
       .workspace {
         display: flex;
@@ -162,7 +132,7 @@ export class PageLayout extends StoreElement {
         flex: 1 1 0;
       }
       tfdbg-op-detail {
-        flex: 0 0 var(--op-size, min(50% - 90px, 36%, 360px));
+        flex: 0 0 var(--op-size, min(clamp(184px, 36%, 360px), 55%));
       }
       tfdbg-stack-pane {
         flex: 0 0 var(--stack-size, min(50% - 90px, 36%, 360px));

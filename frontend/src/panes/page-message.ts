@@ -75,15 +75,15 @@ export class PageMessage extends StoreElement {
   ];
 }
 
-function renderEmpty({ logdir, notes }: Overview) {
+function renderEmpty({ logdir, folder, notes }: Overview) {
   return html`
     <h1>No debug dump yet</h1>
     <p>There are no <code>tfdbg_events</code> files in <code>${logdir}</code> or the folders below it.</p>
     ${notes.map((note) => html`<p class="reason">${prose(note)}</p>`)}
     <p>To record some, run your program like this. It needs no edit:</p>
-    <tfdbg-recording-snippet .logdir=${logdir}></tfdbg-recording-snippet>
+    <tfdbg-recording-snippet .folder=${folder}></tfdbg-recording-snippet>
     <p>Or put this before the training, in a program or a notebook:</p>
-    <tfdbg-recording-snippet way="code" .logdir=${logdir}></tfdbg-recording-snippet>
+    <tfdbg-recording-snippet way="code" .folder=${folder}></tfdbg-recording-snippet>
     <p class="muted">
       The run appears here by itself, as do dumps of TensorFlow’s own recorder. To see an example first, run
       <code>tfdbg demo</code>.

@@ -12,7 +12,7 @@ import { statusOf } from '../widgets/verdict-badge';
 function stateOf(run: RunSummary): string {
   if (run.state === 'reading') return run.progress ? `${formatProgress(run)} read` : 'waiting';
   if (run.state === 'failed') return 'failed';
-  return run.growing ? 'recording' : 'read';
+  return run.running ? 'recording' : run.unfinished ? 'no end' : 'read';
 }
 
 @customElement('tfdbg-run-picker')

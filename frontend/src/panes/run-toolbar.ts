@@ -2,7 +2,7 @@ import { mdiChevronLeft, mdiChevronRight } from '@mdi/js';
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { RunSummary } from '../api/types';
-import { countOf, formatCount, inKeptSteps, soFar } from '../lib/format';
+import { countOf, formatCount, formatTime, inKeptSteps, soFar } from '../lib/format';
 import { StoreElement } from '../state/store-element';
 import { baseStyles } from '../styles/shared';
 import { iconButton } from '../widgets/icon';
@@ -18,6 +18,20 @@ const WINDOW_DETAILS =
 function howRecorded({ excerpt, guarded, windowed, modes }: RunSummary): string[] {
   if (excerpt) return [excerpt];
   return guarded ? [GUARD_NOTE] : windowed ? [WINDOW_NOTE] : modes;
+}
+
+/** A recorder that leaves healthy steps out may write nothing for long, so the counts do not show how far it is. */
+function renderProgress({ running, unfinished, last_step, modified }: RunSummary) {
+  const step = last_step === null ? undefined : `step ${formatCount(last_step)}`;
+  if (running) {
+    return html`<span class="tag" title="This run is still being written"
+      >Recording${step && ` · ${step} checked`}</span
+    >`;
+  }
+  if (!unfinished)
+    return step ? html`<span class="tag" title="The last step that was checked">Ended after ${step}</span>` : nothing;
+  const why = `Last written to at ${formatTime(modified)}. The program is busy or idle, or it was killed.`;
+  return html`<span class="tag" title=${why}>No end yet${step && ` · ${step} checked`}</span>`;
 }
 
 /** Which run is open, what it holds, and the way through its alerts. */
@@ -36,7 +50,7 @@ export class RunToolbar extends StoreElement {
     const counts = `${countOf(run.executions, 'execution')} · ${countOf(run.traces, 'graph trace')}`;
     const facts = [...howRecorded(run), counts + soFar(run)];
     return html`
-      ${run.growing ? html`<span class="tag" title="This run is still being written">Recording</span>` : nothing}
+      ${renderProgress(run)}
       <p class="facts muted clip" title=${run.excerpt ?? (run.windowed && !run.guarded ? WINDOW_DETAILS : nothing)}>
         ${facts.join(' · ')}
       </p>
@@ -55,7 +69,7 @@ export class RunToolbar extends StoreElement {
     return html`
       <nav aria-label="Alerts">
         <span role="status" title="An alert is any execution or trace that holds NaN or Inf"
-          >${text + (soFar(run) || inKeptSteps(run))}</span
+          >${text + (inKeptSteps(run) || soFar(run))}</span
         >
         ${iconButton(mdiChevronLeft, 'Previous alert', goTo(detail?.previous_alert))}
         ${iconButton(mdiChevronRight, 'Next alert', goTo(detail?.next_alert))}

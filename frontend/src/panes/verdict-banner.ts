@@ -2,7 +2,17 @@ import { mdiHelpCircleOutline, mdiTrendingUp } from '@mdi/js';
 import { css, html, nothing, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { Diagnosis, Finding, RunSummary } from '../api/types';
-import { countOf, findingTitle, formatLocation, formatProgress, inKeptSteps, isInput, opName } from '../lib/format';
+import {
+  countOf,
+  findingTitle,
+  formatCount,
+  formatLocation,
+  formatProgress,
+  inKeptSteps,
+  isInput,
+  opName,
+  soFar,
+} from '../lib/format';
 import { capitalized, formatMoment, formatPlaceAndIteration } from '../lib/position';
 import { StoreElement } from '../state/store-element';
 import { baseStyles } from '../styles/shared';
@@ -34,6 +44,8 @@ function renderWarning(warning: string) {
 /** The answer: what happened, where, why, and what to change. */
 @customElement('tfdbg-verdict-banner')
 export class VerdictBanner extends StoreElement {
+  private shownFinding?: string;
+
   override render() {
     const run = this.store.diagnosedRun ?? this.store.run;
     if (!run) return nothing;
@@ -52,6 +64,15 @@ export class VerdictBanner extends StoreElement {
     `;
   }
 
+  /** It never shrinks for another finding, since that would move the list that the user is clicking through. */
+  override willUpdate(): void {
+    const { finding } = this.store;
+    const key = finding && `${finding.cause} ${finding.ref}`;
+    if (key !== this.shownFinding && this.store.view === 'alerts') this.style.minHeight = `${this.offsetHeight}px`;
+    else if (this.store.view !== 'alerts') this.style.minHeight = '';
+    this.shownFinding = key;
+  }
+
   private renderProgress(status: Status) {
     const { run } = this.store;
     if (!run) return nothing;
@@ -64,7 +85,8 @@ export class VerdictBanner extends StoreElement {
 
   private content(run: RunSummary): Content {
     const { diagnosis, diagnosisError, finding } = this.store;
-    if (finding) return this.findingContent(finding);
+    if (finding?.harmful) return this.findingContent(finding);
+    if (finding && diagnosis) return this.harmlessContent(finding, diagnosis, run);
     if (diagnosis && run.state === 'ready') return this.verdictContent(diagnosis, run);
     if (diagnosisError) {
       const body = html`<p>${diagnosisError.message} Look for errors in TensorBoard’s terminal.</p>`;
@@ -77,15 +99,36 @@ export class VerdictBanner extends StoreElement {
     };
   }
 
+  /** The colour and the headline are always the run's, so that a harmless finding cannot stand in for its verdict. */
+  private harmlessContent(finding: Finding, { verdict }: Diagnosis, run: RunSummary): Content {
+    const { firstHarm } = this.store;
+    const { body } = this.findingContent(finding);
+    const explanation = prose(finding.explanation);
+    if (verdict === 'harmless' && run.state === 'ready') {
+      return { status: verdict, headline: [`Harmless${soFar(run)}: `, explanation], body };
+    }
+    const selection = [html`<p><strong>What you have selected did no harm:</strong> ${explanation}</p>`, body];
+    if (firstHarm) {
+      const moment = formatMoment(firstHarm);
+      const headline = html`This run has a harmful NaN or Inf${moment && ` in ${moment}`}.
+        <button class="location" @click=${() => this.store.selectFinding(firstHarm)}>Show it</button>`;
+      return { status: 'harmful', headline, body: selection };
+    }
+    return {
+      status: run.state === 'ready' ? verdict : 'reading',
+      headline: run.state === 'ready' ? 'This recording cannot tell whether the run came to harm.' : 'Reading the run…',
+      body: selection,
+    };
+  }
+
   private findingContent(finding: Finding): Content {
-    const { harmful, certain, explanation, consequence, suggestion, doubt } = finding;
+    const { certain, explanation, consequence, suggestion, doubt } = finding;
     const location = formatLocation(finding);
     const moment = capitalized(formatMoment(finding));
-    const when = moment && `${moment}: `;
     const place = capitalized(formatPlaceAndIteration(finding));
     return {
-      status: harmful ? 'harmful' : 'harmless',
-      headline: [harmful ? when : 'Harmless: ', prose(explanation)],
+      status: 'harmful',
+      headline: [moment && `${moment}: `, prose(explanation)],
       body: html`
         ${place ? html`<p>${place}.</p>` : nothing}
         ${finding.element ? html`<p>${finding.element.description}</p>` : nothing}
@@ -124,9 +167,12 @@ export class VerdictBanner extends StoreElement {
   }
 
   private verdictContent({ verdict, findings, notes }: Diagnosis, run: RunSummary): Content {
-    const yet = run.growing ? ' so far' : '';
+    const yet = soFar(run);
+    const upTo = run.last_step === null ? '' : `, up to step ${formatCount(run.last_step)},`;
     if (verdict === 'clean') {
-      const body = html`<p>Every value that ${run.windowed ? 'was checked' : 'this run recorded'} is finite.</p>`;
+      const body = html`<p>
+        Every value that ${run.windowed ? 'was checked' : 'this run recorded'}${upTo} is finite.
+      </p>`;
       return { status: verdict, headline: `No NaN or Inf${yet}.`, body };
     }
     if (verdict === 'harmless') {
@@ -146,7 +192,7 @@ export class VerdictBanner extends StoreElement {
         : html`<div class="fix">
             <h2 class="label">To get a verdict</h2>
             <p>Run your program again like this. It needs no edit.</p>
-            <tfdbg-recording-snippet .logdir=${this.store.overview?.logdir ?? ''}></tfdbg-recording-snippet>
+            <tfdbg-recording-snippet .folder=${this.store.overview?.folder ?? null}></tfdbg-recording-snippet>
           </div>`,
     };
   }
@@ -154,6 +200,9 @@ export class VerdictBanner extends StoreElement {
   static override styles = [
     baseStyles,
     css`
+      :host {
+        display: grid;
+      }
       section {
         display: flex;
         align-items: flex-start;
@@ -202,6 +251,10 @@ export class VerdictBanner extends StoreElement {
         background: var(--selected);
         color: var(--accent-text);
         font-weight: 700;
+      }
+      h1 .location {
+        margin-left: 4px;
+        font-size: 14px;
       }
       .location:hover {
         text-decoration: underline;

@@ -29,7 +29,14 @@ export class ReportedRunView extends LitElement {
   override willUpdate(): void {
     if (this.hasUpdated) return;
     const { run } = this.reported.summary;
-    this.store.receiveOverview({ logdir: 'logs', searching: false, notes: [], runs: [run], default_run: run.name });
+    this.store.receiveOverview({
+      logdir: 'logs',
+      folder: null,
+      searching: false,
+      notes: [],
+      runs: [run],
+      default_run: run.name,
+    });
     this.store.selectFinding(this.only);
     this.store.subscribe(() => this.requestUpdate());
   }
@@ -66,7 +73,7 @@ export class ReportedRunView extends LitElement {
       <tfdbg-reported-history
         .history=${detail && this.reported.histories[detail.event.ref]}
         .layers=${this.reported.layers[finding.ref]}
-        .step=${detail?.event.step}
+        .step=${detail?.event.training_step}
         .isDark=${this.isDark}
       ></tfdbg-reported-history>
     `;

@@ -3,8 +3,14 @@ import type { EventFilter, Range } from '../api/client';
 export const VIEWS = ['path', 'events', 'graph', 'history', 'tensor', 'alerts'] as const;
 export type View = (typeof VIEWS)[number];
 
+/** These belong to the selected event, and end with it. */
+export const SELECTION_KEYS = ['frame', 'tensor', 'slice'] as const;
+const ALERT_KEYS = ['alerts.text', 'alerts.device', 'alerts.sort', 'alerts.page'] as const;
+/** What panes keep in the address, each in its own notation. */
+export type Settings = Partial<Record<(typeof SELECTION_KEYS | typeof ALERT_KEYS)[number], string>>;
+
 /** What the user has chosen. Whatever is missing follows the data, so the page needs no click. */
-export interface Place extends EventFilter {
+export interface Place extends EventFilter, Settings {
   run?: string;
   finding?: string;
   ref?: string;
@@ -14,7 +20,7 @@ export interface Place extends EventFilter {
 }
 
 export const FILTER_KEYS = ['text', 'type', 'step', 'device', 'line', 'kind', 'bad'] as const;
-const KEYS = ['run', 'finding', 'ref', 'view', 'zoom', ...FILTER_KEYS] as const;
+const KEYS = ['run', 'finding', 'ref', 'view', 'zoom', ...FILTER_KEYS, ...SELECTION_KEYS, ...ALERT_KEYS] as const;
 const PREFIX = 'p.tfdbg.';
 
 export function placeInHash(hash: string): Place {

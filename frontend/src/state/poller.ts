@@ -12,7 +12,7 @@ const QUIET_MS = 5000;
 export function pollDelayMs(overview: Overview | undefined): number {
   if (!overview) return WAITING_MS;
   if (overview.searching || overview.runs.some((run) => run.state === 'reading')) return READING_MS;
-  if (overview.runs.some((run) => run.growing)) return GROWING_MS;
+  if (overview.runs.some((run) => run.running)) return GROWING_MS;
   return overview.runs.length ? QUIET_MS : WAITING_MS;
 }
 

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { RefusedError } from '../api/client';
 import { Resource } from './resource';
 
-const FIRST = { revision: '1', contact: 1 };
+const FIRST = { run: 'r', revision: '1', contact: 1 };
 
 /** A resource whose requests the test answers by hand. */
 function manualResource() {
@@ -50,9 +50,9 @@ it('asks again for a new revision only, and keeps its value meanwhile', async ()
   const params = { run: 'r', ref: 'a' };
   resource.want(params, FIRST);
   await answer(0, 'A');
-  resource.want(params, { revision: '1', contact: 2 });
+  resource.want(params, { run: 'r', revision: '1', contact: 2 });
   expect(asked()).toHaveLength(1);
-  resource.want(params, { revision: '2', contact: 3 });
+  resource.want(params, { run: 'r', revision: '2', contact: 3 });
   expect(asked()).toHaveLength(2);
   expect(resource.current).toBe('A');
 });

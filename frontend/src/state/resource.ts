@@ -3,6 +3,8 @@ import { expectAnswer } from './arrivals';
 
 /** Tells a resource when to ask again with unchanged parameters. */
 export interface Freshness {
+  /** Changes when the run is another, even one of the same name. */
+  run: string;
   /** Changes when the answer may have changed. */
   revision: string;
   /** Changes each time the server is heard from, which is when a failed request is worth another try. */
@@ -60,7 +62,7 @@ export class Resource<Params extends { run: string }, Value> {
 
   /** Cheap to call on every render: it asks the server only if something has changed. */
   want(params: Params | undefined, freshness: Freshness): void {
-    if (params?.run !== this.wanted?.params.run) {
+    if (params?.run !== this.wanted?.params.run || (params && freshness.run !== this.wanted?.run)) {
       this.running?.abort();
       this.running = this.answered = this.loaded = this.failure = undefined;
     }

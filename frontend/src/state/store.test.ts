@@ -6,7 +6,7 @@ import { Store } from './store';
 afterEach(() => vi.unstubAllGlobals());
 
 function overviewOf(names: string[], state = 'ready'): Overview {
-  const runs = names.map((name) => ({ name, state, revision: names.length }));
+  const runs = names.map((name) => ({ name, state, start_time: 0, revision: names.length }));
   return { runs, default_run: names[0], searching: false } as Overview;
 }
 

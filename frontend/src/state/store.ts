@@ -1,7 +1,17 @@
 import { api, asError, type EventFilter, type Range } from '../api/client';
 import type { Diagnosis, EventDetail, Finding, Located, Overview, RunSummary, StackFrame } from '../api/types';
 import { eventCount, formatCount } from '../lib/format';
-import { FILTER_KEYS, formatZoom, parseZoom, samePlace, type Place, type View } from './place';
+import { identityOf, NewRuns } from './new-runs';
+import {
+  FILTER_KEYS,
+  formatZoom,
+  parseZoom,
+  samePlace,
+  SELECTION_KEYS,
+  type Place,
+  type Settings,
+  type View,
+} from './place';
 import { Resource, type Freshness } from './resource';
 
 /** Something that a key asks of whichever pane can do it. */
@@ -37,6 +47,14 @@ function findingKey(finding: Finding): string {
   return `${finding.cause}.${finding.ref}`;
 }
 
+function cleared(keys: readonly (keyof Place)[]): Place {
+  return Object.fromEntries(keys.map((key) => [key, undefined]));
+}
+
+function withoutEmpty(fields: EventFilter | Settings): Place {
+  return Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, value || undefined]));
+}
+
 /**
  * The one selection, and the server's answers about it. Panes read the getters and call the actions.
  *
@@ -58,11 +76,12 @@ export class Store {
   private readonly diagnosisReply = new Resource(api.diagnosis, this.onAnswer);
   private readonly firstRef = new Resource(firstRef, this.onAnswer, () => true);
   private readonly detailReply = new Resource(api.event, this.onAnswer);
+  private readonly arrivals = new NewRuns();
   private seeking?: AbortController;
   private pendingCommand?: Command;
   private hintTimer?: number;
-  private chosenFrame?: { ref: string; position: number };
   private chosenLine?: SourceLine;
+  private lastRun?: RunSummary;
   private contacts = 0;
   private reconnections = 0;
 
@@ -87,10 +106,16 @@ export class Store {
     return this.overview?.searching || this.chosen.run === this.run?.name ? undefined : this.chosen.run;
   }
 
+  /** Those that the user should be told of, the newest first. */
+  get newRuns(): RunSummary[] {
+    return this.run ? this.arrivals.after(this.run, this.overview?.runs ?? []) : [];
+  }
+
   get freshness(): Freshness {
-    // Revisions are counted afresh by a restarted server, and for a run that replaces another of its name.
-    const revision = [this.reconnections, this.run?.start_time, this.run?.state, this.run?.revision].join();
-    return { revision, contact: this.contacts };
+    const { run } = this;
+    // Revisions are counted afresh by a restarted server.
+    const revision = [this.reconnections, run?.state, run?.revision].join();
+    return { run: identityOf(run), revision, contact: this.contacts };
   }
 
   get diagnosis(): Diagnosis | undefined {
@@ -106,10 +131,23 @@ export class Store {
     return this.diagnosisReply.error;
   }
 
-  /** The finding that the user chose, else the first harmful one. */
+  get firstHarm(): Finding | undefined {
+    return this.diagnosis?.findings.find((each) => each.harmful);
+  }
+
+  /** The one that the selection belongs to. Away from all, the last harmful one that was shown, or else the first. */
   get finding(): Finding | undefined {
+    const { firstHarm, place } = this;
     const findings = this.diagnosis?.findings ?? [];
-    return findings.find((each) => findingKey(each) === this.place.finding) ?? findings.find((each) => each.harmful);
+    const chosen = findings.find((each) => findingKey(each) === place.finding);
+    if (place.ref === undefined) return chosen ?? firstHarm;
+    // It stays until the selection has arrived, so that no other shows in between.
+    const detail = this.detailReply.current;
+    if (!detail && !this.detailError) return chosen ?? firstHarm;
+    const own = findings[detail?.finding ?? -1];
+    const isOnPath = chosen && (chosen.ref === place.ref || chosen.path.some(({ ref }) => ref === place.ref));
+    if (isOnPath && (chosen.harmful || !own?.harmful)) return chosen;
+    return own ?? (chosen?.harmful ? chosen : firstHarm);
   }
 
   get selectedRef(): string | undefined {
@@ -126,8 +164,9 @@ export class Store {
   }
 
   get framePosition(): number | undefined {
-    const { chosenFrame, detail } = this;
-    if (chosenFrame && chosenFrame.ref === detail?.event.ref) return chosenFrame.position;
+    const { detail } = this;
+    const chosen = Number(this.place.frame);
+    if (detail?.event.ref === this.selectedRef && detail?.stack[chosen]) return chosen;
     return detail?.stack.length ? (detail.focus_frame ?? 0) : undefined;
   }
 
@@ -164,28 +203,45 @@ export class Store {
     return { ...place, run: run?.name, finding: finding && findingKey(finding), ref: selectedRef, view };
   }
 
+  setting(key: keyof Settings): string | undefined {
+    return this.place[key];
+  }
+
+  /** Changes the settings that are given, and clears those that are empty. Back does not stop at the old ones. */
+  amend(change: Settings): void {
+    const isOfSelection = SELECTION_KEYS.some((key) => change[key]);
+    const ref = isOfSelection ? this.selectedRef : this.place.ref;
+    this.choose({ ref, ...withoutEmpty(change) }, false);
+  }
+
+  dismissNewRuns(): void {
+    this.arrivals.acknowledge(this.overview?.runs ?? []);
+    this.redraw();
+  }
+
   /** Goes to a place of any run. If the run or the event has not been read yet, it shows when it has. */
   open(place: Place): void {
     this.chosenLine = undefined;
+    this.arrivals.acknowledge(this.overview?.runs ?? []);
     this.move(place, true);
   }
 
   selectFinding(finding: Finding | undefined): void {
     if (!finding) return;
-    this.chosenFrame = this.chosenLine = undefined;
+    this.chosenLine = undefined;
     const view = this.view === 'events' || this.view === 'alerts' ? 'path' : this.view;
-    this.choose({ finding: findingKey(finding), ref: undefined, view });
+    this.choose({ finding: findingKey(finding), ref: undefined, view, ...cleared(SELECTION_KEYS) });
   }
 
   select(ref: string, view = this.place.view): void {
     this.chosenLine = undefined;
-    this.choose({ ref, view });
+    this.choose({ ...this.selecting(ref), view });
   }
 
   /** Selects an event that may lie off the open path, and lets the list change to show it. */
   reveal(ref: string, { keepLine = false, zoom = this.place.zoom } = {}): void {
     if (!keepLine) this.chosenLine = undefined;
-    this.choose({ ref, zoom, view: this.place.view === 'path' ? undefined : this.place.view });
+    this.choose({ ...this.selecting(ref), zoom, view: this.place.view === 'path' ? undefined : this.place.view });
   }
 
   /** Selects what the server finds. Any choice that is made meanwhile wins. */
@@ -215,7 +271,7 @@ export class Store {
 
   stepThroughTime(direction: 1 | -1): void {
     const { selectedRef: ref, detail } = this;
-    const step = (detail?.event.step ?? 0) + direction;
+    const step = (detail?.event.training_step ?? 0) + direction;
     if (ref === undefined || step < 0) return;
     this.seekAndReveal((run, signal) => api.nearest({ run, ref, step, direction }, signal));
   }
@@ -251,14 +307,17 @@ export class Store {
 
   /** Changes the fields that are given. An empty one is cleared. */
   setFilter(change: EventFilter): void {
-    const fields = Object.entries(change).map(([key, value]) => [key, value || undefined] as const);
-    this.choose({ ...Object.fromEntries(fields), view: 'events' }, this.view !== 'events');
+    this.choose({ ...withoutEmpty(change), view: 'events' }, this.view !== 'events');
+  }
+
+  /** Lists all that pass this filter, whatever the filters were before. */
+  showEvents(filter: EventFilter): void {
+    this.setFilter({ ...cleared(FILTER_KEYS), ...filter });
   }
 
   selectFrame(position: number): void {
-    if (!this.detail) return;
-    this.chosenFrame = { ref: this.detail.event.ref, position };
-    this.pickLine(undefined);
+    this.chosenLine = undefined;
+    this.amend({ frame: String(position) });
   }
 
   pickLine(line: SourceLine | undefined): void {
@@ -312,6 +371,13 @@ export class Store {
     this.contacts++;
     this.serverError = undefined;
     this.overview = overview;
+    if (!overview.searching) this.arrivals.receive(overview.runs);
+    const [before, now] = [this.lastRun, this.run];
+    if (before && now && identityOf(now) !== identityOf(before) && now.start_time > before.start_time) {
+      this.showHint(`This is a new run, ${now.title}.`);
+      // It has taken the name of the run in which the choices were made.
+      if (now.name === this.chosen.run) this.open({ run: now.name });
+    }
     this.update();
   }
 
@@ -327,6 +393,16 @@ export class Store {
   /** The choices that apply to the open run. */
   private get place(): Place {
     return this.chosen.run === this.run?.name ? this.chosen : {};
+  }
+
+  /** The finding on screen is noted too, to come back to from an event that belongs to none. */
+  private selecting(ref: string): Place {
+    const { finding } = this;
+    return {
+      ref,
+      finding: finding && findingKey(finding),
+      ...(ref === this.selectedRef ? {} : cleared(SELECTION_KEYS)),
+    };
   }
 
   /** Any choice also pins the run, so that a newer run cannot replace it under the user's hands. */
@@ -350,6 +426,7 @@ export class Store {
   /** Asks for whatever the selection now needs. Each step depends on those above it. */
   private update(): void {
     const { freshness } = this;
+    this.lastRun = this.run ?? this.lastRun;
     const run = this.run?.state === 'failed' ? undefined : this.run;
     this.diagnosisReply.want(run && { run: run.name }, freshness);
     const needsStart = run && this.diagnosis && !this.finding?.ref && eventCount(run) > 0;
@@ -357,9 +434,9 @@ export class Store {
 
     const ref = this.selectedRef;
     this.detailReply.want(run && ref !== undefined ? { run: run.name, ref } : undefined, freshness);
-    if (this.detailReply.isRefused && run?.state === 'ready' && !run.growing && this.place.ref !== undefined) {
+    if (this.detailReply.isRefused && run?.state === 'ready' && !run.running && this.place.ref !== undefined) {
       // An old link to a run that has since been recorded again.
-      this.choose({ ref: undefined }, false);
+      this.choose({ ref: undefined, ...cleared(SELECTION_KEYS) }, false);
       return;
     }
     this.redraw();

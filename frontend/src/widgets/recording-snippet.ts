@@ -7,17 +7,17 @@ import { iconButton } from './icon';
 
 const COPIED_MS = 2000;
 
-/** The command, or the Python, that records a run into this logdir. */
+/** The command, or the Python, that records a run into this folder. */
 @customElement('tfdbg-recording-snippet')
 export class RecordingSnippet extends LitElement {
-  @property() logdir = '';
+  @property({ attribute: false }) folder: string | null = null;
   @property() way: Way = 'command';
   /** Other code to show instead. */
   @property() text?: string;
   @state() private copied = false;
 
   private get code(): string {
-    return this.text ?? recordingCode(this.way, this.logdir);
+    return this.text ?? recordingCode(this.way, this.folder);
   }
 
   private async copy(): Promise<void> {

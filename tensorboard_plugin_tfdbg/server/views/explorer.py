@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 from ...diagnosis.navigator import Navigator
 from ...diagnosis.results import Diagnosis
 from ..timeline import Overviews
+from .attribution import Attribution
+from .clock import Clock
 from .lanes import Lanes
 from .makers import Makers
 from .order import Order
@@ -85,8 +87,18 @@ class Explorer:
 
     @property
     @_index
+    def attribution(self) -> Attribution:
+        return Attribution(self.navigator, self.diagnosis, self.order, self.makers, self.states)
+
+    @property
+    @_index
+    def clock(self) -> Clock:
+        return Clock(self.navigator, self.order)
+
+    @property
+    @_index
     def axis(self) -> StepAxis:
-        return StepAxis(self.navigator, self.order, self.makers)
+        return StepAxis(self.navigator, self.order, self.makers, self.clock)
 
     @property
     @_index

@@ -11,14 +11,13 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from ...diagnosis.navigator import Navigator
 from ...formats.health import BAD
 from ...store.columns import Array
 from ...store.stacks import Stack
 from ..query import Refusal, quoted
+from .clock import Clock
 from .makers import Maker, Makers
 from .order import Order
-from .step_axis import own_steps
 
 MAX_PATTERN_LENGTH = 500
 _MATCH_SECONDS = 2.0
@@ -44,6 +43,7 @@ def text_matcher(text: str, name: str) -> Callable[[str], bool]:
     """Finds the text as it stands or as a regex, in any case. So half a regex is no error."""
     if len(text) > MAX_PATTERN_LENGTH:
         raise Refusal(f"The {name} filter is longer than {MAX_PATTERN_LENGTH} characters.")
+    text = text.strip()
     folded, pattern, deadline = text.casefold(), None, time.monotonic() + _MATCH_SECONDS
     if not _LARGE_REPEAT.search(text):  # Those are spelled out when compiled, which has no time limit.
         with contextlib.suppress(regex.error, RecursionError, ValueError, KeyError):
@@ -83,6 +83,11 @@ def _line_matcher(text: str) -> Callable[[Stack | None], bool]:
     return matches
 
 
+def _names(makers: Makers, maker: Maker, text: str) -> tuple[str, ...]:
+    """Its name in the table of alerts ends in a slot or a line, which only a text with a colon can mean."""
+    return (maker.op_type, maker.op_name, *([makers.tensor_name(maker)] if ":" in text else ()))
+
+
 def _passing_makers(makers: Makers, wanted: Filter) -> Array:
     tests: list[Callable[[Maker], bool]] = []
     if wanted.kind:
@@ -98,15 +103,15 @@ def _passing_makers(makers: Makers, wanted: Filter) -> Array:
         tests.append(lambda maker: maker.stack in stacks)
     if wanted.text:
         found = text_matcher(wanted.text, "name")
-        tests.append(lambda maker: found(maker.op_type) or (bool(maker.op_name) and found(maker.op_name)))
+        tests.append(lambda maker: any(map(found, filter(None, _names(makers, maker, wanted.text)))))
     return np.array([all(test(maker) for test in tests) for maker in makers.all], bool)
 
 
 class Selection:
     """It keeps a count for each block of events, and looks into a block only to list its rows."""
 
-    def __init__(self, navigator: Navigator, order: Order, makers: Makers, wanted: Filter) -> None:
-        self._recording, self._order, self._makers, self._wanted = navigator.recording, order, makers, wanted
+    def __init__(self, order: Order, makers: Makers, clock: Clock, wanted: Filter) -> None:
+        self._order, self._makers, self._clock, self._wanted = order, makers, clock, wanted
         self._steps = _steps(wanted.step) if wanted.step else None
         self._passes = _passing_makers(makers, wanted)
         self._is_everything = wanted == Filter()
@@ -142,6 +147,6 @@ class Selection:
         if self._wanted.bad:
             mask &= self._order.flags(begin, end) & BAD != 0
         if self._steps and mask.any():
-            steps = own_steps(self._recording, self._order, begin, end)
+            steps = self._clock.between(begin, end)
             mask &= (self._steps[0] <= steps) & (steps <= self._steps[1])
         return mask

@@ -19,7 +19,7 @@ from .order import Order
 from .replies import HistoryPoint, TensorHistory
 from .sheets import RecordedSheets, log2_peak, step_ranges
 from .states import State, States
-from .step_axis import StepAxis, trace_steps
+from .step_axis import StepAxis
 
 _MAX_READ_EVENTS, _MAX_READ_BYTES = 2000, 64 << 20
 
@@ -128,9 +128,9 @@ class Histories:
         made_by = recording.traces.site if is_trace else self._makers.of_executions
         indices = np.sort(np.concatenate([np.flatnonzero(made_by == number) for number in alike]))
         if not is_trace:
-            steps, positions = recording.steps[indices], self._order.of_executions[indices]
+            steps, positions = self._axis.clock.of_executions[indices], self._order.of_executions[indices]
         else:
-            steps, positions = trace_steps(recording, indices), self._order.of_traces(indices)
+            steps, positions = self._axis.clock.of_traces(indices), self._order.of_traces(indices)
         steps = np.where(steps >= 0, steps, self._axis.at(positions).clip(0))
         by_step = np.argsort(steps, kind="stable")
         events, indices = recording.traces if is_trace else recording.executions, indices[by_step]

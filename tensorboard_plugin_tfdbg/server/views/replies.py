@@ -1,16 +1,21 @@
 """The JSON of the views' routes, which `frontend/src/api/types.ts` is generated from.
 
 They serve the page alone, and change with it. A position counts executions and traces together, by time. A state
-is a `states.State`.
+is a `states.State`, and a step is a training step.
 """
 
 from __future__ import annotations
+
+from typing import Literal
 
 import msgspec
 
 from ...diagnosis.results import Phase
 from ...formats.health import Health
+from ...formats.progress import Stage
 from ..replies import EventRow, Link
+
+Role = Literal["origin", "feeds origin", "spread", "harmless"]  # What part an alert had in the run's faults.
 
 
 class Lane(msgspec.Struct, frozen=True, kw_only=True):
@@ -64,6 +69,7 @@ class Located(msgspec.Struct, frozen=True, kw_only=True):
 class Row(msgspec.Struct, frozen=True, kw_only=True):
     event: EventRow
     state: int
+    role: Role | None
     place: str | None  # Such as "train.py:41".
     device: str | None  # Its title, if the run has several.
 
@@ -93,18 +99,20 @@ class Facets(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class AlertRow(msgspec.Struct, frozen=True, kw_only=True):
-    ref: str  # Of its first alert, like the position, the time and the step.
+    ref: str  # Of its first alert in that role, like the position, the time and the step.
     position: int
+    role: Role | None
     tensor: str
     op_type: str
+    is_eager: bool  # Its name is then its type and its line.
     device: str
     wall_time: float
-    step: int | None
+    training_step: int | None
+    stage: Stage | None
     nan: int  # How many of its events held one.
     neg_inf: int
     pos_inf: int
     events: int
-    harmless: bool
 
 
 class AlertTable(msgspec.Struct, frozen=True, kw_only=True):

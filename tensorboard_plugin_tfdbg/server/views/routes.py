@@ -44,20 +44,19 @@ def _route(name: str) -> Callable[[_Route], _Route]:
 def _rows(explorer: Explorer, refs: Sequence[Ref]) -> list[replies.Row]:
     makers, rows = explorer.makers, []
     titles = dict(zip(makers.devices, device_titles(makers.devices), strict=True)) if len(makers.devices) > 1 else {}
-    for ref, event in zip(refs, rows_of(explorer.navigator, refs), strict=True):
+    for ref, event in zip(refs, rows_of(explorer, refs), strict=True):
         if isinstance(ref, OpRef):
-            rows.append(replies.Row(event=event, state=0, place=None, device=None))
+            rows.append(replies.Row(event=event, state=0, role=None, place=None, device=None))
         else:
-            maker, state = makers.all[makers.of(ref)], int(explorer.states.of(ref))
-            rows.append(
-                replies.Row(event=event, state=state, place=makers.place(maker), device=titles.get(maker.device))
-            )
+            maker, state, role = makers.all[makers.of(ref)], int(explorer.states.of(ref)), explorer.states.role(ref)
+            place, device = makers.place(maker), titles.get(maker.device)
+            rows.append(replies.Row(event=event, state=state, role=role, place=place, device=device))
     return rows
 
 
 def _located(explorer: Explorer, ref: Ref) -> replies.Located:
     span = explorer.axis.span_around(explorer.order.position(ref))
-    return replies.Located(ref=str(ref), step=explorer.navigator.step(ref), begin=span.start, end=span.stop)
+    return replies.Located(ref=str(ref), step=explorer.clock.of(ref)[0], begin=span.start, end=span.stop)
 
 
 @_route("tracks")
@@ -101,7 +100,7 @@ def _selection(query: Query, explorer: Explorer) -> Selection:
     texts = (query.optional(name) or "" for name in ("text", "type", "step", "device", "line"))
     kind = query.choice("kind", ("trace", "execution")) if query.optional("kind") else ""
     wanted = Filter._make((*texts, kind, bool(query.integer("bad", 0))))
-    return explorer.recent(wanted, lambda: Selection(explorer.navigator, explorer.order, explorer.makers, wanted))
+    return explorer.recent(wanted, lambda: Selection(explorer.order, explorer.makers, explorer.clock, wanted))
 
 
 def _page(explorer: Explorer, selection: Selection, span: range) -> replies.Rows:
@@ -135,9 +134,8 @@ def _facets(query: Query, explorer: Explorer) -> replies.Facets:
 
 @_route("alerts")
 def _alerts(query: Query, explorer: Explorer) -> replies.AlertTable:
-    parts = explorer.navigator, explorer.order, explorer.makers, explorer.states
-    everything = explorer.kept(alert_rows, lambda: alert_rows(*parts))
-    sort, descending = query.choice("sort", list(SORT_KEYS), "first"), bool(query.integer("descending", 0))
+    everything = explorer.kept(alert_rows, lambda: alert_rows(explorer))
+    sort, descending = query.choice("sort", list(SORT_KEYS), "role"), bool(query.integer("descending", 0))
     rows = chosen_rows(everything, query.optional("tensor") or "", query.optional("device") or "", sort, descending)
     span = query.span(len(rows))[:MAX_ROWS]
     return replies.AlertTable(

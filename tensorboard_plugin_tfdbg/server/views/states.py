@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 import enum
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
 from ...diagnosis.navigator import Navigator
-from ...diagnosis.results import Diagnosis, Finding
+from ...diagnosis.results import Diagnosis, Finding, PathStep
 from ...formats import health
 from ...store.columns import Array
-from ...store.refs import ExecutionRef, OpRef, TraceRef, parse_ref
+from ...store.refs import OpRef, parse_ref
+from .lineage import Event, bad_ancestors, bad_inputs, flags_of_event
 from .makers import Makers
 from .order import Order
+from .replies import Role
+
+_MAX_KINDS = 2000  # That are looked into. The others do not count as harmless.
+_Kind = tuple[int, int]  # A maker, and a state that it has held.
 
 
 class State(enum.IntEnum):
@@ -34,56 +41,119 @@ def _state_of(flags: int) -> State:
 STATE_OF_FLAGS = np.array([_state_of(flags & health.BAD) for flags in range(256)], np.uint8)
 
 
-def events_on(navigator: Navigator, finding: Finding) -> list[ExecutionRef | TraceRef]:
-    refs = (parse_ref(step.ref) for step in finding.path)
+def events_on(navigator: Navigator, finding: Finding) -> list[Event]:
+    return _events(navigator, finding.path)
+
+
+def first_alert_on(navigator: Navigator, finding: Finding) -> Event | None:
+    """Where its value was born, which for a gradient is not the op that is blamed."""
+    steps = (step for step in finding.path if step.remark != "forward op")
+    return next((ref for ref in _events(navigator, steps) if flags_of_event(navigator, ref) & health.BAD), None)
+
+
+def _events(navigator: Navigator, steps: Iterable[PathStep]) -> list[Event]:
+    refs = (parse_ref(step.ref) for step in steps)
     return [ref for ref in refs if ref and not isinstance(ref, OpRef) and navigator.exists(ref)]
 
 
 class States:
-    """The diagnosis judges origins, not events. So an alert counts as harmless only where that follows:
+    """The diagnosis judges origins, not events. So an alert counts as harmless only where that follows.
 
-    - it comes before the call in which the first harm was born, or the run has no harm at all; or
-    - its tensor held the same before then, or on a harmless finding's path, and lies on no harmful one's.
+    It must not have fed a harmful origin. And either it comes before the call in which the first harm was born, or
+    the same kind of value in the same tensor is seen to stem from harmless ones alone.
     """
 
     def __init__(self, navigator: Navigator, diagnosis: Diagnosis, order: Order, makers: Makers) -> None:
         self._navigator, self._order, self._makers = navigator, order, makers
-        paths = [(finding.harmful, events_on(navigator, finding)) for finding in diagnosis.findings]
-        harmful = [ref for is_harmful, refs in paths if is_harmful for ref in refs]
+        harmful = [finding for finding in diagnosis.findings if finding.harmful]
+        on_harmful = [ref for finding in harmful for ref in events_on(navigator, finding)]
         self.harm_begins = order.total if diagnosis.verdict in ("harmless", "clean") else 0
-        if harmful:
-            self.harm_begins = min(map(self._start_of_call, harmful))
-        self._is_usual = np.zeros((len(makers), len(State)), bool)
-        for begin, end in order.chunks(0, self.harm_begins if harmful else 0):
-            states = STATE_OF_FLAGS[order.flags(begin, end)]
-            if len(alerts := np.flatnonzero(states)):
-                self._is_usual[makers.between(begin, end)[alerts], states[alerts]] = True
-        for ref in (ref for is_harmful, refs in paths if not is_harmful for ref in refs):
-            self._is_usual[makers.of(ref), self._held_by(ref)] = True
-        self._is_usual[[makers.of(ref) for ref in harmful]] = False
-        self._is_usual[:, State.FINE] = False
+        if on_harmful:
+            self.harm_begins = min(map(self.start_of_call, on_harmful))
+        # Such as the mask of a row that holds nothing else. Each comes with the number of its finding.
+        self.feeders: dict[Event, int] = {}
+        self.origins: dict[Event, int] = {}
+        for number, finding in enumerate(harmful):
+            if (born := first_alert_on(navigator, finding)) is not None:
+                self.origins.setdefault(born, number)
+                self.feeders = dict.fromkeys(bad_ancestors(navigator, born), number) | self.feeders
+        self._feeder_positions = np.array(sorted(map(order.position, self.feeders)), np.int64)
+
+        self._is_harmless = np.zeros((len(makers), len(State)), bool)
+        if self.harm_begins < order.total:
+            on_harmless = [ref for one in diagnosis.findings if not one.harmful for ref in events_on(navigator, one)]
+            repeated = [ref for ref, number in self.feeders.items() if harmful[number].count > 1]
+            usual = {*map(self._kind_of, on_harmless), *self._first_and_last(0, self.harm_begins, list(State))}
+            usual = {(maker, state) for maker, state in usual if state != State.FINE}
+            for kind in self._harmless_kinds(usual, set(map(self._kind_of, [*on_harmful, *repeated]))):
+                self._is_harmless[kind] = True
 
     def between(self, begin: int, end: int, makers: Array | None = None) -> Array:
         """`makers` are those of the range, if they are at hand."""
         states: Array = STATE_OF_FLAGS[self._order.flags(begin, end)]
+        feeders = self._feeder_positions[slice(*self._feeder_positions.searchsorted([begin, end]))] - begin
+        of_feeders = states[feeders]
         early = states[: max(0, self.harm_begins - begin)]
         np.minimum(early, np.uint8(State.HARMLESS), out=early)
-        if end > self.harm_begins and self._is_usual.any():
+        if end > self.harm_begins and self._is_harmless.any():
             makers = self._makers.between(begin, end) if makers is None else makers
-            states[self._is_usual[makers, states]] = State.HARMLESS
+            states[self._is_harmless[makers, states]] = State.HARMLESS
+        states[feeders] = of_feeders
         return states
 
-    def of(self, ref: ExecutionRef | TraceRef) -> State:
-        state = self._held_by(ref)
-        is_harmless = self._order.position(ref) < self.harm_begins or self._is_usual[self._makers.of(ref), state]
-        return min(state, State.HARMLESS) if is_harmless else state
+    def of(self, ref: Event) -> State:
+        maker, state = self._kind_of(ref)
+        is_harmless = self._order.position(ref) < self.harm_begins or self._is_harmless[maker, state]
+        return min(State(state), State.HARMLESS) if is_harmless and ref not in self.feeders else State(state)
 
-    def _held_by(self, ref: ExecutionRef | TraceRef) -> State:
-        recording = self._navigator.recording
-        events = recording.traces if isinstance(ref, TraceRef) else recording.executions
-        return State(STATE_OF_FLAGS[events.flags[ref.index]])
+    def role(self, ref: Event) -> Role | None:
+        """None for a finite value, and for one that no harmful finding accounts for."""
+        if ref in self.origins:
+            return "origin"
+        if ref in self.feeders:
+            return "feeds origin"
+        state = self.of(ref)
+        return "harmless" if state == State.HARMLESS else "spread" if state and self.origins else None
 
-    def _start_of_call(self, ref: ExecutionRef | TraceRef) -> int:
+    def start_of_call(self, ref: Event) -> int:
         """Within a call, traces are not written in the order in which values flow."""
         call = self._navigator.call(ref)
         return self._order.position(ref) if call is None else int(self._order.call_spans[0][call])
+
+    def _kind_of(self, ref: Event) -> _Kind:
+        return self._makers.of(ref), int(STATE_OF_FLAGS[flags_of_event(self._navigator, ref)])
+
+    def _harmless_kinds(self, usual: set[_Kind], harmful: set[_Kind]) -> set[_Kind]:
+        """Of the alerts after the first harm. Each kind is judged by the inputs of its first and its last event."""
+        samples = self._first_and_last(self.harm_begins, self._order.total, {state for _, state in usual})
+        fit, heirs = set[_Kind](), defaultdict[_Kind, list[_Kind]](list)
+        events = sorted((position, kind) for kind in list(samples)[:_MAX_KINDS] for position in set(samples[kind]))
+        unfit = set(harmful)
+        for position, kind in events:  # In time order, so that each call is arranged once.
+            inputs = bad_inputs(self._navigator, self._order.ref(position))
+            is_handed_on = any(self._kind_of(given)[1] == kind[1] for given in inputs)
+            (fit if is_handed_on or kind in usual else unfit).add(kind)
+            for given in inputs:
+                if self._order.position(given) >= self.harm_begins:
+                    heirs[self._kind_of(given)].append(kind)
+        fit -= unfit
+        pending = [kind for kind in heirs if kind not in fit]
+        for kind in pending:
+            pending += (spoiled := fit.intersection(heirs.get(kind, ())))
+            fit -= spoiled
+        return fit
+
+    def _first_and_last(self, begin: int, end: int, states: Collection[int]) -> dict[_Kind, tuple[int, int]]:
+        """The positions of each kind of alert, among those in these states."""
+        found: dict[_Kind, tuple[int, int]] = {}
+        is_wanted = np.isin(STATE_OF_FLAGS, list(states)) & (STATE_OF_FLAGS != State.FINE)
+        for start, stop in self._order.chunks(begin, end if states else begin):
+            flags = self._order.flags(start, stop)
+            if len(alerts := np.flatnonzero(is_wanted[flags])):
+                keys = self._makers.between(start, stop)[alerts] * np.int64(len(State)) + STATE_OF_FLAGS[flags[alerts]]
+                distinct, firsts = np.unique(keys, return_index=True)
+                lasts = alerts[::-1][np.unique(keys[::-1], return_index=True)[1]]
+                for key, first, last in np.column_stack([distinct, start + alerts[firsts], start + lasts]).tolist():
+                    kind = divmod(key, len(State))
+                    found[kind] = found.get(kind, (first,))[0], last
+        return found

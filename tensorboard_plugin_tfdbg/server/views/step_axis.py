@@ -3,41 +3,30 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
 from ...diagnosis.navigator import Navigator
-from ...store.calls import NO_EXECUTION
+from ...diagnosis.training_steps import NO_STAGE
+from ...store.calls import NO_EXECUTION, NO_STEP
 from ...store.columns import Array
-from ...store.recording import Recording
+from .clock import Clock
 from .makers import Makers
-from .order import Index, Order
+from .order import Order
 
 _SAMPLE_CALLS = 2  # Of a function, to see whether it takes gradients. The first may only build the model.
 
 
-def trace_steps(recording: Recording, index: Index) -> Array:
-    indices = np.arange(index.start, index.stop) if isinstance(index, slice) else index
-    steps = recording.calls.step[recording.calls.of_traces(indices)]
-    if recording.annotations:
-        recorded = recording.annotations.traces.column("step", recording.traces.offset[index], -1)
-        steps = np.where(recorded >= 0, recorded, steps)
-    return np.where(recording.site_in_dataset[recording.traces.site[index]], -1, steps)
-
-
-def own_steps(recording: Recording, order: Order, begin: int, end: int) -> Array:
-    """The step that each event's row shows, or -1. Every function counts its own."""
-    return order.merged(begin, end, lambda index: trace_steps(recording, index), recording.steps.__getitem__, np.int64)
-
-
 class StepAxis:
-    """It follows the loop that trains. A step lasts until the next begins, so validation is part of the one before."""
+    """A step begins with the first event that has its number. So validation leads up to the step that follows it."""
 
-    def __init__(self, navigator: Navigator, order: Order, makers: Makers) -> None:
-        self._recording, self._order, self._makers = navigator.recording, order, makers
+    def __init__(self, navigator: Navigator, order: Order, makers: Makers, clock: Clock) -> None:
+        self._recording, self._order, self._makers, self.clock = navigator.recording, order, makers, clock
         self._total = order.total
-        eager = self._recording.has_eager_steps or not len(self._recording.calls)
-        positions, steps = self._of_eager_ops() if eager else self._of_calls()
+        positions, steps, stages = self._milestones()
+        is_staged = (stages != NO_STAGE) & (steps == 0)
+        steps[: is_staged.argmax() if is_staged.any() else 0] = NO_STEP  # The program is setting itself up.
         is_new = steps > np.maximum.accumulate(np.append(-1, steps[:-1]))[: len(steps)]
         self.begins: Array = positions[is_new]
         self.steps: Array = steps[is_new]
@@ -62,28 +51,34 @@ class StepAxis:
         row = int(np.abs(self.steps - step).argmin())
         return int(self.steps[row]), self.span_around(int(self.begins[row]))
 
-    def _of_eager_ops(self) -> tuple[Array, Array]:
-        eager = np.flatnonzero(~self._recording.executions.is_call)
-        return self._order.of_executions[eager], self._recording.steps[eager]
+    def _milestones(self) -> tuple[Array, Array, Array]:
+        """The positions at which a step may begin, in order, with their steps and their stages."""
+        recording, clock, begins = self._recording, self.clock, self._order.call_spans[0]
+        eager, calls = np.flatnonzero(~recording.executions.is_call), np.arange(len(recording.calls))
+        if not clock.has_training:  # Each counts its own steps, so one has to be chosen.
+            is_eager = recording.has_eager_steps or not len(calls)
+            eager, calls = (eager, calls[:0]) if is_eager else (eager[:0], self._main_calls())
+        parts = [
+            (self._order.of_executions[eager], clock.of_executions[eager], clock.execution_stages[eager]),
+            (begins[calls], clock.of_calls[calls], clock.call_stages[calls]),
+            *(self._within(calls) if recording.annotations and len(calls) else ()),
+        ]
+        positions, steps, stages = map(np.concatenate, zip(*parts, strict=True))
+        in_order = np.argsort(positions, kind="stable")
+        return positions[in_order], steps[in_order], stages[in_order]
 
-    def _of_calls(self) -> tuple[Array, Array]:
-        recording, (begins, ends) = self._recording, self._order.call_spans
-        calls = self._training_calls()
-        positions, steps = [begins[calls]], [recording.calls.step[calls]]
-        if recording.annotations:  # One call can hold several steps.
-            for begin, end in self._order.chunks():
-                own = own_steps(recording, self._order, begin, end)
-                rises = begin + np.flatnonzero(own > np.append(-1, own[:-1]))
-                within = calls[(begins[calls].searchsorted(rises, "right") - 1).clip(0)]
-                rises = rises[(begins[within] <= rises) & (rises < ends[within] - 1)]
-                rises = rises[~np.isin(rises, self._order.of_executions)]
-                positions.append(rises)
-                steps.append(own[rises - begin])
-        merged = np.concatenate(positions)
-        in_order = np.argsort(merged, kind="stable")
-        return merged[in_order], np.concatenate(steps)[in_order]
+    def _within(self, calls: Array) -> Iterator[tuple[Array, Array, Array]]:
+        """One call can hold several steps."""
+        begins, ends = self._order.call_spans
+        for begin, end in self._order.chunks():
+            steps = self.clock.between(begin, end)
+            rises = begin + np.flatnonzero(steps > np.append(-1, steps[:-1]))
+            within = calls[(begins[calls].searchsorted(rises, "right") - 1).clip(0)]
+            rises = rises[(begins[within] <= rises) & (rises < ends[within] - 1)]
+            rises = rises[~np.isin(rises, self._order.of_executions)]
+            yield rises, steps[rises - begin], np.full(len(rises), NO_STAGE)
 
-    def _training_calls(self) -> Array:
+    def _main_calls(self) -> Array:
         """Those of the function that takes gradients or, if none does, that computes the most."""
         recording, makers, (begins, ends) = self._recording, self._makers, self._order.call_spans
         executions = recording.calls.execution

@@ -9,7 +9,7 @@ from ...store.calls import NO_EXECUTION
 from ...store.refs import ExecutionRef, TraceRef, parse_ref
 from .explorer import Explorer
 from .replies import Gap, Marker, Span, Tracks
-from .states import State, events_on
+from .states import State, first_alert_on
 
 _MAX_SPANS = 400
 _MAX_NAMES = 256
@@ -57,11 +57,10 @@ def _unrecorded_name(explorer: Explorer, position: int) -> str:
 
 
 def _markers(explorer: Explorer) -> list[Marker]:
-    """Each lies where its value was born, which for a gradient is not the op that is blamed."""
     markers = []
     for number, finding in enumerate(explorer.diagnosis.findings):
-        born = (ref for ref in events_on(explorer.navigator, finding) if explorer.states.of(ref))
-        if (ref := next(born, None) or parse_ref(finding.ref)) and explorer.navigator.exists(ref):
+        ref = first_alert_on(explorer.navigator, finding) or parse_ref(finding.ref)
+        if ref and explorer.navigator.exists(ref):
             markers.append(Marker(position=explorer.order.position(ref), finding=number))
     return markers
 

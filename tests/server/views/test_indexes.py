@@ -39,7 +39,7 @@ def events(explorer):
             "bad": bool(flags[type(ref)][ref.index] & BAD),
             "type": navigator.op_type(ref),
             "name": navigator.op_name(ref) or "",
-            "step": navigator.step(ref),
+            "step": explorer.clock.of(ref)[0],
             "eager": isinstance(ref, ExecutionRef) and navigator.call(ref) is None,
         }
         for ref in refs
@@ -92,7 +92,7 @@ def test_a_filter_lists_exactly_the_events_that_pass_it(explorer, events, data, 
         if op_type in ("", event["type"]) and (step is None or event["step"] in (step, step + 1))
     ]
     wanted = Filter(text=text, type=op_type, bad=bad, step="" if step is None else f"{step}-{step + 1}")
-    selection = Selection(explorer.navigator, explorer.order, explorer.makers, wanted)
+    selection = Selection(explorer.order, explorer.makers, explorer.clock, wanted)
     rows = range(len(expected))[data.draw(st.integers(0, len(expected))) :][:50]
     assert (selection.total, selection.positions(rows)) == (len(expected), expected[rows.start : rows.stop])
     position = data.draw(st.integers(0, len(events) - 1))

@@ -90,12 +90,13 @@ def test_events_and_alerts_are_filtered_by_device(run):
 def test_the_alert_table_counts_events_and_sorts(run):
     masked = run("FULL_HEALTH")
     (log,) = masked.alerts(tensor="^log:")["rows"]
-    assert [log[key] for key in ("ref", "step", "nan", "neg_inf", "pos_inf")] == [masked.origin, 30, 9, 1, 0]
-    rows = masked.alerts()["rows"]
+    assert [log[key] for key in ("ref", "training_step", "nan", "neg_inf", "pos_inf")] == [masked.origin, 30, 9, 1, 0]
+    assert masked.alerts()["rows"][0] == log
+    rows = masked.alerts(sort="first")["rows"]
     assert [row["wall_time"] for row in rows] == sorted(row["wall_time"] for row in rows)
     assert sum(row["events"] for row in rows) == masked.rows(bad=1)["total"]
     most = masked.alerts(sort="neg_inf", descending=1)["rows"][0]
-    assert (most["neg_inf"], most["harmless"], log["harmless"]) == (40, True, False)
+    assert (most["neg_inf"], most["role"], log["role"]) == (40, "harmless", "origin")
 
 
 def test_the_file_that_makes_the_ops_is_listed_before_its_launcher_and_the_libraries(run):

@@ -5,7 +5,7 @@ import { range } from 'lit/directives/range.js';
 import { api, RefusedError, type EventFilter } from '../../api/client';
 import type { Row, Rows } from '../../api/types';
 import { clamp } from '../../lib/clamp';
-import { eventCount, formatCount, inKeptSteps } from '../../lib/format';
+import { eventCount, formatCount, inKeptSteps, soFar } from '../../lib/format';
 import { SizeController } from '../../lib/size-controller';
 import { FILTER_KEYS } from '../../state/place';
 import { StoreElement } from '../../state/store-element';
@@ -32,6 +32,7 @@ export class EventList extends StoreElement {
   private revealed?: string;
   /** Where the scrollbar stood when it last agreed with `offset`. */
   private agreedScrollTop = 0;
+  private drawnTrackPx = 0;
 
   /** Takes the focus from a filter, and selects a row if none is. */
   enter(): void {
@@ -147,7 +148,7 @@ export class EventList extends StoreElement {
       return html`No event matches. <code>tfdbg.record</code> keeps the first steps, the last, and those around a new
         NaN or Inf. <code>tfdbg.enable_dump_debug_info</code> can keep them all.`;
     }
-    return run?.state === 'reading' ? 'No event matches so far.' : 'No event matches.';
+    return `No event matches${run ? soFar(run) : ''}.`;
   }
 
   private rowAt(index: number): Row | undefined {
@@ -174,8 +175,11 @@ export class EventList extends StoreElement {
   override updated(): void {
     const { scroller } = this;
     if (!scroller) this.agreedScrollTop = 0;
+    // The browser moves the scrollbar of a list that has become shorter, and that is not the user's doing.
+    const hasShrunk = this.window.trackPx < this.drawnTrackPx;
+    this.drawnTrackPx = this.window.trackPx;
     // A scroll whose event is still to come must not be undone.
-    if (scroller?.scrollTop !== this.agreedScrollTop) return;
+    if (!scroller || (scroller.scrollTop !== this.agreedScrollTop && !hasShrunk)) return;
     const scrollTop = this.window.scrollTopAt(this.offset);
     if (Math.abs(scroller.scrollTop - scrollTop) >= 1) scroller.scrollTop = scrollTop;
     this.agreedScrollTop = scroller.scrollTop;

@@ -2,7 +2,6 @@ import { mdiClose } from '@mdi/js';
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { api, type EventFilter } from '../../api/client';
-import { FILTER_KEYS } from '../../state/place';
 import { StoreElement } from '../../state/store-element';
 import { baseStyles, controlStyles, viewStyles } from '../../styles/shared';
 import { choiceField, textField } from '../../widgets/fields';
@@ -14,7 +13,6 @@ const KINDS = [
   [':trace', 'All graph traces'],
   [':execution', 'All eager ops and calls'],
 ];
-const NO_FILTER: EventFilter = Object.fromEntries(FILTER_KEYS.map((key) => [key, '']));
 
 /** The list of events, and its filters. */
 @customElement('tfdbg-events-view')
@@ -57,7 +55,7 @@ export class EventsView extends StoreElement {
 
   private clear(): void {
     this.renderRoot.querySelector('input')?.focus();
-    this.store.setFilter(NO_FILTER);
+    this.store.showEvents({});
   }
 
   private onKeyDown(event: KeyboardEvent): void {

@@ -74,7 +74,7 @@ export class HistoryView extends StoreElement {
                 class=${hasSizes(history) ? 'tall' : ''}
                 .history=${history}
                 .toScale=${this.toScale}
-                .step=${this.store.detail?.event.step}
+                .step=${this.store.detail?.event.training_step}
                 .onPick=${(point: HistoryPoint) => this.pick(point)}
               ></tfdbg-history-chart>
               ${hasSizes(history) ? nothing : html`<p class="note muted">${this.whyNoSizes(history)}</p>`}`
@@ -110,7 +110,7 @@ export class HistoryView extends StoreElement {
       <tfdbg-layer-heatmap
         .layers=${layers}
         .toScale=${this.toScale}
-        .step=${this.store.detail?.event.step}
+        .step=${this.store.detail?.event.training_step}
         .look=${document.documentElement.className}
         .onPick=${(maker: number, step: number) => this.goNear(step, { maker })}
       ></tfdbg-layer-heatmap>

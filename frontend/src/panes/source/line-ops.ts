@@ -48,7 +48,7 @@ export class LineOps extends StoreElement {
       </ul>
       <p class="row foot muted">
         <span class="clip">${more ? `and ${formatCount(more)} more` : `${countOf(ops.total, 'op')} in this step`}</span>
-        <button class="chip" @click=${() => store.setFilter({ line: `${place.file}:${place.line}` })}>
+        <button class="chip" @click=${() => store.showEvents({ line: `${place.file}:${place.line}` })}>
           Show its events in all steps
         </button>
       </p>

@@ -144,7 +144,9 @@ class Painter {
       const isLabelled = step < 0 || stride === 1 || round === step || round > (inSight[i - 1]?.step ?? Infinity);
       if (x > GUTTER_PX && (isLabelled || stepPx >= MIN_STEP_PX)) {
         context.fillStyle = this.theme('border');
-        context.fillRect(x - 1, isLabelled ? 2 : AXIS_PX, 1, stepPx >= MIN_STEP_PX ? geometry.height : AXIS_PX);
+        // No line may cross the labels of the findings, or that of an earlier step.
+        if (isLabelled && x >= freeFrom - 8) context.fillRect(x - 1, 2, 1, AXIS_PX - 2);
+        if (stepPx >= MIN_STEP_PX) context.fillRect(x - 1, HEAD_PX, 1, geometry.height);
       }
       const text = step < 0 ? 'set-up' : formatCount(stepPx < 3 ? round : step);
       const [left, width] = [Math.max(x, GUTTER_PX) + 3, context.measureText(text).width];
@@ -159,7 +161,7 @@ class Painter {
     context.setLineDash([2, 2]);
     for (const { position } of tracks.gaps) {
       const x = Math.round(geometry.xOf(position)) - 0.5;
-      context.stroke(new Path2D(`M${x} 2V${geometry.height}`));
+      context.stroke(new Path2D(`M${x} ${HEAD_PX}V${geometry.height}`));
     }
     context.setLineDash([]);
   }

@@ -4,6 +4,7 @@ import { api, type Range } from '../../api/client';
 import { besidePointer, freshSurface, Painted } from '../../lib/canvas';
 import { clamp } from '../../lib/clamp';
 import { eventCount, formatCount, opTitle } from '../../lib/format';
+import { formatEventMoment } from '../../lib/position';
 import { SizeController } from '../../lib/size-controller';
 import type { Command } from '../../state/store';
 import { StoreElement } from '../../state/store-element';
@@ -89,7 +90,6 @@ export class TimelineCanvas extends StoreElement {
 
   override render() {
     const event = this.store.detail?.event;
-    const step = event?.step ?? null;
     return html`
       <div
         class="lanes"
@@ -105,7 +105,7 @@ export class TimelineCanvas extends StoreElement {
             aria-valuemin="0"
             aria-valuemax=${this.total - 1}
             aria-valuenow=${this.selected?.position ?? 0}
-            aria-valuetext=${event ? opTitle(event) + (step === null ? '' : `, step ${formatCount(step)}`) : nothing}
+            aria-valuetext=${event ? [opTitle(event), formatEventMoment(event)].filter(Boolean).join(', ') : nothing}
             aria-busy=${!this.tracks.current}
             style="width: ${this.size.width}px; height: ${this.size.height}px"
             @pointerdown=${this.onPointerDown}

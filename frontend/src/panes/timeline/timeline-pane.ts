@@ -41,7 +41,7 @@ export class TimelinePane extends StoreElement {
             : html`<p class="legend muted"><span class="clip">No values were recorded. ${FOR_HEALTH}</span></p>`
         }
         ${
-          store.run.growing
+          store.run.running
             ? html`<button
                 class="chip"
                 aria-pressed=${!store.zoom}
