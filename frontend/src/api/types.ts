@@ -32,6 +32,7 @@ export type Reply =
  */
 export interface Overview {
   logdir: string;
+  folder: string | null;
   searching: boolean;
   notes: string[];
   runs: RunSummary[];
@@ -45,6 +46,11 @@ export interface RunSummary {
   error: string | null;
   progress: number;
   growing: boolean;
+  running: boolean;
+  unfinished: boolean;
+  modified: number;
+  last_step: number | null;
+  newer: string | null;
   revision: number;
   verdict: ('clean' | 'harmful' | 'harmless' | 'unknown') | null;
   modes: string[];
@@ -191,6 +197,8 @@ export interface EventRow {
   index: number | null;
   wall_time: number | null;
   step: number | null;
+  training_step: number | null;
+  stage: ('prediction' | 'training' | 'validation') | null;
   iteration: number | null;
   op_type: string | null;
   op_name: string | null;
@@ -210,6 +218,7 @@ export interface Output {
 export interface EventDetail {
   event: EventRow;
   position: number;
+  finding: number | null;
   device: string | null;
   inputs: Link[];
   input_count: number;
@@ -305,6 +314,7 @@ export interface Rows {
 export interface Row {
   event: EventRow;
   state: number;
+  role: ('feeds origin' | 'harmless' | 'origin' | 'spread') | null;
   place: string | null;
   device: string | null;
 }
@@ -333,16 +343,18 @@ export interface AlertTable {
 export interface AlertRow {
   ref: string;
   position: number;
+  role: ('feeds origin' | 'harmless' | 'origin' | 'spread') | null;
   tensor: string;
   op_type: string;
+  is_eager: boolean;
   device: string;
   wall_time: number;
-  step: number | null;
+  training_step: number | null;
+  stage: ('prediction' | 'training' | 'validation') | null;
   nan: number;
   neg_inf: number;
   pos_inf: number;
   events: number;
-  harmless: boolean;
 }
 export interface Neighbourhood {
   centre: string;
