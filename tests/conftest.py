@@ -44,12 +44,24 @@ def no_cloud():
 
 
 @pytest.fixture(scope="session")
-def record(tmp_path_factory):
-    # The folders of pytest-xdist's workers lie in one that belongs to this run.
+def shared_folder(tmp_path_factory):
+    """The folders of pytest-xdist's workers lie in one that belongs to this run."""
     own = tmp_path_factory.getbasetemp()
-    recorder = Recorder(own.parent if "PYTEST_XDIST_WORKER" in os.environ else own)
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
+@pytest.fixture(scope="session")
+def record(shared_folder):
+    recorder = Recorder(shared_folder)
     yield recorder
     recorder.close()
+
+
+@pytest.fixture(scope="session")
+def notebook(shared_folder):
+    from .support.kernel import run_once  # Not every environment has Jupyter.
+
+    return run_once(shared_folder / "notebook")
 
 
 @pytest.fixture(scope="module")

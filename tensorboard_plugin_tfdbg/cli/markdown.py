@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator
 from importlib import metadata
 
-from ..diagnosis.names import base_name
+from ..diagnosis.names import base_name, spell_place
 from ..diagnosis.navigator import Navigator
 from ..diagnosis.results import Finding, PathStep
 from ..formats.health import Health
 from ..render.terminal import plain
-from ..render.text import VERDICTS, heading, op_words, position, repeats
+from ..render.wording import VERDICTS, heading, op_words, place, position, repeats
 from ..sharing.context import metadata_of
 from ..sharing.privacy import Privacy
 from ..sharing.runs import FileLost
@@ -65,8 +65,8 @@ def _harmful(finding: Finding) -> list[str]:
 
 
 def _row(hop: PathStep) -> str:
-    place = f"{base_name(hop.file)}:{hop.line}" if hop.file else None
-    cells = hop.op_type, hop.op_name, place, hop.health and _form(hop.health), hop.health and _holds(hop.health)
+    line = spell_place(base_name(hop.file), hop.line, hop.cell) if hop.file else None
+    cells = hop.op_type, hop.op_name, line, hop.health and _form(hop.health), hop.health and _holds(hop.health)
     return f"| {' | '.join(_text(cell or '', in_line=True) for cell in (*cells, hop.remark))} |"
 
 
@@ -95,7 +95,8 @@ def _stack(navigator: Navigator, finding: Finding, privacy: Privacy) -> Iterator
     stack = navigator.stack(ref) if ref and navigator.exists(ref) else None
     for depth in stack.user_depths[:-1][-_FRAMES_SHOWN:] if stack else ():
         if stack and (frame := stack.frames[depth]) and frame.source:
-            yield privacy.text(f'File "{frame.source.path}", line {frame.line}, in {frame.function}')
+            file = f'File "{frame.source.path}"' if frame.cell is None else f"Cell {frame.cell}"
+            yield privacy.text(f"{file}, line {frame.line}, in {frame.function}")
             if privacy.source and (code := navigator.recording.sources.code(frame)):
                 yield f"  {privacy.text(code)}"
 
@@ -105,7 +106,7 @@ def _briefly(finding: Finding) -> str:
 
 
 def _place(finding: Finding) -> str:
-    return _code(f"{finding.file}:{finding.line}") if finding.file else "(line not recorded)"
+    return _code(place(finding)) if finding.file else place(finding)
 
 
 def _section(title: str, items: list[str], most: int | None = None) -> list[str]:

@@ -18,8 +18,9 @@ from ..recorder.blind_spots import has_noticed_any
 from ..recorder.messages import warn
 from ..recorder.output.empty_runs import write_empty_run
 from ..recorder.output.folders import resolved
+from ..render.terminal import shell_quoted
 from ..sizes import parse_size
-from .terminal import CommandError, shell_quoted
+from .terminal import CommandError
 
 _DUMPS_MODULE = "tensorboard_plugin_tfdbg.recorder.output.dump"
 _NO_TENSORFLOW = "The program did not import TensorFlow, so nothing was recorded."

@@ -7,10 +7,10 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from ..render.terminal import plain
+from ..render.terminal import plain, shell_quoted
 from .output import output_path, written_atomically
 from .reading import Omissions, Reading, add_arguments, find_runs, omissions_in, read_runs
-from .terminal import CommandError, complain, shell_quoted, write_line
+from .terminal import CommandError, complain, write_line
 
 if TYPE_CHECKING:
     from ..sharing.runs import Contents, SharedRun

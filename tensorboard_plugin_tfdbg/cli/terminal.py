@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
-import shlex
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from typing import TextIO
@@ -17,10 +14,6 @@ EXIT_WRONG_CALL = 2
 
 class CommandError(Exception):
     """Ends the command with this message."""
-
-
-def shell_quoted(path: str) -> str:
-    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(path)
 
 
 def write_line(text: str, stream: TextIO | None = None) -> None:

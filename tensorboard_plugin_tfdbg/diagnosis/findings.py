@@ -202,6 +202,7 @@ def _finding(
         op_name=origin.op_name,
         file=frame.source.path if frame and frame.source else None,
         line=frame.line if frame else None,
+        cell=frame.cell if frame else None,
         code=navigator.recording.sources.code(frame),
         cause=rule.cause,
         explanation=rule.explain(evidence),

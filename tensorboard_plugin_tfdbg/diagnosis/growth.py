@@ -127,6 +127,7 @@ def _beginning(navigator: Navigator, history: History, rows: int, own: _Climb, r
         op_name=op.name if op else None,
         file=frame.source.path if frame and frame.source else None,
         line=frame.line if frame else None,
+        cell=frame.cell if frame else None,
         magnitude_before=magnitude(first.before),
         magnitude_after=magnitude(first.after),
     )

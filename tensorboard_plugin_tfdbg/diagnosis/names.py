@@ -55,7 +55,12 @@ def short_place(navigator: Navigator, ref: Ref) -> str | None:
 def place_of(stack: Stack) -> str | None:
     """Such as "train.py:41"."""
     frame = stack.user_frame
-    return f"{base_name(frame.source.path)}:{frame.line}" if frame and frame.source else None
+    return spell_place(base_name(frame.source.path), frame.line, frame.cell) if frame and frame.source else None
+
+
+def spell_place(file: str, line: int | None, cell: int | None) -> str:
+    """The name of a cell's file is a hash, which tells the user nothing."""
+    return f"{file}:{line}" if cell is None else f"Cell {cell}, line {line}"
 
 
 def base_name(path: str) -> str:

@@ -84,6 +84,7 @@ def _step(navigator: Navigator, value: Value, remark: str | None) -> PathStep:
         op_name=None if isinstance(value.ref, ExecutionRef) else navigator.op_name(value.ref),
         file=frame.source.path if frame and frame.source else None,
         line=frame.line if frame else None,
+        cell=frame.cell if frame else None,
         health=navigator.health(value),
         remark=remark,
     )

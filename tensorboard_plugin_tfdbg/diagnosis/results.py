@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -25,6 +26,7 @@ class PathStep(msgspec.Struct, frozen=True, kw_only=True):
     line: int | None
     health: Health | None
     remark: str | None  # A few words, such as "origin" or "writes w".
+    cell: int | None = None
 
 
 class Growth(msgspec.Struct, frozen=True, kw_only=True):
@@ -38,6 +40,7 @@ class Growth(msgspec.Struct, frozen=True, kw_only=True):
     line: int | None
     magnitude_before: float  # Its largest absolute value in that step,
     magnitude_after: float  # and in the last step before the overflow.
+    cell: int | None = None
 
 
 class Finding(msgspec.Struct, frozen=True, kw_only=True):
@@ -72,6 +75,28 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     epoch: int | None = None  # This and the batch count from 1, as Keras prints them.
     batch: int | None = None
     iteration: int | None = None  # The optimizer's count, which outlives a resume.
+    cell: int | None = None  # If `file` is a cell of a notebook, the number that the notebook shows beside it.
+
+    # `render` imports this module, so it is imported late.
+
+    def __repr__(self) -> str:
+        from ..render.wording import place
+
+        harm = "harmful" if self.harmful else "harmless"
+        return f"<Finding: {harm}, {self.cause!r} at {place(self)!r}>"
+
+    def __str__(self) -> str:
+        from ..render.text import describe_finding
+
+        return textwrap.dedent("\n".join(describe_finding(self)))
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_html_(self) -> str:
+        from ..render.card import finding_card
+
+        return finding_card(self)
 
 
 class Diagnosis(msgspec.Struct, frozen=True, kw_only=True):
@@ -83,6 +108,23 @@ class Diagnosis(msgspec.Struct, frozen=True, kw_only=True):
     findings: tuple[Finding, ...]
     warnings: tuple[str, ...] = ()  # Of tensors that are nearing their dtype's limit.
     files: tuple[str, ...] = ()  # What the guard saved, relative to the run's folder.
+
+    def __repr__(self) -> str:
+        count = len(self.findings)
+        return f"<Diagnosis of {self.name!r}: {self.verdict}, {count:,} finding{'s' * (count != 1)}>"
+
+    def __str__(self) -> str:
+        from ..render.text import describe
+
+        return "\n".join(describe(self, colours=False))
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_html_(self) -> str:
+        from ..render.card import diagnosis_card
+
+        return diagnosis_card(self)
 
 
 def verdict_on(findings: Sequence[Finding], blind: bool) -> Verdict:

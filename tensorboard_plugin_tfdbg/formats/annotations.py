@@ -90,6 +90,13 @@ class Libraries(msgspec.Struct, tag="libraries"):
     packages: list[str]
 
 
+class CellNumber(msgspec.Struct, tag="cell"):
+    """A source file is a cell of a notebook. It has a new number each time it is run, and the last one counts."""
+
+    path: str
+    number: int
+
+
 class EventDetails(msgspec.Struct, tag="events"):
     """Written before the events that it describes."""
 
@@ -186,6 +193,7 @@ Annotation = (
     | ProgressRecord
     | Remark
     | Libraries
+    | CellNumber
     | Excerpt
     | End
 )

@@ -10,6 +10,7 @@ from types import CodeType, FrameType
 
 from ..store.stacks import KERAS_METHODS, is_metric_code, is_optimizer_code
 from . import internals
+from .cells import without_timing
 from .internals import Frame as Frame
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -73,7 +74,7 @@ def place_of(frame: FrameType) -> Frame:
 def without_ours(frames: Iterable[Frame]) -> tuple[Frame, ...]:
     """Also without those that started `tfdbg run`. Equal frames become one object, to save memory."""
     kept: list[Frame] = []
-    for frame in frames:
+    for frame in without_timing(frames):
         if not frame[0].startswith(_PACKAGE):
             kept.append(_frames.setdefault(frame, frame))
         elif frame[0] == _LAUNCHER:

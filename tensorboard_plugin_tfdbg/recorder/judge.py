@@ -8,15 +8,14 @@ from collections.abc import Hashable, Iterator
 
 import msgspec
 
-from ..cli.terminal import shell_quoted
 from ..diagnosis.excerpts import with_refs
 from ..diagnosis.results import Diagnosis, Finding
 from ..formats.health import NAN, flags_of
 from ..logdir import Run
-from ..render.terminal import plain
-from ..render.text import describe
+from ..render.announcement import Announcement
 from ..store.discovery import RunLocation
-from .messages import show, warn
+from .announcing import announce
+from .messages import warn
 
 
 class Moment(enum.IntEnum):
@@ -34,6 +33,7 @@ class Judge:
     def __init__(self, location: RunLocation, folder: str) -> None:
         self._run, self._folder = Run(location), folder
         self._told: set[Hashable] = set()
+        self._earlier_counts: dict[Hashable, int] = {}  # Of harms that were told under earlier cells.
         self._models_told: set[str | None] = set()
         self._has_warned = False
         self.diagnosis: Diagnosis | None = None
@@ -48,6 +48,10 @@ class Judge:
         before, self.harms = self.harms, dict(_harms_in(self.diagnosis))
         return bool(self.harms.keys() - before.keys())
 
+    def end_cell(self) -> None:
+        """A later cell that makes a fault again is told again. Running a cell clears what it was told before."""
+        self._earlier_counts = {key: finding.count for key, finding in self.harms.items() if key in self._told}
+
     def announce(self, moment: Moment, *, is_aftermath: bool) -> bool:
         """True if it tells of harm. A model's first fault speaks for its others.
 
@@ -55,23 +59,28 @@ class Judge:
         """
         if self.diagnosis is None:
             return False
-        untold = {key: finding for key, finding in self.harms.items() if key not in self._told}
+        untold = {key: finding for key, finding in self.harms.items() if not self._is_told(key, finding)}
         known = {None, *self._models_told} if is_aftermath else set()
         first_by_model: dict[str | None, Finding] = {}
         for finding in untold.values():
             if finding.model not in known and _is_settled(finding, moment):
                 first_by_model.setdefault(finding.model, finding)
-        self._told.update(key for key, finding in untold.items() if finding.model in (*known, *first_by_model))
+        for key, finding in untold.items():
+            if finding.model in (*known, *first_by_model):
+                self._told.add(key)
+                self._earlier_counts.pop(key, None)
         self._models_told.update(first_by_model)
         for finding in first_by_model.values():
             shown = msgspec.structs.replace(self.diagnosis, findings=(finding,), notes=(), warnings=())
             heading = "tfdbg: NaN or Inf has reached a result or a variable."
-            advice = f"  Open it: tensorboard --logdir {plain(shell_quoted(self._folder))}"
-            show(["", heading, *describe(shown)[1:], "", advice, ""])
+            announce(Announcement(heading, shown, self._folder), colours=True)
         if self.diagnosis.warnings and not self._has_warned:
             self._has_warned = True
             warn(self.diagnosis.warnings[0])
         return bool(first_by_model)
+
+    def _is_told(self, key: Hashable, finding: Finding) -> bool:
+        return key in self._told and finding.count <= self._earlier_counts.get(key, finding.count)
 
     def settled_harms(self, earlier: set[Hashable]) -> list[Finding]:
         """Those that were announced, other than the earlier ones, without their links to events."""

@@ -18,6 +18,7 @@ from ..store.graphs import EAGER_GRAPH_ID
 from ..store.stacks import COMPILE_FRAME, LAYER_FRAME, OPTIMIZER_FRAME, Owner, is_optimizer_code
 from . import internals, keras_objects
 from .call_sites import Frame, place_of, running_frames, without_ours
+from .cells import without_timing
 from .libraries import owner_of_file
 from .patches import Patch
 
@@ -99,7 +100,8 @@ def _note_making(label: str, original: Callable[..., Any], made: Any, *args: Any
     frame = _maker_of_layer(made, frames) if label == LAYER_FRAME else _maker_of(made, frames)
     if frame is not None and id(made) not in _made_at:
         weakref.finalize(made, _made_at.pop, id(made), None)
-        _made_at[id(made)] = (*place_of(frame)[:2], f"{label}{getattr(made, 'name', None) or type(made).__name__}>")
+        file, line, _ = without_timing(map(place_of, reversed(running_frames(frame))))[-1]
+        _made_at[id(made)] = (file, line, f"{label}{getattr(made, 'name', None) or type(made).__name__}>")
     return result
 
 

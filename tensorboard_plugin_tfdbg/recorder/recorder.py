@@ -32,7 +32,7 @@ _CYCLES_AFTER_NEWS, _CYCLES_AFTER_HARM = 1, 3
 _LONGEST_WATCH = 32  # In cycles. A program may have news in every one.
 _SERIES_ALWAYS_KEPT = 3  # The latest. Each of the others may bring a whole graph with it.
 _FIRST_HISTORY_CYCLE = 256  # It is written again each time the run has grown fourfold.
-_STOPS_WITH_HISTORY = 3
+_PAUSES_WITH_HISTORY = 3
 _FLUSH_SECONDS = 0.5
 _LOOSE_TENSORS_KEPT = 1000
 
@@ -61,6 +61,7 @@ class Recorder(Listener):
         self._watch: _Watch | None = None
         # A model's id, with the notebook cell that ran it. It may have been mended before another cell runs it again.
         self._source_of_news: Hashable = None
+        self._cells_ended, self._is_cell_idle = 0, True
         self._failed: set[Hashable] = set()
         self._rows_written: weakref.WeakKeyDictionary[Series, Hashable] = weakref.WeakKeyDictionary()
         # Bad results that were news, and that no op has taken yet. What takes them tells whether they are harmless.
@@ -107,6 +108,14 @@ class Recorder(Listener):
                 hooks.detach(self)
                 self._guarded(self._finish)
 
+    def end_cell(self) -> None:
+        """Its verdict belongs under it, and nothing more may run for a long time."""
+        if self.is_on:
+            hooks.collect_from_pipelines()
+        with self._lock:
+            if self.is_on and not self._is_cell_idle:
+                self._guarded(self._end_cell)
+
     def hear(self, event: Event) -> None:
         with self._lock:
             announced = self.is_on and self._guarded(lambda: self._take(event))
@@ -133,7 +142,7 @@ class Recorder(Listener):
 
     def _take(self, event: Event) -> bool:
         """True if harm has just been announced."""
-        step, announced = self._steps.step_of(event), False
+        step, announced, self._is_cell_idle = self._steps.step_of(event), False, False
         cycle, watch = self._steps.cycle, self._watch
         if watch is not None and cycle > min(watch.last_cycle, watch.first_cycle + _LONGEST_WATCH):
             announced = self._end_watch(watch)
@@ -147,7 +156,7 @@ class Recorder(Listener):
         reached, is_news, is_long = self._positions.of(event, step), False, False
         if event_is_bad := event.is_bad:
             reached = self._positions.identified(reached, event)
-            source = self._positions.latest_model, event.site.cell
+            source = self._positions.latest_model, event.site.cell, self._cells_ended
             is_long = self._novelty.ends_long_series(event, cycle) and not (self._watch or source in self._failed)
             is_news = self._novelty.is_new(event, source) or is_long
             is_news &= source not in self._failed or self._dump.size < _BYTES_FOR_FURTHER_HARM or bool(self._watch)
@@ -263,13 +272,25 @@ class Recorder(Listener):
         self._dump.flush()
         self._flushed = time.time()
 
-    def _finish(self) -> None:
-        has_room = self._dump.size < _BYTES_FOR_FURTHER_HARM
-        if has_room:
-            self._window.write()
-        # A program may turn recording off after every step, so not each stop can have a history of its own.
-        if has_room and (self._stops <= _STOPS_WITH_HISTORY or self._steps.cycle > 1.25 * self._history_cycle):
+    def _write_last_steps(self, pauses: int) -> None:
+        self._window.write()
+        # A program may pause after every step, so not each pause can have a history of its own.
+        if pauses <= _PAUSES_WITH_HISTORY or self._steps.cycle > 1.25 * self._history_cycle:
             self._write_history()
+
+    def _end_cell(self) -> None:
+        if self._dump.size < (_BYTES_FOR_FURTHER_HARM if self._judge.has_announced else _BYTES_FOR_FIRST_STEPS):
+            self._write_last_steps(self._cells_ended + 1)
+        self._dump.annotate(Heartbeat(self._positions.last_step))
+        self._flush()
+        if self._novelty.has_seen_any:
+            self._review(Moment.STEP_OVER)
+            self._judge.end_cell()
+        self._cells_ended, self._is_cell_idle = self._cells_ended + 1, True
+
+    def _finish(self) -> None:
+        if self._dump.size < _BYTES_FOR_FURTHER_HARM:
+            self._write_last_steps(self._stops)
         self._dump.annotate(Heartbeat(self._positions.last_step))
         self._dump.annotate(End(time.time()))
         self._flush()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from ..exits import at_exit
+from .cells import after_each_cell
 from .output.folders import resolved
 from .recorder import Recorder
 
@@ -47,6 +48,7 @@ def record(logdir: str | os.PathLike[str]) -> Recording:
 
 def recorder_for(folder: str) -> Recorder:
     """After harm the program has likely been changed, as when a cell is run again, so what follows is another run."""
+    after_each_cell(_end_cell)
     earlier = _recorders.get(folder)
     if earlier is not None and earlier.is_on and earlier.has_found_harm():
         earlier.stop()
@@ -54,6 +56,11 @@ def recorder_for(folder: str) -> Recorder:
         _recorders[folder] = Recorder(folder)
         _recorders[folder].on_harm = earlier.on_harm if earlier and not earlier.has_failed else None
     return _recorders[folder]
+
+
+def _end_cell(result: object) -> None:
+    for recorder in list(_recorders.values()):
+        recorder.end_cell()
 
 
 @at_exit

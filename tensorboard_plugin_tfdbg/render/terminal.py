@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import shlex
+import subprocess
 import sys
 import unicodedata
 
@@ -17,6 +19,10 @@ def plain(text: str) -> str:
         ascii(char)[1:-1] if unicodedata.category(char)[0] == "C" or char in "\u2028\u2029" else char
         for char in text.expandtabs(4)
     )
+
+
+def shell_quoted(path: str) -> str:
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(path)
 
 
 def styled(text: str, style: str) -> str:

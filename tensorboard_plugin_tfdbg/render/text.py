@@ -6,18 +6,11 @@ import shutil
 import textwrap
 from collections.abc import Callable
 
-from ..diagnosis.names import spoken
 from ..diagnosis.results import Diagnosis, Finding
 from .terminal import plain, styled
+from .wording import VERDICTS, heading, op_words, ops_on_path, place, position, repeats
 
-VERDICTS = {
-    "harmful": ("red", "NaN or Inf reached a result or a variable"),
-    "harmless": ("green", "NaN or Inf appeared, and did no harm"),
-    "clean": ("green", "no NaN or Inf"),
-    "unknown": ("yellow", "this recording cannot tell"),
-}
 _HARMLESS_SHOWN = 5
-_PATH_SHOWN = 8
 
 
 def describe(diagnosis: Diagnosis, *, harmless: bool = True, colours: bool = True) -> list[str]:
@@ -31,8 +24,7 @@ def describe(diagnosis: Diagnosis, *, harmless: bool = True, colours: bool = Tru
     if minor:
         lines += ["", f"  Harmless ({len(minor):,}):"]
     for finding in minor[:_HARMLESS_SHOWN]:
-        lines += _wrapped("    - ", f"{finding.explanation} {finding.consequence}")
-        lines.append(style(f"      {_place(finding)}, {repeats(finding)}", "dim"))
+        lines += _harmless(finding, style, "    - ")
     if len(minor) > _HARMLESS_SHOWN:
         lines.append(f"    and {len(minor) - _HARMLESS_SHOWN:,} more; --json lists them all")
     if diagnosis.files:
@@ -44,21 +36,29 @@ def describe(diagnosis: Diagnosis, *, harmless: bool = True, colours: bool = Tru
     return lines
 
 
+def describe_finding(finding: Finding) -> list[str]:
+    return _harmful(finding, _unstyled) if finding.harmful else _harmless(finding, _unstyled, "  Harmless: ")
+
+
 def _unstyled(text: str, style: str) -> str:
     return text
 
 
+def _harmless(finding: Finding, style: Callable[[str, str], str], prefix: str) -> list[str]:
+    where = f"{' ' * len(prefix)}{plain(place(finding))}, {repeats(finding)}"
+    return [*_wrapped(prefix, f"{finding.explanation} {finding.consequence}"), style(where, "dim")]
+
+
 def _harmful(finding: Finding, style: Callable[[str, str], str]) -> list[str]:
     lines = [style(line, "bold") for line in _wrapped("  ", heading(finding) + finding.explanation)]
-    lines += ["", f"    {_place(finding)}"]
+    lines += ["", f"    {plain(place(finding))}"]
     if finding.code:
         lines.append(f"      {plain(finding.code)}")
-    op = " ".join(f'"{word}"' if place else word for place, word in enumerate(op_words(finding)))
-    ops = [spoken(hop.op_type or "?") for hop in finding.path]
+    op = " ".join(f'"{word}"' if index else word for index, word in enumerate(op_words(finding)))
     details = {
         "When": position(finding),
         "Op": ", ".join(filter(None, (op, finding.phase, repeats(finding)))),
-        "Path": " -> ".join(ops if len(ops) <= _PATH_SHOWN else [*ops[: _PATH_SHOWN - 2], "...", ops[-1]]),
+        "Path": " -> ".join(ops_on_path(finding)),
         "Where": finding.element.description if finding.element else None,
         "Harm": finding.consequence,
         "Try": finding.suggestion,
@@ -68,42 +68,6 @@ def _harmful(finding: Finding, style: Callable[[str, str], str]) -> list[str]:
     for label, text in details.items():
         lines += _wrapped(f"    {label + ':':7}", text) if text else []
     return lines
-
-
-def _place(finding: Finding) -> str:
-    return plain(f"{finding.file}:{finding.line}") if finding.file else "(line not recorded)"
-
-
-def op_words(finding: Finding) -> list[str]:
-    """Its op's type and name, unless that only brought data in."""
-    is_data = spoken(finding.op_type or "") != (finding.op_type or "")
-    return [] if is_data else list(filter(None, (finding.op_type, finding.op_name)))
-
-
-def heading(finding: Finding) -> str:
-    """Such as "Step 12, in validation: "."""
-    step = finding.step if finding.training_step is None else finding.training_step
-    stage = f"in {finding.stage}" if finding.stage not in (None, "training") else ""
-    words = ", ".join(filter(None, ("" if step is None else f"step {step}", stage)))
-    return f"{words.capitalize()}: " if words else ""
-
-
-def position(finding: Finding) -> str:
-    """Such as 'model "gan", epoch 7, batch 4, optimizer iteration 63'."""
-    parts = {
-        'model "{}"': finding.model,
-        "epoch {}": finding.epoch,
-        f"{'' if finding.stage in (None, 'training') else f'{finding.stage} '}batch {{}}": finding.batch,
-        "optimizer iteration {}": finding.iteration,
-    }
-    return ", ".join(form.format(value) for form, value in parts.items() if value is not None)
-
-
-def repeats(finding: Finding) -> str:
-    times = "once" if finding.count == 1 else f"{finding.count:,} times"
-    spans_steps = finding.step is not None and finding.last_step not in (None, finding.step)
-    spans_steps &= finding.training_step in (None, finding.step)  # Or else they are not the steps of the heading.
-    return f"{times} in steps {finding.step} to {finding.last_step}" if spans_steps else times
 
 
 def _wrapped(prefix: str, text: str) -> list[str]:

@@ -204,6 +204,7 @@ def _frames(navigator: Navigator, stack: Stack) -> list[StackFrame]:
             StackFrame(
                 file=source.path if source else None,
                 line=frame.line if frame else None,
+                cell=frame.cell if frame else None,
                 function=frame.function if frame else None,
                 file_index=source.index if source else None,
                 user=is_user,

@@ -120,6 +120,7 @@ class Link(msgspec.Struct, frozen=True, kw_only=True):
 class StackFrame(msgspec.Struct, frozen=True, kw_only=True):
     file: str | None  # Null if the frame or its file was never written.
     line: int | None
+    cell: int | None  # Its number, if the file is a cell of a notebook.
     function: str | None
     file_index: int | None  # For `source_files/file`.
     user: bool

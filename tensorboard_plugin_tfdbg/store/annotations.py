@@ -82,6 +82,7 @@ class Annotations:
         self.ended = False
         self.guard, self.progress = GuardLog(), Progress()
         self.libraries: records.Libraries | None = None
+        self.cells: dict[str, int] = {}  # By the path of a source file.
         self.excerpt: records.Excerpt | None = None
         self.links: dict[str, GraphLinks] = {}
         self.variable_names: dict[int, str] = {}
@@ -162,6 +163,8 @@ class Annotations:
             self.notes.append(record.note)
         elif isinstance(record, records.Libraries):
             self.libraries = record
+        elif isinstance(record, records.CellNumber):
+            self.cells[record.path] = record.number
         elif isinstance(record, records.Excerpt):
             self.excerpt = record
         elif isinstance(record, Magnitudes):

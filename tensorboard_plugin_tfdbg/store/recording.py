@@ -45,6 +45,7 @@ class Recording:
 
     def __post_init__(self) -> None:
         stated, interpreter = self.annotations.libraries, self.sources.interpreter
+        interpreter.cells = self.annotations.cells
         if stated is not None and interpreter.folders is None:
             interpreter.folders = LibraryFolders(tuple(stated.standard), tuple(stated.packages))
             self.stacks.forget_resolved()

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..formats.messages import Message
@@ -14,9 +15,10 @@ from .libraries import LibraryFolders, Owner, owner_of_path
 
 @dataclass(eq=False)
 class Interpreter:
-    """What ran the files. Its record is in the side file, so it may be read after theirs."""
+    """What ran the files. Its records are in the side file, so they may be read after theirs."""
 
     folders: LibraryFolders | None = None
+    cells: Mapping[str, int] = field(default_factory=dict)  # Their numbers, by their paths.
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +35,20 @@ class SourceFile:
     def owner(self) -> Owner:
         return owner_of_path(self.path, self.interpreter.folders)
 
+    @property
+    def cell(self) -> int | None:
+        """Its number, if it is a cell of a notebook."""
+        return self.interpreter.cells.get(self.path)
+
 
 class Frame(NamedTuple):
     source: SourceFile | None
     line: int
     function: str
+
+    @property
+    def cell(self) -> int | None:
+        return self.source.cell if self.source else None
 
 
 class _Written(NamedTuple):

@@ -33,6 +33,7 @@ VERSION_1 = [
      "workers": 2},
     {"type": "remark", "note": {"text": "A note.", "blind": True}},
     {"type": "libraries", "standard": ["/usr/lib/python3.11"], "packages": ["/env/site-packages"]},
+    {"type": "cell", "path": "/tmp/ipykernel_1/2.py", "number": 7},
     {"type": "reached", "time": 1.5, "position": POSITION, "model_id": 7, "trained": True, "fetched": ["loss:0"]},
     {"type": "metrics", "by_handle_id": {7: "accuracy"}},
     {"type": "finding", "time": 1.5, "model_ids": [7], "finding": b"{}"},

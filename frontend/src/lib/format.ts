@@ -53,10 +53,22 @@ export function baseName(path: string): string {
   return path.split(/[/\\]/).at(-1) ?? path;
 }
 
-/** Such as "train.py:41". */
-export function formatLocation({ file, line }: { file: string | null; line: number | null }): string | undefined {
+interface Location {
+  file: string | null;
+  line: number | null;
+  cell?: number | null;
+}
+
+/** Such as "train.py:41", or in a notebook "Cell 7, line 3". */
+export function formatLocation({ file, line, cell = null }: Location): string | undefined {
+  if (cell !== null) return line === null ? `Cell ${cell}` : `Cell ${cell}, line ${line}`;
   if (file === null) return undefined;
   return line === null ? baseName(file) : `${baseName(file)}:${line}`;
+}
+
+/** A cell's path is a hash, which tells the user nothing. */
+export function shownPath({ file, cell = null }: Omit<Location, 'line'>): string {
+  return cell === null ? (file ?? '') : '';
 }
 
 export function formatSteps({ step, last_step }: Pick<Finding, 'step' | 'last_step'>): string | undefined {

@@ -2,7 +2,7 @@ import { provide } from '@lit/context';
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import type { Finding } from '../api/types';
-import { formatLocation } from '../lib/format';
+import { formatLocation, shownPath } from '../lib/format';
 import '../panes/events/finding-path';
 import { hasFindingsOrNotes } from '../panes/findings-list';
 import '../panes/op-detail';
@@ -94,7 +94,7 @@ export class ReportedRunView extends LitElement {
       ? `This report does not hold the text of ${frame?.user ? 'this file' : 'libraries'}.`
       : 'Source text was left out of this report.';
     return html`<section class="source ${lines?.length ? 'filled' : ''}" aria-label="Source">
-      <h2>${(frame && formatLocation(frame)) ?? 'Source'} ${frame?.file ? tail(frame.file, 'muted') : nothing}</h2>
+      <h2>${(frame && formatLocation(frame)) ?? 'Source'} ${frame ? tail(shownPath(frame), 'muted') : nothing}</h2>
       ${
         lines?.length
           ? html`<tfdbg-source-editor .lines=${lines} .line=${frame?.line ?? null}></tfdbg-source-editor>`

@@ -30,6 +30,7 @@ export type Command =
 export interface SourceLine {
   fileIndex: number;
   file: string;
+  cell: number | null;
   line: number;
 }
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from ..messages import show
+from ..announcing import announce, announce_error
 from .errors import NonFiniteError
 from .report import Outcome
 
@@ -25,18 +25,20 @@ class Reaction:
 
     def to(self, outcome: Outcome, *, can_go_back: bool) -> bool:
         """True if the batch is to be skipped."""
+        told = outcome.announcement
         if self.may_skip and can_go_back:
             self._skips += 1
             left = self._max_skips - self._skips
-            show(["", *outcome.lines, f"  The batch is skipped, and training goes on ({left} more may be).", ""])
+            announce(told._replace(sequel=f"The batch is skipped, and training goes on ({left} more may be)."))
             return True
         if self._on_failure == "stop":
             self.has_stopped = True
-            show(["", *outcome.lines, "  Training is stopped.", ""])
+            announce(told._replace(sequel="Training is stopped."))
             return False
-        lines = list(outcome.lines)
         if self.may_skip:
-            lines.append("  The batch cannot be skipped, since there are no good weights to go back to.")
+            told = told._replace(sequel="The batch cannot be skipped, since there are no good weights to go back to.")
         elif self._skips:
-            lines.append(f"  {self._skips} batches were skipped before, which is the limit.")
-        raise NonFiniteError("\n".join(lines), outcome.step, outcome.diagnosis, outcome.folder)
+            told = told._replace(sequel=f"{self._skips} batches were skipped before, which is the limit.")
+        error = NonFiniteError("\n".join(told.lines()), outcome.step, told.diagnosis, outcome.folder)
+        announce_error(told, error)
+        raise error

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ...cli.terminal import shell_quoted
 from ...diagnosis.diagnoser import Diagnoser
 from ...diagnosis.evidence import kinds_in
 from ...diagnosis.navigator import Navigator
@@ -21,8 +20,7 @@ from ...formats import annotations as side_file
 from ...formats import guarding
 from ...formats.messages import Mode
 from ...formats.progress import Position, Stage
-from ...render.terminal import plain
-from ...render.text import describe
+from ...render.announcement import Announcement
 from ...store.reader import RunReader
 from .. import keras_objects, provenance
 from ..messages import reason_of
@@ -36,9 +34,8 @@ from .transcript import Transcript
 
 class Outcome(NamedTuple):
     step: int
-    diagnosis: Diagnosis
     folder: str | None
-    lines: list[str]
+    announcement: Announcement
 
 
 class FailureReport(contextlib.ExitStack):
@@ -130,11 +127,9 @@ class FailureReport(contextlib.ExitStack):
         first = (record.position and record.position.training_step) or 0
         step = max(first, diagnosis.findings[0].training_step or 0)  # Of those that one call took.
         is_validation = record.position is not None and record.position.stage == "validation"
-        lines = [f"{'Validation' if is_validation else f'Step {step:,}'} left {record.kinds} behind."]
-        lines += [*describe(diagnosis, harmless=False, colours=False)[1:], ""]
-        if os.path.isdir(self._folder):
-            lines.append(f"  Open it: tensorboard --logdir {plain(shell_quoted(self._folder))}")
-        return Outcome(step, diagnosis, os.path.join(self._folder, os.path.dirname(files[0])) if files else None, lines)
+        heading = f"{'Validation' if is_validation else f'Step {step:,}'} left {record.kinds} behind."
+        announcement = Announcement(heading, diagnosis, self._folder if os.path.isdir(self._folder) else None)
+        return Outcome(step, os.path.join(self._folder, os.path.dirname(files[0])) if files else None, announcement)
 
     def _write_events(self, dump: Dump) -> None:
         if self._transcript is not None:

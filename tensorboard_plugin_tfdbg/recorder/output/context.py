@@ -10,12 +10,12 @@ import weakref
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ...formats.annotations import KIND, Annotation, GraphLinks, Libraries, encode
+from ...formats.annotations import KIND, Annotation, CellNumber, GraphLinks, Libraries, encode
 from ...formats.file_set import FileSetWriter
 from ...formats.messages import CodeLocation, DebugEvent
 from ...store.files import printable
 from ...store.jobs.tasks import Task, device_on
-from .. import internals
+from .. import cells, internals
 from ..call_sites import Frame
 from ..instrument.plan import Graph
 from ..libraries import library_folders
@@ -37,6 +37,8 @@ class ContextWriter:
         self._files, self._host, self._annotate = files, host, annotate
         self._folder = os.getcwd()  # Relative file names are from before the program changes it.
         self._file_indices: dict[str, int] = {}
+        self._cells: dict[str, cells.Cell] = {}  # By their files.
+        self._cells_run = 0
         self._frame_ids: dict[Frame, str] = {}
         self._locations: dict[tuple[Frame, ...], bytes] = {}
         self._ops_written: weakref.WeakKeyDictionary[Graph, int] = weakref.WeakKeyDictionary()
@@ -57,6 +59,8 @@ class ContextWriter:
             self._write("graphs", debugged_device=device)
 
     def code_location(self, frames: tuple[Frame, ...]) -> bytes:
+        if self._cells and self._cells_run != cells.cells_run():
+            self._renumber_cells()
         location = self._locations.get(frames)
         if location is None:
             if len(self._locations) > _LOCATIONS_KEPT:
@@ -125,18 +129,35 @@ class ContextWriter:
         if file not in self._file_indices:
             self._write_source(file)
         self._frame_ids[frame] = frame_id = f"{len(self._frame_ids):x}"
+        line += self._cells[file].offset if file in self._cells else 0
         place = {"file_index": self._file_indices[file], "line": line, "func": function}
         self._write("stack_frames", stack_frame_with_id={"id": frame_id, "file_line_col": place})
         return frame_id
 
     def _write_source(self, file: str) -> None:
-        """`linecache` also has the cells of a notebook."""
         if not self._file_indices:
             self._annotate(Libraries(*([printable(one) for one in folders] for folders in library_folders())))
-        lines = [line.rstrip("\r\n").encode(errors="replace") for line in linecache.getlines(file)]
-        path = file if file.startswith("<") else os.path.normpath(os.path.join(self._folder, file))
+        if cell := cells.cell_of(file):
+            self._write_cell(file, cell)
+        text = cell.lines if cell else linecache.getlines(file)
+        lines = [line.rstrip("\r\n").encode(errors="replace") for line in text]
         self._file_indices[file] = len(self._file_indices)
-        self._write("source_files", source_file={"file_path": printable(path), "host_name": self._host, "lines": lines})
+        source = {"file_path": self._path(file), "host_name": self._host, "lines": lines}
+        self._write("source_files", source_file=source)
+
+    def _path(self, file: str) -> str:
+        return printable(file if file.startswith("<") else os.path.normpath(os.path.join(self._folder, file)))
+
+    def _write_cell(self, file: str, cell: cells.Cell) -> None:
+        self._cells[file] = cell
+        self._annotate(CellNumber(self._path(file), cell.number))
+
+    def _renumber_cells(self) -> None:
+        """One that is run again unchanged keeps its file."""
+        self._cells_run = cells.cells_run()
+        for file, known in list(self._cells.items()):
+            if (cell := cells.cell_of(file)) and cell.number != known.number:
+                self._write_cell(file, cell)
 
     def _write(self, kind: str, wall_time: float | None = None, **fields: Any) -> None:
         self._files.append(kind, DebugEvent(wall_time=wall_time or time.time(), **fields).SerializeToString())

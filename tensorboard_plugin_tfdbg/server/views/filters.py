@@ -24,6 +24,7 @@ _MATCH_SECONDS = 2.0
 _BLOCK = 1 << 13
 _STEPS = re.compile(r"\s*(\d[\d,]{0,18})\s*(?:(-|\.\.|\u2013)\s*(\d[\d,]{0,18})?\s*)?", re.ASCII)
 _LINE = re.compile(r"\s*(?:(.*):)?\s*(\d{1,9})\s*", re.ASCII | re.DOTALL)
+_CELL_LINE = re.compile(r"\s*cell\s*(\d{1,9})\s*(?:,?\s*line|:)\s*(\d{1,9})\s*", re.ASCII | re.IGNORECASE)
 _LARGE_REPEAT = re.compile(r"\{\d*,?\d{3,}|\}[^{]*\{.*\{")
 
 
@@ -70,6 +71,9 @@ def _steps(text: str) -> tuple[int, int]:
 
 def _line_matcher(text: str) -> Callable[[Stack | None], bool]:
     """Any frame counts, so the line of a call has all that ran beneath it."""
+    if in_cell := _CELL_LINE.fullmatch(text):
+        wanted = int(in_cell[1]), int(in_cell[2])
+        return lambda stack: stack is not None and any(one and (one.cell, one.line) == wanted for one in stack.frames)
     match = _LINE.fullmatch(text)
     if not match:
         raise Refusal(f"The line filter must be a file and a line, such as train.py:41, not {quoted(text)}.")

@@ -247,6 +247,7 @@ class BadElement(msgspec.Struct, frozen=True, kw_only=True):
 class SourceEntry(msgspec.Struct, frozen=True, kw_only=True):
     index: int
     path: str
+    cell: int | None  # Its number, if it is a cell of a notebook.
     host: str
     user: bool
 

@@ -90,6 +90,9 @@ def source_entries(navigator: Navigator) -> list[SourceEntry]:
     stacks = navigator.recording.stacks
     making = {frame.source for number in range(len(stacks)) if (frame := stacks[number].user_frame)}
     files = navigator.recording.sources.files[:]
-    files.sort(key=lambda file: (file.owner, file not in making, file.path))
+    files.sort(key=lambda file: (file.owner, file not in making, file.cell or 0, file.path))
     nearest = min([Owner.LAUNCHER, *(file.owner for file in files)])
-    return [SourceEntry(index=file.index, path=file.path, host=file.host, user=file.owner == nearest) for file in files]
+    return [
+        SourceEntry(index=file.index, path=file.path, cell=file.cell, host=file.host, user=file.owner == nearest)
+        for file in files
+    ]

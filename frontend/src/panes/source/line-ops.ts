@@ -1,7 +1,7 @@
 import { css, html, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import { api } from '../../api/client';
-import { countOf, formatCount } from '../../lib/format';
+import { countOf, formatCount, formatLocation } from '../../lib/format';
 import type { SourceLine } from '../../state/store';
 import { StoreElement } from '../../state/store-element';
 import { baseStyles, controlStyles, rowStyles } from '../../styles/shared';
@@ -26,6 +26,7 @@ export class LineOps extends StoreElement {
     if (!ops) return nothing;
     const more = ops.total - ops.rows.length;
     const tabStop = ops.rows.find(({ event }) => event.ref === store.selectedRef) ?? ops.rows[0];
+    const line = place.cell === null ? `${place.file}:${place.line}` : formatLocation(place);
     const select = (ref: string) => {
       store.pickLine(place);
       store.reveal(ref, { keepLine: true });
@@ -48,9 +49,7 @@ export class LineOps extends StoreElement {
       </ul>
       <p class="row foot muted">
         <span class="clip">${more ? `and ${formatCount(more)} more` : `${countOf(ops.total, 'op')} in this step`}</span>
-        <button class="chip" @click=${() => store.showEvents({ line: `${place.file}:${place.line}` })}>
-          Show its events in all steps
-        </button>
+        <button class="chip" @click=${() => store.showEvents({ line })}>Show its events in all steps</button>
       </p>
     `;
   }

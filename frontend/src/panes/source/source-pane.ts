@@ -2,7 +2,7 @@ import { css, html, nothing } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
 import { api, RefusedError, type SourceFile } from '../../api/client';
 import type { SourceEntry, StackFrame } from '../../api/types';
-import { baseName, formatLocation } from '../../lib/format';
+import { formatLocation, shownPath } from '../../lib/format';
 import { Resource } from '../../state/resource';
 import { StoreElement } from '../../state/store-element';
 import { baseStyles, paneStyles } from '../../styles/shared';
@@ -35,11 +35,11 @@ export class SourcePane extends StoreElement {
     return `${this.store.detail?.event.ref ?? ''} ${this.store.framePosition ?? ''}`;
   }
 
-  private get shown(): Pick<StackFrame, 'file' | 'file_index' | 'line'> | undefined {
+  private get shown(): Pick<StackFrame, 'file' | 'file_index' | 'cell' | 'line'> | undefined {
     const { frame } = this.store;
     const entry = this.opened?.frameKey === this.frameKey ? this.opened.entry : undefined;
     return entry && entry.index !== frame?.file_index
-      ? { file: entry.path, file_index: entry.index, line: null }
+      ? { file: entry.path, file_index: entry.index, cell: entry.cell, line: null }
       : frame;
   }
 
@@ -58,19 +58,21 @@ export class SourcePane extends StoreElement {
         <tfdbg-menu label="Source files" .items=${() => files.map((entry) => this.itemOf(entry))}>
           <h2 class="clip">${(shown && formatLocation(shown)) ?? 'Source'}</h2>
         </tfdbg-menu>
-        ${shown?.file ? tail(shown.file, 'path muted') : nothing}
+        ${shown ? tail(shownPath(shown), 'path muted') : nothing}
       </header>
       ${this.renderText()}
     `;
   }
 
   private itemOf(entry: SourceEntry): MenuItem {
+    const location = { file: entry.path, cell: entry.cell, line: null };
+    const [name = '', path] = [formatLocation(location), shownPath(location)];
     return {
-      text: entry.path,
+      text: path || name,
       group: entry.user ? 'Your files' : 'Libraries',
       isCurrent: entry.index === this.shown?.file_index,
       pick: () => (this.opened = { entry, frameKey: this.frameKey }),
-      content: html`<span class="name">${baseName(entry.path)}</span>${tail(entry.path, 'wide muted')}`,
+      content: html`<span class="name">${name}</span>${tail(path, 'wide muted')}`,
     };
   }
 
@@ -85,7 +87,7 @@ export class SourcePane extends StoreElement {
       );
     }
     if (this.editorFailed) return message('The source viewer could not be loaded. Reload the page to try again.');
-    const { file_index: fileIndex, file } = shown;
+    const { file_index: fileIndex, file, cell } = shown;
     if (current?.lines.length && fileIndex !== null && file !== null) {
       const marks = this.marks.latest;
       return html`<tfdbg-source-editor
@@ -93,7 +95,7 @@ export class SourcePane extends StoreElement {
         .line=${shown.line}
         .picked=${store.pickedLine?.fileIndex === fileIndex ? store.pickedLine.line : null}
         .marks=${marks?.file === fileIndex ? marks.marks : NO_MARKS}
-        .onPick=${(line: number) => store.pickLine({ fileIndex, file, line })}
+        .onPick=${(line: number) => store.pickLine({ fileIndex, file, cell, line })}
       ></tfdbg-source-editor>`;
     }
     if (current || fileIndex === null || error instanceof RefusedError) {

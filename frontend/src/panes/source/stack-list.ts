@@ -2,7 +2,7 @@ import { mdiChevronRight } from '@mdi/js';
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { StackFrame } from '../../api/types';
-import { countOf, formatLocation } from '../../lib/format';
+import { countOf, formatLocation, shownPath } from '../../lib/format';
 import { StoreElement } from '../../state/store-element';
 import { baseStyles, controlStyles, rowStyles, viewStyles } from '../../styles/shared';
 import { arrowKeys } from '../../widgets/arrow-keys';
@@ -57,7 +57,7 @@ export class StackList extends StoreElement {
       <button
         class="row"
         aria-current=${position === this.store.framePosition}
-        title=${frame.file ?? nothing}
+        title=${shownPath(frame) || nothing}
         @click=${() => this.store.selectFrame(position)}
       >
         <strong class="clip">${frame.function ?? 'Frame not recorded'}</strong>

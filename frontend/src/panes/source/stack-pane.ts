@@ -17,9 +17,10 @@ export class StackPane extends StoreElement {
   private picked?: SourceLine;
 
   private get line(): SourceLine | undefined {
-    const { file_index: fileIndex = null, file = null, line = null } = this.store.frame ?? {};
+    const { file_index: fileIndex = null, file = null, cell = null, line = null } = this.store.frame ?? {};
     return (
-      this.store.pickedLine ?? (fileIndex !== null && file !== null && line ? { fileIndex, file, line } : undefined)
+      this.store.pickedLine ??
+      (fileIndex !== null && file !== null && line ? { fileIndex, file, cell, line } : undefined)
     );
   }
 

@@ -1,0 +1,52 @@
+"""Shows a verdict: as a card under the running cell of a notebook, and elsewhere on standard error."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import multiprocessing
+import traceback
+
+from ..diagnosis.names import spell_place
+from ..render.announcement import Announcement
+from ..render.terminal import plain
+from ..store.libraries import Owner
+from .cells import cell_of, running_shell, without_timing
+from .libraries import owner_of_file
+from .messages import show
+
+
+def announce(announcement: Announcement, *, colours: bool = False) -> None:
+    if _shows_cards():
+        _display(announcement)
+    else:
+        show(["", *announcement.lines(colours=colours), ""])
+
+
+def announce_error(announcement: Announcement, error: Exception) -> None:
+    """The error's message is the verdict, which is all that a terminal needs. Under a card it would be a repeat."""
+    if _shows_cards():
+        _display(announcement)
+        vars(error)["_render_traceback_"] = functools.partial(_brief_traceback, error, announcement.heading)
+
+
+def _shows_cards() -> bool:
+    """Not in IPython's terminal, nor in a fork of a kernel, which can only print."""
+    return hasattr(running_shell(), "kernel") and multiprocessing.parent_process() is None
+
+
+def _display(announcement: Announcement) -> None:
+    bundle = {"text/html": announcement.card(), "text/plain": "\n".join(announcement.lines(in_notebook=True))}
+    with contextlib.suppress(Exception):  # The kernel may be shutting down.
+        running_shell().display_pub.publish(bundle)
+
+
+def _brief_traceback(error: Exception, sentence: str) -> list[str]:
+    frames = [(one.filename, one.lineno or 0, one.name) for one in traceback.extract_tb(error.__traceback__)]
+    lines = [f"{type(error).__name__}: {sentence}"]
+    for file, line, function in without_timing(frames):
+        if owner_of_file(file) == Owner.USER:
+            cell = cell_of(file)
+            place = spell_place(file, line + cell.offset, cell.number) if cell else spell_place(file, line, None)
+            lines.append(f"  {place}" + f", in {function}" * (function != "<module>"))
+    return list(map(plain, lines))

@@ -1,0 +1,104 @@
+"""A diagnosis as a small HTML card, for a notebook. Names and source come from a dump, so they must stay text.
+
+Notebooks drop style sheets and do not tell their theme. So styles are inline, text keeps the colour around it, and
+surfaces are a translucent grey.
+"""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Iterable, Sequence
+
+from ..diagnosis.results import Diagnosis, Finding
+from .terminal import plain
+from .wording import VERDICTS, heading, ops_on_path, place, position, repeats
+
+_HARMFUL_SHOWN, _HARMLESS_SHOWN = 3, 5
+_ACCENTS = {"red": "#e5485f", "green": "#3a9d5d", "yellow": "#c08a10"}
+_TINT, _RULE = "rgba(128, 128, 128, 0.14)", "1px solid rgba(128, 128, 128, 0.4)"
+_MONO = "font-family: Menlo, Consolas, monospace; font-size: 0.92em"
+
+
+def diagnosis_card(diagnosis: Diagnosis) -> str:
+    colour, meaning = VERDICTS[diagnosis.verdict]
+    title = f"Run {_text(diagnosis.name)}: <strong>{diagnosis.verdict}</strong> ({meaning})"
+    harmless = [finding for finding in diagnosis.findings if not finding.harmful]
+    return _card(colour, [_block(title), *_harmful(diagnosis), *_harmless(harmless), *_remarks(diagnosis)])
+
+
+def finding_card(finding: Finding) -> str:
+    return _card("red" if finding.harmful else "green", _finding(finding))
+
+
+def announcement_card(title: str, diagnosis: Diagnosis, commands: Sequence[str]) -> str:
+    """`commands` open the run."""
+    opening = [_row("Open it", "<br>".join(_code(command) for command in commands))] if commands else []
+    return _card("red", [_block(_text(title)), *_harmful(diagnosis), *_remarks(diagnosis), *opening])
+
+
+def _card(colour: str, parts: Iterable[str]) -> str:
+    frame = f"border: {_RULE}; border-left: 4px solid {_ACCENTS[colour]}; border-radius: 4px"
+    style = f"{frame}; max-width: 62em; margin: 6px 0; padding: 6px 12px; line-height: 1.45; word-wrap: break-word"
+    # Without these classes, what lies between two dollar signs is set as a formula.
+    return f'<div class="tfdbg-card mathjax_ignore tex2jax_ignore" style="{style}">{"".join(parts)}</div>'
+
+
+def _harmful(diagnosis: Diagnosis) -> list[str]:
+    findings = [finding for finding in diagnosis.findings if finding.harmful]
+    shown = [_block("".join(_finding(finding)), "margin: 6px 0 0") for finding in findings[:_HARMFUL_SHOWN]]
+    return [f'<div style="margin: 8px 0; border-top: {_RULE}"></div>'.join(shown), *_more(findings, _HARMFUL_SHOWN)]
+
+
+def _finding(finding: Finding) -> list[str]:
+    sentence = (heading(finding) if finding.harmful else "Harmless: ") + finding.explanation
+    source = _block(_text(place(finding)), "font-size: 0.92em") + (_code(finding.code) if finding.code else "")
+    details = {
+        "When": ", ".join(filter(None, (position(finding), repeats(finding) if finding.count > 1 else ""))),
+        "Path": " \N{RIGHTWARDS ARROW} ".join(ops_on_path(finding)),
+        "Where": finding.element.description if finding.element else None,
+        "Harm" if finding.harmful else "Why": finding.consequence,
+        "Fix": finding.suggestion,
+        "Doubt": finding.doubt,
+    }
+    return [
+        _block(f"<strong>{_text(sentence)}</strong>"),
+        _block(source, f"margin: 6px 0; padding: 4px 8px; border-radius: 3px; background-color: {_TINT}"),
+        *(_row(label, _text(text)) for label, text in details.items() if text),
+    ]
+
+
+def _harmless(findings: Sequence[Finding]) -> list[str]:
+    items = [
+        _block(_text(f"{one.explanation} {one.consequence} {place(one)}, {repeats(one)}."), "margin: 4px 0 4px 1em")
+        for one in findings[:_HARMLESS_SHOWN]
+    ]
+    summary = f'<summary style="cursor: pointer">Harmless ({len(findings):,})</summary>'
+    return [f"<details>{summary}{''.join(items + _more(findings, _HARMLESS_SHOWN))}</details>"] if findings else []
+
+
+def _more(findings: Sequence[Finding], shown: int) -> list[str]:
+    return [_block(f"{len(findings) - shown:,} more, in {_code('.findings')}")] if len(findings) > shown else []
+
+
+def _remarks(diagnosis: Diagnosis) -> list[str]:
+    saved = [("Saved", ", ".join(diagnosis.files))] if diagnosis.files else []
+    remarks = [*saved, *(("Warning", one) for one in diagnosis.warnings), *(("Note", one) for one in diagnosis.notes)]
+    return [_row(label, _text(text)) for label, text in remarks]
+
+
+def _row(label: str, content: str) -> str:
+    title = f'<strong style="float: left; margin-left: -5em">{label}</strong>'
+    return _block(f"{title} {content}", "margin: 2px 0; padding-left: 5em")
+
+
+def _block(content: str, style: str = "margin: 2px 0") -> str:
+    return f'<div style="{style}">{content}</div>'
+
+
+def _code(text: str) -> str:
+    """Not a `code` element, to which each notebook gives colours of its own."""
+    return f'<span style="{_MONO}; white-space: pre-wrap">{_text(text)}</span>'
+
+
+def _text(text: str) -> str:
+    return html.escape(plain(text), quote=False)

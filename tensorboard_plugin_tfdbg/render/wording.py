@@ -1,0 +1,55 @@
+"""The phrases that every form of a diagnosis shares. They are not escaped yet."""
+
+from __future__ import annotations
+
+from ..diagnosis.names import spell_place, spoken
+from ..diagnosis.results import Finding
+
+VERDICTS = {
+    "harmful": ("red", "NaN or Inf reached a result or a variable"),
+    "harmless": ("green", "NaN or Inf appeared, and did no harm"),
+    "clean": ("green", "no NaN or Inf"),
+    "unknown": ("yellow", "this recording cannot tell"),
+}
+_PATH_SHOWN = 8
+
+
+def place(finding: Finding) -> str:
+    return spell_place(finding.file, finding.line, finding.cell) if finding.file else "(line not recorded)"
+
+
+def ops_on_path(finding: Finding) -> list[str]:
+    ops = [spoken(hop.op_type or "?") for hop in finding.path]
+    return ops if len(ops) <= _PATH_SHOWN else [*ops[: _PATH_SHOWN - 2], "...", ops[-1]]
+
+
+def op_words(finding: Finding) -> list[str]:
+    """Its op's type and name, unless that only brought data in."""
+    is_data = spoken(finding.op_type or "") != (finding.op_type or "")
+    return [] if is_data else list(filter(None, (finding.op_type, finding.op_name)))
+
+
+def heading(finding: Finding) -> str:
+    """Such as "Step 12, in validation: "."""
+    step = finding.step if finding.training_step is None else finding.training_step
+    stage = f"in {finding.stage}" if finding.stage not in (None, "training") else ""
+    words = ", ".join(filter(None, ("" if step is None else f"step {step}", stage)))
+    return f"{words.capitalize()}: " if words else ""
+
+
+def position(finding: Finding) -> str:
+    """Such as 'model "gan", epoch 7, batch 4, optimizer iteration 63'."""
+    parts = {
+        'model "{}"': finding.model,
+        "epoch {}": finding.epoch,
+        f"{'' if finding.stage in (None, 'training') else f'{finding.stage} '}batch {{}}": finding.batch,
+        "optimizer iteration {}": finding.iteration,
+    }
+    return ", ".join(form.format(value) for form, value in parts.items() if value is not None)
+
+
+def repeats(finding: Finding) -> str:
+    times = "once" if finding.count == 1 else f"{finding.count:,} times"
+    spans_steps = finding.step is not None and finding.last_step not in (None, finding.step)
+    spans_steps &= finding.training_step in (None, finding.step)  # Or else they are not the steps of the heading.
+    return f"{times} in steps {finding.step} to {finding.last_step}" if spans_steps else times
