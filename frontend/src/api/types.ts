@@ -112,6 +112,7 @@ export interface Finding {
   epoch: number | null;
   batch: number | null;
   iteration: number | null;
+  cell: number | null;
 }
 /**
  * One op on the way from an origin to where its value ended.
@@ -124,6 +125,7 @@ export interface PathStep {
   line: number | null;
   health: Health | null;
   remark: string | null;
+  cell: number | null;
 }
 /**
  * Counts of a tensor's elements. A field that the recording mode does not keep is null.
@@ -156,6 +158,7 @@ export interface Growth {
   line: number | null;
   magnitude_before: number;
   magnitude_after: number;
+  cell: number | null;
 }
 /**
  * The first bad element of an origin's result, of its gradient, or of a bad batch.
@@ -246,6 +249,7 @@ export interface Link {
 export interface StackFrame {
   file: string | null;
   line: number | null;
+  cell: number | null;
   function: string | null;
   file_index: number | null;
   user: boolean;
@@ -470,6 +474,7 @@ export interface SourceFiles {
 export interface SourceEntry {
   index: number;
   path: string;
+  cell: number | null;
   host: string;
   user: boolean;
 }
