@@ -6,11 +6,10 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..formats.tf1.stored_pills import StoredPill
 from ..numerics_alert import NumericsAlertRegistry
 from ..store.volumes import Status, Volume
 from .alerts import BACKUP, DATA_FOLDER, read_backup, read_dropped
-from .pill_files import PillIndex
+from .pill_index import PillIndex, Pills
 
 if TYPE_CHECKING:
     from .receiver import Receiver
@@ -63,11 +62,13 @@ class DebuggerData:
             self._pills.refresh()
         return Alerts(self._pills.registry, self._pills.registry.dropped_tensors())
 
-    def pills_of(self, nodes: Sequence[str], step: int | None) -> dict[str, list[StoredPill]] | None:
+    def pills_of(self, nodes: Sequence[str], step: int | None) -> Pills | None:
         """None if there are no files of pills."""
         if self.receiver is not None:
             self.receiver.clerk.catch_up(_CATCH_UP_SECONDS)
-        return self._pills.pills_of(nodes, step) if self._pills and self._pills.refresh() else None
+        if not (self._pills and self._pills.refresh()):
+            return None
+        return self._pills.sample(nodes) if step is None else self._pills.of_step(nodes, step)
 
     def _restore(self) -> Alerts | None:
         if self._place is None:

@@ -15,9 +15,11 @@ from ..formats.tf1 import pills
 from ..formats.tf1.stored_pills import StoredPill
 from ..live.alerts import DATA_FOLDER
 from ..live.debugger_data import DebuggerData
+from ..live.pill_index import Pills
 from .query import Refusal, quoted
 
 _LONGEST_FORM_BYTES = 32 << 20
+_NO_NODE = ""
 # TensorBoard offers every plugin in its menu of inactive tabs.
 _SIGNPOST = """
 export function render() {
@@ -66,7 +68,8 @@ class GraphsPlugin(base_plugin.TBPlugin):  # type: ignore[misc]
             raise Refusal("No health pills have been received yet.", 404)
         if run not in (DATA_FOLDER, "."):
             return {}
-        return {node: list(map(_as_json, stored)) for node, stored in (found or {}).items()}
+        lists = _with_leader(found or {}, positions=slice(None if step is None else 1))
+        return {node: [stored and _as_json(stored) for stored in listed] for node, listed in lists.items()}
 
     def _report(self, request: Request) -> object:
         alerts = self._data.alerts(in_full=True)
@@ -92,6 +95,17 @@ def _app(method: str, route: Any) -> Any:
         return response
 
     return app
+
+
+def _with_leader(found: Pills, positions: slice) -> Pills:
+    """The dashboard draws the same position of every list, and takes the positions and their steps from the first.
+
+    So the first list may have no hole. If every node's has one, it is made of the others.
+    """
+    columns = zip(*(listed[positions] for listed in found.values()), strict=True)
+    leader = [next(filter(None, column), None) for column in columns]
+    name = next((node for node, listed in found.items() if len(listed) == len(leader) and all(listed)), _NO_NODE)
+    return {name: leader} | found if found else {}
 
 
 def _as_json(stored: StoredPill) -> dict[str, object]:

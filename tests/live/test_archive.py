@@ -18,7 +18,7 @@ from tensorboard_plugin_tfdbg.formats.tf1.pills import measured_pills
 from tensorboard_plugin_tfdbg.formats.tf1.session_runs import SessionRun, readings_of, value_of
 from tensorboard_plugin_tfdbg.formats.tf1.values import RawTensor, parsed_value, recognized_value
 from tensorboard_plugin_tfdbg.formats.tf1.writer import RunWriter
-from tensorboard_plugin_tfdbg.live import pill_files, settings
+from tensorboard_plugin_tfdbg.live import pill_files, pill_index, settings
 from tensorboard_plugin_tfdbg.server.loader import GraphsLoader
 from tensorboard_plugin_tfdbg.store.volumes import LOCAL
 
@@ -114,16 +114,16 @@ def test_whole_tensors_are_read_back_as_their_form_changes(tmp_path):
 
 def test_old_pills_make_room_and_a_sample_has_the_first_bad_one(tmp_path, monkeypatch):
     monkeypatch.setattr(pill_files, "_FILE_BYTES", 20_000)
-    monkeypatch.setattr(pill_files, "_PILLS_PER_NODE", 5)
+    monkeypatch.setattr(pill_index, "_PILLS_PER_NODE", 5)
     (tmp_path / "events.debugger.1.0.out.tfevents.1.host").write_bytes(b"not ours")
     writer = pill_files.PillWriter(str(tmp_path))
     for step in range(400):
         writer.write(step, readings_of(values_in(step, np.float32([step != 333]))))
     assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 5 * 20_000
     assert (tmp_path / "events.debugger.1.0.out.tfevents.1.host").exists()
-    index = pill_files.PillIndex(LOCAL, str(tmp_path), 100)
+    index = pill_index.PillIndex(LOCAL, str(tmp_path), 100)
     index.refresh()
-    steps = [pill.step for pill in index.pills_of(["y"], None)["y"]]
+    steps = [pill.step for pill in index.sample(["y"])["y"]]
     assert (len(steps), 333 in steps, steps[-1], steps) == (5, True, 399, sorted(steps))
 
 

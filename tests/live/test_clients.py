@@ -149,7 +149,8 @@ def test_pills_of_whole_tensors_are_those_that_tensorflow_computes(listener, rec
                 Grpc(v1.Session(), ADDRESS, watches).run(ops, {fed: array})
         """,
     )
-    pills = {name: pill for name, (pill,) in listener.pills("whole", "summed", "whole_int", "summed_int", "no").items()}
+    found = listener.pills("whole", "whole_int", "no") | listener.pills("summed", "summed_int")
+    pills = {name: pill for name, (pill,) in found.items()}
     assert (pills["whole"]["dtype"], pills["whole"]["shape"], pills["whole"]["output_slot"]) == (
         "tf.float32",
         [2, 5],
