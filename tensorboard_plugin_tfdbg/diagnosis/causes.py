@@ -8,9 +8,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ..formats.tf1.op_types import is_fused
 from .evidence import Evidence
 from .ledger import Origin
-from .op_kinds import DIVISIONS, FACTORIZATIONS, SELECTS, SOFTMAXES, collective_name
+from .op_kinds import DIVISIONS, FACTORIZATIONS, LOGS, RECIPROCALS, SELECTS, SOFTMAXES, collective_name
 
 
 class Rule(NamedTuple):
@@ -21,8 +22,6 @@ class Rule(NamedTuple):
 
 
 RECEIVED = "from_another_worker"
-_LOGS = ("Log", "Log1p", "Xlogy", "Xlog1py")
-_RECIPROCALS = ("Reciprocal", "Inv")
 _MEANS = ("Mean", "SegmentMean", "FusedBatchNormV3", "FusedBatchNorm")
 _DOMAINS = {
     "Acos": "[-1, 1]",
@@ -33,6 +32,16 @@ _DOMAINS = {
     "Ndtri": "(0, 1)",
 }
 _SAFE_DIVISION = "Use tf.math.divide_no_nan, or add a small epsilon to the divisor."
+
+
+def _gradient_at_zero(op: str | None, example: str) -> Rule:
+    return Rule(
+        "gradient_at_zero",
+        lambda e: e.steep_at_zero and op in (None, e.op) and e.op not in _DOMAINS,
+        lambda e: f"The gradient of {e.op} is {e.made} at 0, and {e.share(e.steep_input, 'zero', 'were 0')}.",
+        f"Add a small epsilon to the op's input, as in {example}.",
+    )
+
 
 RULES = (
     # Values that no op computed.
@@ -85,15 +94,12 @@ RULES = (
         ),
         "Make the op's input safe with a second tf.where, as in f(tf.where(ok, x, 1.0)), and keep the outer one.",
     ),
-    Rule(
-        "gradient_at_zero",
-        lambda e: e.backward and e.steep and e.op not in _DOMAINS and not e.made_forward,
-        lambda e: f"The gradient of {e.op} is {e.made} at 0, and {e.share(e.steep_input, 'zero', 'were 0')}.",
-        "Add a small epsilon to the op's input, as in tf.sqrt(x + 1e-12).",
-    ),
+    _gradient_at_zero("Sqrt", "tf.sqrt(x + 1e-12)"),
+    _gradient_at_zero("Pow", "tf.pow(x + 1e-12, y)"),
+    _gradient_at_zero(None, "x + 1e-12"),
     Rule(
         "gradient_at_boundary",
-        lambda e: e.backward and e.op in _DOMAINS and not e.made_forward,
+        lambda e: e.only_in_gradient and e.op in _DOMAINS,
         lambda e: f"The gradient of {e.op} is {e.made} at the edge of its domain, {_DOMAINS[e.op]}.",
         "Keep the input strictly inside the domain, as in tf.clip_by_value(x, -1 + 1e-6, 1 - 1e-6).",
     ),
@@ -145,37 +151,37 @@ RULES = (
     # Ops outside their domain.
     Rule(
         "log_of_negative",
-        lambda e: e.op in _LOGS and e.nan,
+        lambda e: e.op in LOGS and e.nan and not e.only_in_gradient,
         lambda e: e.because(-1, "negative", "were below -1" if "1p" in e.op else "were negative", "nan"),
         "Keep the input positive, as in tf.math.log(tf.maximum(x, 1e-7)), or produce it with softplus or exp.",
     ),
     Rule(
         "log_of_zero",
-        lambda e: e.op in _LOGS and e.squashed_by == "Softmax",
+        lambda e: e.op in LOGS and e.squashed_by == "Softmax",
         lambda e: e.because(-1, "zero", "were 0", "neg_inf") + f" The softmax before it had {e.probably}underflowed.",
         "Use tf.nn.log_softmax on the logits, or a loss with from_logits=True.",
     ),
     Rule(
         "log_of_zero",
-        lambda e: e.op in _LOGS and e.squashed_by == "Sigmoid",
+        lambda e: e.op in LOGS and e.squashed_by == "Sigmoid",
         lambda e: e.because(-1, "zero", "were 0", "neg_inf") + f" The sigmoid before it had {e.probably}saturated.",
         "Use tf.math.log_sigmoid on the logits, or a loss with from_logits=True.",
     ),
     Rule(
         "log_of_zero",
-        lambda e: e.op in _LOGS,
+        lambda e: e.op in LOGS,
         lambda e: e.because(-1, "zero", "were -1" if "1p" in e.op else "were 0", "neg_inf"),
         "Keep the input above 0, as in tf.math.log(tf.maximum(x, 1e-7)).",
     ),
     Rule(
         "zero_over_zero",
         lambda e: e.op in DIVISIONS and e.nan and not e.inf,
-        lambda e: f"{e.op} made NaN from 0 / 0: {e.share(1, 'zero', 'were 0', noun='divisor')}.",
+        lambda e: f"{e.subject} made NaN from 0 / 0: {e.share(1, 'zero', 'were 0', noun='divisor')}.",
         _SAFE_DIVISION,
     ),
     Rule(
         "division_by_zero",
-        lambda e: (e.op in DIVISIONS or e.op in _RECIPROCALS) and e.count(-1, "zero") != 0,
+        lambda e: (e.op in DIVISIONS or e.op in RECIPROCALS) and e.count(-1, "zero") != 0,
         lambda e: e.because(-1, "zero", "were 0", noun="divisor"),
         _SAFE_DIVISION,
     ),
@@ -227,13 +233,13 @@ RULES = (
     # Overflow.
     Rule(
         "exp_overflow",
-        lambda e: e.op in ("Exp", "Expm1", "Sinh", "Cosh") and not (e.backward and not e.made_forward),
+        lambda e: e.op in ("Exp", "Expm1", "Sinh", "Cosh") and not e.only_in_gradient,
         lambda e: e.because(0, None, f"were {e.exp_limit}", "bad"),
         "Subtract the maximum first (tf.nn.softmax, tf.reduce_logsumexp and tf.nn.softplus do), or clip the input.",
     ),
     Rule(
         "half_precision_overflow",
-        lambda e: e.dtype == "float16" and not e.nan,
+        lambda e: e.dtype == "float16" and not e.nan and not (e.opaque and is_fused(e.op)),
         lambda e: f"{e.subject} made {e.made}, because {e.results} passed 65,504, the largest float16.",
         "Compute this op in float32 or bfloat16, or scale its input down first.",
     ),
@@ -242,6 +248,13 @@ RULES = (
         lambda e: e.inf and not e.opaque,
         lambda e: f"{e.subject} made {e.made}, because {e.results} passed the largest {e.dtype or 'float'}.",
         "Values have grown too large. Lower the learning rate, clip gradients, or normalize the inputs.",
+    ),
+    Rule(
+        "unexplained",
+        lambda e: is_fused(e.op),
+        lambda e: f"One of the ops that TensorFlow fused into {e.op} made {e.made}.",
+        "To see which, record with tfdbg run, or set graph_options.rewrite_options.disable_meta_optimizer in the "
+        "Session's config.",
     ),
     Rule(
         "unexplained",

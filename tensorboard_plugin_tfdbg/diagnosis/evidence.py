@@ -22,6 +22,7 @@ def kinds_in(flags: int) -> str:
 class Evidence:
     origin: Origin
     op: str  # For a gradient, the forward op. Its inputs and output follow.
+    fused_with: tuple[str, ...] = ()  # They ran as one op with it, so the output may be theirs.
     inputs: list[Health | None]
     output: Health | None
     flags: int  # Of the value that was born.
@@ -31,7 +32,7 @@ class Evidence:
     discarded_by: str | None = None  # The op that kept that result out of the loss.
     squashed_by: str | None = None  # A Softmax or Sigmoid shortly before.
     in_optimizer: bool = False
-    opaque: bool = False  # `op` is a function whose inside is not recorded.
+    opaque: bool = False  # `op` is a function, or a fused op, whose inside is not recorded.
     skipped_steps: int = 0
     absorbed: bool = False
     entry: str = ""  # Where a value from outside came in.
@@ -46,7 +47,14 @@ class Evidence:
             return f"The variable {self.variable}"
         if self.origin == Origin.CONSTANT:
             return "A constant"
-        return f"The gradient of {self.op}" if self.backward and not self.made_forward else self.op
+        if self.fused_with:
+            return f"{self.op}, fused with {' and '.join(self.fused_with)},"
+        return f"The gradient of {self.op}" if self.only_in_gradient else self.op
+
+    @property
+    def only_in_gradient(self) -> bool:
+        """The op's own result was finite, or was never computed."""
+        return self.backward and not self.made_forward
 
     @property
     def _shown_flags(self) -> int:
@@ -70,8 +78,8 @@ class Evidence:
 
     @property
     def probably(self) -> str:
-        """CURT_HEALTH keeps nothing to confirm a cause with."""
-        return "probably " if self.flags & NAN_OR_INF else ""
+        """CURT_HEALTH keeps nothing to confirm a cause with, and nor does the inside of a fused op."""
+        return "probably " if self.flags & NAN_OR_INF or (self.fused_with and not self.inputs) else ""
 
     @property
     def half(self) -> bool:
@@ -90,6 +98,12 @@ class Evidence:
         return has_pole and (self.op.startswith("A") or self.count(self.steep_input, "zero") != 0)
 
     @property
+    def steep_at_zero(self) -> bool:
+        """Whether only its slope is infinite there. A Log that was never computed would have failed too."""
+        is_pole = self.output is None and self.op in op_kinds.INFINITE_AT_ZERO
+        return self.only_in_gradient and self.steep and not is_pole
+
+    @property
     def exp_limit(self) -> str:
         limit = _EXP_LIMITS.get(self.dtype or "")
         return f"above {limit}, past which the result does not fit in {self.dtype}" if limit else "too large"
@@ -104,7 +118,7 @@ class Evidence:
 
     @property
     def results(self) -> str:
-        bad = None if self.backward and not self.made_forward else self._output_count("bad")
+        bad = None if self.only_in_gradient else self._output_count("bad")
         size = self.output.size if self.output else None
         return "a result" if not bad or not size else "its result" if size == 1 else f"{bad:,} of its {size:,} results"
 
@@ -135,7 +149,7 @@ class Evidence:
         self, position: int, field: str | None, predicate: str, shown_by: str | None = None, noun: str = "input"
     ) -> str:
         reason = self.share(position, field, predicate, shown_by, noun)
-        return f"{self.op} made {self.made}, {self.probably}because {reason}."
+        return f"{self.subject} made {self.made}, {self.probably}because {reason}."
 
     def _output_count(self, field: str) -> int | None:
         if self.output is None or self.output.nan is None:

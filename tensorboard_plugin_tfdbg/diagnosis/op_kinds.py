@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 
 from ..formats.health import HIDES_INF, INF, NAN, NAN_OR_INF, NEG_INF
+from ..formats.tf1.op_types import parts_of
 from ..store.graphs import COLLECTIVES
 
 
@@ -22,6 +23,9 @@ PY_FUNCTION = "EagerPyFunc"
 SELECTS = names("Select SelectV2")
 SOFTMAXES = names("Softmax LogSoftmax SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits")
 DIVISIONS = names("RealDiv Div FloorDiv TruncateDiv FloorMod Mod TruncateMod Xdivy")
+LOGS = names("Log Log1p Xlogy Xlog1py")
+RECIPROCALS = names("Reciprocal Inv")
+INFINITE_AT_ZERO = LOGS | DIVISIONS | RECIPROCALS  # The op itself, and not just its slope.
 FINITE_CHECKS = names("IsFinite IsNan IsInf")
 VERDICTS = names("All Any")  # After a finite check, they decide on a whole step.
 READS = names("ReadVariableOp ResourceGather ResourceGatherNd VariableV2")
@@ -193,9 +197,17 @@ def could_make(op_type: str, flags: int) -> bool:
     """Whether ordinary finite inputs could give this result."""
     if "Apply" in op_type:
         return True
-    if flags & NAN_OR_INF:
-        return op_type in RISKY
-    return op_type in (_MAKES_NAN if flags & NAN else _MAKES_INF)
+    makers = RISKY if flags & NAN_OR_INF else _MAKES_NAN if flags & NAN else _MAKES_INF
+    return not makers.isdisjoint(parts_of(op_type))
+
+
+def suspects_in(op_type: str, flags: int) -> list[str]:
+    """The parts of a fused op that could have given this result."""
+    parts = parts_of(op_type)
+    found = [part for part in parts if could_make(part, flags)]
+    if flags & NAN and any(part in _MAKES_INF for part in parts):
+        found += [part for part in parts if part in ("Sin", "Cos", "Tan")]  # They turn Inf into NaN.
+    return list(dict.fromkeys(found))
 
 
 def needs_finite_input(op_type: str, flags: int) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from ..formats.health import BAD, Health, flags_of
 from ..formats.progress import Position, Stage
+from ..formats.tf1.op_types import parts_of
 from ..store.calls import NO_EXECUTION
 from ..store.refs import ExecutionRef, Ref, TraceRef
 from ..store.sources import Frame
@@ -62,7 +63,13 @@ class PlacedOrigin:
     def op_type(self) -> str | None:
         if self.birth.parameter:
             return self.birth.parameter.type
-        return None if self._is_unseen_input else self._navigator.op_type(self.ref)
+        op_type = None if self._is_unseen_input else self._navigator.op_type(self.ref)
+        return op_type and self._part_to_blame(op_type)
+
+    def _part_to_blame(self, op_type: str) -> str:
+        """Of a fused op, the only part that could have failed, or else all of it."""
+        suspects = op_kinds.suspects_in(op_type, self.birth.flags)
+        return suspects[0] if len(suspects) == 1 else op_type
 
     @property
     def op_name(self) -> str | None:
@@ -148,14 +155,21 @@ class PlacedOrigin:
         navigator, birth = self._navigator, self.birth
         subject = Value(self.forward) if self.forward else birth.value
         inputs = navigator.inputs(subject.ref)
-        healths = [self._input_health(value) for value in inputs]
         output, born = navigator.health(subject), navigator.health(birth.value)
+        whole = navigator.op_type(subject.ref) or navigator.op_name(subject.ref) or "An unknown op"
+        op = self._part_to_blame(whole)
+        parts = [whole] if op == whole else parts_of(whole)
+        before = parts[: parts.index(op)]
+        # An op that nothing needed never ran. Its gradient then met the same zeros.
+        taken = birth.value.ref if self.forward and not inputs and output is None else subject.ref
+        healths = [] if before else [self._input_health(value) for value in navigator.inputs(taken)]
         dtypes = [health.dtype for health in (born, *healths[::-1]) if health and health.dtype]
         place = short_place(navigator, birth.converted.value.ref) if birth.converted else None
         own_flags = flags_of(output) & BAD
         return Evidence(
             origin=Origin.LOST if self.has_few_probes else birth.origin,
-            op=navigator.op_type(subject.ref) or navigator.op_name(subject.ref) or "An unknown op",
+            op=op,
+            fused_with=tuple(part for part in parts if part != op),
             inputs=healths,
             output=output,
             flags=birth.flags,
@@ -163,9 +177,10 @@ class PlacedOrigin:
             backward=self.backward,
             forward_flags=own_flags if self.forward or not self.born_in_gradient else 0,
             discarded_by=self._discarded_by(subject.ref) if self.backward and own_flags else None,
-            squashed_by=self._squashed_by(subject.ref),
+            squashed_by=_squashing(before) if before else self._squashed_by(taken),
             in_optimizer=navigator.stack(subject.ref).in_optimizer,
-            opaque=isinstance(subject.ref, ExecutionRef) and navigator.call(subject.ref) is not None,
+            opaque=(isinstance(subject.ref, ExecutionRef) and navigator.call(subject.ref) is not None)
+            or len(op_kinds.suspects_in(op, birth.flags)) > 1,
             skipped_steps=skipped_steps,
             absorbed=self.outcome.fate == Fate.ABSORBED,
             entry=self._entry(born, position.stage),
@@ -209,7 +224,7 @@ class PlacedOrigin:
 
     def _squashed_by(self, ref: Ref) -> str | None:
         types = map(self._navigator.op_type, self._ancestors(ref, only_nearby=True))
-        return next((op_type for op_type in types if op_type in ("Softmax", "Sigmoid")), None)
+        return next(filter(None, (_squashing(parts_of(op_type or "")) for op_type in types)), None)
 
     def _ancestors(self, ref: Ref, only_nearby: bool = False) -> Iterator[Ref]:
         """`only_nearby` looks just through the ops that keep a probability one, such as `1 - p`."""
@@ -265,3 +280,7 @@ class PlacedOrigin:
         if op_type == "Const":
             return f"{amount}a constant"
         return f"{amount}{spoken(op_type)}" if op_type in op_kinds.PLACEHOLDERS else f"{amount}the result of {op_type}"
+
+
+def _squashing(parts: list[str]) -> str | None:
+    return parts[-1] if parts[-1] in ("Softmax", "Sigmoid") else None

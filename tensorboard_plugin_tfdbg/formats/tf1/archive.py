@@ -20,6 +20,7 @@ from ..health import BAD
 from . import pills
 from .graphs import Node, RunGraph, Watch
 from .history import History
+from .op_types import is_fused
 from .session_runs import Reading, SessionRun
 from .tracebacks import Tracebacks
 from .values import RawTensor
@@ -176,7 +177,7 @@ class Archive:
 
 def _was_rewritten(node: Node, tracebacks: Tracebacks | None) -> bool:
     is_folded = node.type == "Const" and tracebacks is not None and tracebacks.type_of(node.name) is not None
-    return is_folded or node.type.startswith("_") or "ArithmeticOptimizer/" in node.name
+    return is_folded or is_fused(node.type) or "ArithmeticOptimizer/" in node.name
 
 
 def _has_elements(reading: Reading, tensor: RawTensor) -> bool:

@@ -10,7 +10,8 @@ from .tracebacks import Tracebacks
 _GRADIENT_SCOPE = re.compile(r"(?:^|/)gradients(?:_\d+)?/")
 _FORWARD_NAME = re.compile(r"(.+?)_grad(?:_\d+)?/")
 _INLINED_BODY = re.compile(r"/(?:body|cond|then|else|branch\d*)/_\d+(?=/)")
-_DEFAULT_NAME = re.compile(r"([A-Z][A-Za-z0-9]*)(?:_\d+)?")
+_DEFAULT_NAME = re.compile(r"([A-Z][A-Za-z0-9]*|truediv|div|pow)(?:_\d+)?")
+_OPERATORS = {"truediv": "RealDiv", "div": "RealDiv", "pow": "Pow"}  # Python's, whose gradients can fail.
 
 
 def forward_ops(graph: RunGraph, tracebacks: Tracebacks | None) -> tuple[dict[str, str], list[Node]]:
@@ -31,5 +32,5 @@ def forward_ops(graph: RunGraph, tracebacks: Tracebacks | None) -> tuple[dict[st
 
 
 def _type_of(name: str, tracebacks: Tracebacks | None) -> str | None:
-    named_after_type = _DEFAULT_NAME.fullmatch(name.rpartition("/")[2])
-    return (tracebacks and tracebacks.type_of(name)) or (named_after_type[1] if named_after_type else None)
+    default = _DEFAULT_NAME.fullmatch(name.rpartition("/")[2])
+    return (tracebacks and tracebacks.type_of(name)) or (_OPERATORS.get(default[1], default[1]) if default else None)

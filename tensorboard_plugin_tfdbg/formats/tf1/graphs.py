@@ -10,10 +10,13 @@ from dataclasses import dataclass, field
 
 from ..messages import Message
 from .messages import Malformed, parse
+from .op_types import written_type
 
 WHOLE, SUMMARY = "DebugIdentity", "DebugNumericSummary"
 VARIABLES = ("VarHandleOp", "VariableV2", "Variable")
 
+_GRADIENT_SCOPE = re.compile(r"(?:^|/)gradient(?:_tape|s(?:_\d+)?)/")
+_WRITE = re.compile("Assign|Apply|Scatter")
 _WATCH_KEY = re.compile(r"(.+):(\d{1,6}):(\w+)", re.ASCII | re.DOTALL)
 _FEED = re.compile(r"_(?:arg_(.+)_\d+_\d+|recv_(.+)_\d+)", re.DOTALL)
 _FOLDED = re.compile(r"(.+)/_\d+__cf__\d+", re.DOTALL)
@@ -65,6 +68,7 @@ class RunGraph:
         self._add_watches([node for node in listed if _is_debug_op(node)])
         self._restore_names()
         self.is_gated = any(watch.gated for watch in self.watches.values())
+        self.trains = _trains(self.nodes)
         self._certain = frozenset(watch for watch in self.watches.values() if watch.once and watch.wanted)
         structure = tuple((node.name, node.type, *node.inputs) for node in self.nodes.values())
         self.fingerprint = hash((frozenset(structure), frozenset(self.watches)))
@@ -164,7 +168,7 @@ def _program_nodes(listed: list[Message]) -> dict[str, Node]:
             is_feed = node.op == "_Arg" or (node.op in _RECEIVES and _FEED.fullmatch(node.name))
             inputs = [origin(text) for text in node.input if not text.startswith("^")]
             after = [origin(text[1:])[0] for text in node.input if text.startswith("^")]
-            nodes[node.name] = Node(node.name, "Placeholder" if is_feed else node.op, inputs, after)
+            nodes[node.name] = Node(node.name, "Placeholder" if is_feed else written_type(node), inputs, after)
     for name, slot in (tensor for node in nodes.values() for tensor in node.inputs if tensor[0] in nodes):
         nodes[name].outputs = max(nodes[name].outputs, slot + 1)
     _connect_stacks(nodes)
@@ -204,10 +208,7 @@ def _in_order(nodes: dict[str, Node]) -> dict[str, Node]:
     waiting = dict.fromkeys(nodes, 0)
     for consumer in (consumer for followers in edges.values() for consumer in followers):
         waiting[consumer.name] += 1
-    rank = {
-        name: (bool(re.search("Assign|Apply|Scatter", node.type)), place, name)
-        for place, (name, node) in enumerate(nodes.items())
-    }
+    rank = {name: (bool(_WRITE.search(node.type)), place, name) for place, (name, node) in enumerate(nodes.items())}
     ready = sorted(rank[name] for name, count in waiting.items() if not count)
     ordered = {}
     while ready:
@@ -218,6 +219,12 @@ def _in_order(nodes: dict[str, Node]) -> dict[str, Node]:
             if not waiting[consumer.name]:
                 heapq.heappush(ready, rank[consumer.name])
     return ordered | nodes
+
+
+def _trains(nodes: dict[str, Node]) -> bool:
+    """Whether it takes a gradient, and writes a variable."""
+    others = [node for node in nodes.values() if not _GRADIENT_SCOPE.search(node.name)]
+    return len(others) < len(nodes) and any(_WRITE.search(node.type) for node in others)
 
 
 def _in_control_flow(nodes: dict[str, Node]) -> set[str]:
