@@ -15,7 +15,7 @@ from .causes import rule_for
 from .consequences import Writes, harm_done, spoils_weights, why_harmless
 from .endings import Fate
 from .ledger import Doubt, Ledger, Origin, Outcome, Taint, Tally
-from .limits import Limits
+from .limits import PAUSED, Limits
 from .names import variable_names
 from .navigator import Navigator
 from .origins import PlacedOrigin
@@ -183,6 +183,8 @@ def _finding(
     evidence = origin.evidence(skipped_steps, position, step)
     rule = rule_for(evidence)
     doubt = _DOUBTS[birth.doubt] if birth.doubt else _CUT_OFF if harmful and outcome.fate == Fate.CUT_OFF else None
+    if doubt and navigator.recording.annotations.paused:  # What is missing may be yet to come.
+        doubt = PAUSED
     suggestion = rule.suggestion
     if origin.has_few_probes:
         doubt, suggestion = "The ops just before it have no recorded values.", _CHECK_INPUTS

@@ -22,6 +22,7 @@ RECORD_AGAIN = (
     "Record again with tfdbg run or tfdbg.record(logdir), or give enable_dump_debug_info "
     'tensor_debug_mode="FULL_HEALTH" and circular_buffer_size=-1.'
 )
+PAUSED = "The records end where the program was paused. Let it go on to see the rest."
 _NOTES_SHOWN = 10
 _EVENT_FILES = ("execution", "graph_execution_traces")
 _LOST_WITH = {
@@ -62,13 +63,16 @@ def find_limits(recording: Recording) -> Limits:
     if recording.is_windowed:
         _check_functions(recording, limits)
         return limits
-    if not len(executions) and not len(traces):
+    is_checked = (executions.flags & CHECKED).any() or (traces.flags & CHECKED).any()
+    if recording.annotations.paused and not is_checked:
+        limits.blind = True
+    elif not len(executions) and not len(traces):
         limits.add(
             "The dump holds no executions and no traces. By default TensorFlow writes them only when the program "
             f"exits normally, so it may still be running, or have been killed. {RECORD_AGAIN}",
             blind=True,
         )
-    elif not ((executions.flags & CHECKED).any() or (traces.flags & CHECKED).any()):
+    elif not is_checked:
         modes = " and ".join(mode.name for mode in recording.modes) or "an unknown"
         valueless = set(recording.modes) <= {Mode.NO_TENSOR, Mode.SHAPE}
         why = f"was recorded in {modes} mode, which keeps no values" if valueless else "has no floating-point values"
@@ -150,6 +154,8 @@ def _check_annotations(recording: Recording, limits: Limits) -> None:
         )
     if annotations.header and annotations.header.failed:
         limits.add("The recorder gave up before the program ended, perhaps because the disk was full.", blind=True)
+    elif annotations.paused:
+        limits.add(PAUSED)
     elif annotations and not annotations.ended:
         limits.add("The recording has no clean end: the program is still running, or was killed.")
     for note in list(dict.fromkeys(annotations.notes))[:_NOTES_SHOWN]:
@@ -218,7 +224,9 @@ def _check_coverage(recording: Recording, limits: Limits) -> None:
     unfinished = len(recording.calls) == 1 and recording.calls.execution[0] == NO_EXECUTION
     if not limits.lossy and not unfinished:
         unchecked.update(_untraced_types(recording, ran))
-    if unchecked:
+    if unchecked and recording.annotations.paused:  # Their values may be on their way.
+        limits.blind = True
+    elif unchecked:
         limits.add(
             f"No values were recorded for some ops ({', '.join(sorted(unchecked))}). Either op_regex or tensor_dtypes "
             "left them out, or they are complex. Record again without filters.",

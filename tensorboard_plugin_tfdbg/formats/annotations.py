@@ -173,6 +173,10 @@ class Excerpt(msgspec.Struct, tag="excerpt"):
     workers: int = 0
 
 
+class Paused(msgspec.Struct, tag="paused"):
+    """The receiver holds the program here, until any other record follows."""
+
+
 class End(msgspec.Struct, tag="end"):
     """Recording was stopped in good order. More may follow if it was turned on again."""
 
@@ -195,6 +199,7 @@ Annotation = (
     | Libraries
     | CellNumber
     | Excerpt
+    | Paused
     | End
 )
 

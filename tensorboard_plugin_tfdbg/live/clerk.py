@@ -14,7 +14,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, TimeoutError
 from typing import NamedTuple
 
-from ..formats.annotations import Note
+from ..formats.annotations import Note, Paused
 from ..formats.file_set import FileSetWriter
 from ..formats.tf1.archive import Archive
 from ..formats.tf1.session_runs import Reading, SessionRun, Value, readings_of
@@ -152,5 +152,7 @@ def _write(archive: Archive, delivery: Delivery, readings: list[Reading]) -> int
     archive.add(delivery.run, readings, [value.tensor for value in delivery.values], paused=delivery.paused)
     if delivery.ends:
         archive.end(delivery.run, in_good_order=not delivery.cut_off)
+    if delivery.paused:
+        archive.writer.annotate(Paused())
     archive.writer.flush()
     return archive.writer.traces - 1

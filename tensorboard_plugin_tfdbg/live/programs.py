@@ -19,6 +19,7 @@ from ..formats.tf1.session_runs import SessionRun
 from ..formats.tf1.tracebacks import Tracebacks
 
 _MOST_PROGRAMS, _MOST_EXECUTORS = 64, 256
+_RUNNING_SECONDS = 5.0
 _WORKER = "worker"  # Stands for a path. A real one begins with a slash.
 _FIRST_HOLD_SECONDS, _LEAST_HOLD_SECONDS, _MOST_HOLD_SECONDS = 3.0, 1.0, 10.0
 
@@ -52,9 +53,10 @@ class Program:
     executors: list[_Executor] = field(default_factory=list)  # The latest used is last.
     first_fetches: tuple[str, ...] | None = None
     steps: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    training_steps: int = 0
     pause_seconds: float | None = None  # About the longest that it has lately been away between runs.
 
-    def is_active(self, seconds: float) -> bool:
+    def is_active(self, seconds: float = _RUNNING_SECONDS) -> bool:
         """Whether it is in a `Session.run`, or ended one within so many seconds."""
         return bool(self.streams) or (not self.failed and time.monotonic() - self.left_at < seconds)
 
@@ -105,6 +107,9 @@ class Programs:
             program.steps[metadata.fetches] = step + 1
             index = metadata.session_run_index if metadata.session_run_index >= 0 else step
             program.latest = SessionRun(executor.graph, step, index, metadata.fetches, program.tracebacks)
+            if executor.graph.trains or program.training_steps:
+                program.latest.trained_before = program.training_steps
+            program.training_steps += executor.graph.trains
             return program, program.latest
 
     def begin_unannounced(

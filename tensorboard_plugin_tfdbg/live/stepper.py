@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import itertools
 import threading
+import time
 import weakref
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from ..formats.tf1.graphs import Watch
@@ -31,28 +32,60 @@ class Stop:
     trace: int | None  # The reading's place in the program's run.
 
 
+@dataclass(frozen=True, eq=False)
+class _Condition:
+    """It holds for the programs that had begun when it was set or, if none of them goes on, for the next to begin."""
+
+    until: Until
+    set_at: float = field(default_factory=time.time)
+    programs: set[Program] = field(default_factory=set)  # Those that have gone on under it.
+
+    def holds_for(self, program: Program) -> bool:
+        return not self.programs or program in self.programs or program.began < self.set_at
+
+    def is_met(self, program: Program, watch: Watch, pill: Callable[[], Pill]) -> bool:
+        if not self.holds_for(program):
+            return False
+        self.programs.add(program)
+        return self.until.is_met(watch, pill())
+
+    @property
+    def is_pending(self) -> bool:
+        return not self.programs or any(program.is_active() for program in tuple(self.programs))
+
+
 class Stepper:
     def __init__(self, *, paused: bool) -> None:
         self.pausing = paused
-        self.until: Until | None = None
         self.breakpoints: tuple[Breakpoint, ...] = ()
         self.stops: tuple[Stop, ...] = ()
+        self._condition: _Condition | None = None
         self._strides: weakref.WeakKeyDictionary[Program, Stride] = weakref.WeakKeyDictionary()
         self._hits: dict[Watch, bool] = {}  # Whether a breakpoint matches.
         self._numbers = itertools.count(1)
         self._changed = threading.Condition()
 
+    @property
+    def until(self) -> Until | None:
+        """None also once the programs that it was for have ended."""
+        condition = self._condition
+        return condition.until if condition and condition.is_pending else None
+
     def pause(self) -> None:
         with self._changed:
-            self.pausing, self.until = True, None
+            self.pausing, self._condition = True, None
             self._strides.clear()
 
     def resume(self, until: Until | None = None) -> None:
         """Lets every program go on."""
         with self._changed:
-            self.pausing, self.until, self.stops = False, until, ()
+            self._condition = _Condition(until, programs={stop.program for stop in self.stops}) if until else None
+            self.pausing, self.stops = False, ()
             self._strides.clear()
             self._changed.notify_all()
+
+    def clear_until(self) -> None:
+        self._condition = None
 
     def step(self, stride: Stride, stop_number: int | None, wait_seconds: float) -> None:
         """Lets one program go on: that of the stop, or else the one that has waited longest. Then waits for it."""
@@ -83,7 +116,9 @@ class Stepper:
 
     def may_stop(self, program: Program) -> bool:
         """Whether it could have to wait at a tensor of the `Session.run` that it is beginning."""
-        return bool(self.pausing or self.until or self.breakpoints or program in self._strides)
+        condition = self._condition
+        is_watched = self.breakpoints or (condition and condition.holds_for(program))
+        return bool(self.pausing or is_watched or program in self._strides)
 
     def reason_to_stop_before(self, program: Program, *, has_tensors: bool) -> Reason | None:
         stride = self._strides.get(program)
@@ -92,7 +127,7 @@ class Stepper:
     def reason_to_stop_at(
         self, program: Program, run: SessionRun, watch: Watch, pill: Callable[[], Pill]
     ) -> Reason | None:
-        hits, until = self._hits, self.until
+        hits, condition = self._hits, self._condition
         if watch not in hits:
             if len(hits) > 1 << 20:
                 hits.clear()
@@ -101,7 +136,7 @@ class Stepper:
             return "breakpoint"
         if self._strides.get(program) == "tensor":
             return "step"
-        if program not in self._strides and until and until.is_met(watch, pill()):
+        if program not in self._strides and condition and condition.is_met(program, watch, pill):
             return "condition"
         return self._pause_of(program)
 

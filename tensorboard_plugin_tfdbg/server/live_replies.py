@@ -18,6 +18,7 @@ class ReceivedProgram(msgspec.Struct, kw_only=True):
     host: str
     state: ProgramState
     step: int | None
+    training_step: int | None
     fetches: list[str]  # Of its latest Session.run.
 
 
@@ -35,6 +36,7 @@ class ProgramStop(msgspec.Struct, kw_only=True):
     run: str | None
     reason: Reason
     step: int
+    training_step: int
     fetches: list[str]
     value: PausedValue | None  # Null before a Session.run has computed anything.
 
@@ -83,6 +85,10 @@ class Continue(_Command, tag="continue"):
     until: Until | None = None
 
 
+class ClearUntil(_Command, tag="clear_until"):
+    pass
+
+
 class Step(_Command, tag="step"):
     to: Stride
     stop: int | None = None
@@ -96,4 +102,4 @@ class RemoveBreakpoint(_Command, tag="remove_breakpoint"):
     breakpoint: Breakpoint
 
 
-Command = Pause | Continue | Step | AddBreakpoint | RemoveBreakpoint
+Command = Pause | Continue | ClearUntil | Step | AddBreakpoint | RemoveBreakpoint

@@ -23,7 +23,6 @@ from . import live_replies as replies
 from .library import Library
 from .query import Refusal
 
-_RUNNING_SECONDS = 5.0
 _PROMPT_SECONDS = 0.5  # Most steps end within it, and their reply then has the next stop.
 _LISTED = 8
 _LONGEST_COMMAND_BYTES = 16_384
@@ -93,6 +92,8 @@ def _follow(given: replies.Command, stepper: Stepper) -> None:
             stepper.pause()
         case replies.Continue():
             stepper.resume(given.until)
+        case replies.ClearUntil():
+            stepper.clear_until()
         case replies.Step():
             stepper.step(given.to, given.stop, wait_seconds=_PROMPT_SECONDS)
         case replies.AddBreakpoint():
@@ -130,7 +131,7 @@ def _program(program: Program, is_paused: bool) -> replies.ReceivedProgram:
     state: replies.ProgramState = "running"
     if is_paused:
         state = "paused"
-    elif not program.is_active(_RUNNING_SECONDS):
+    elif not program.is_active():
         state = "cut_off" if program.failed else "idle"
     latest = program.latest
     return replies.ReceivedProgram(
@@ -138,6 +139,7 @@ def _program(program: Program, is_paused: bool) -> replies.ReceivedProgram:
         host=program.peer.host,
         state=state,
         step=latest.step if latest else None,
+        training_step=latest.training_step if latest else None,
         fetches=list(latest.fetches[:_LISTED]) if latest else [],
     )
 
@@ -148,6 +150,7 @@ def _stop(stop: Stop) -> replies.ProgramStop:
         run=stop.program.run_name,
         reason=stop.reason,
         step=stop.run.step,
+        training_step=stop.run.training_step,
         fetches=list(stop.run.fetches[:_LISTED]),
         value=_value(stop, stop.reading) if stop.reading else None,
     )

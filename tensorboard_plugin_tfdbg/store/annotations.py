@@ -79,7 +79,7 @@ class Annotations:
     def __init__(self) -> None:
         self.header: Header | None = None
         self.unknown_version: int | None = None
-        self.ended = False
+        self.ended = self.paused = False
         self.guard, self.progress = GuardLog(), Progress()
         self.libraries: records.Libraries | None = None
         self.cells: dict[str, int] = {}  # By the path of a source file.
@@ -143,6 +143,7 @@ class Annotations:
             self.header = record
         self.header = self.header or Header()  # Damage may have taken it.
         self.ended = isinstance(record, records.End) or (self.ended and isinstance(record, records.Remark))
+        self.paused = isinstance(record, records.Paused)
         if isinstance(record, GraphLinks):
             self.links[record.graph_id] = record
         elif isinstance(record, records.VariableNames):

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from tensorboard_plugin_tfdbg.diagnosis.limits import PAUSED
+
 from ..support.dumps import diagnose, line_of, read
 from ..support.tensorboard_process import wait_until
 from .test_clients import values_of
@@ -53,6 +55,35 @@ def test_continuing_until_a_threshold_and_until_infinity_shows_the_value(listene
         assert not diagnose(listener.logdir / stop["run"]).findings[0].certain  # Where it goes is yet to be seen.
         ask = {"run": stop["run"], "ref": stop["value"]["ref"]}
         wait_until(lambda: listener.fetch("data/plugin/tfdbg/event", **ask)[0] == 200)
+
+
+def test_a_condition_ends_with_its_program_and_can_be_cleared(listener, record):
+    assert listener.command("continue", until={"threshold": 100})["until"]
+    assert listener.command("clear_until")["until"] is None
+    listener.command("continue", until={"threshold": 100})
+    programs = """
+        train(lambda sess: Gated(sess, ADDRESS), 2, bad_step=None)
+        train(lambda sess: Gated(sess, ADDRESS), 2, bad_step=1, scale=1000.0)
+        """
+    with listener.running(record, programs) as program:
+        wait_until(lambda: program.done() or listener.stepping()["stops"])
+        assert not listener.stepping()["stops"]
+
+
+def test_a_paused_program_is_never_told_to_record_again(listener, record):
+    listener.command("pause")
+    with listener.running(record, "train(lambda sess: Gated(sess, ADDRESS), 2, bad_step=0)"):
+        stop, doubts = listener.stop_reached(), set()
+        while stop["step"] == 0:
+            diagnosis = diagnose(listener.logdir / stop["run"])
+            assert diagnosis.notes == (PAUSED,)
+            doubts |= {finding.doubt for finding in diagnosis.findings}
+            listener.command("step", to="tensor")
+            stop = listener.stop_reached()
+        assert doubts - {None} == {PAUSED}
+    listener.report()
+    diagnosis = diagnose(listener.logdir / stop["run"])
+    assert (diagnosis.notes, diagnosis.findings[0].certain) == ((), True)
 
 
 def test_breakpoints_by_node_by_regex_and_by_source_line(listener, record):

@@ -20,6 +20,11 @@ class SessionRun:
     fetches: tuple[str, ...] = ()
     tracebacks: Tracebacks | None = None
     keeps_values: bool = False  # Someone is likely to look at its tensors.
+    trained_before: int | None = None  # How many earlier ones trained. None until the program trains.
+
+    @property
+    def training_step(self) -> int:
+        return self.step if self.trained_before is None else self.trained_before
 
 
 class Value(NamedTuple):

@@ -2,10 +2,12 @@ import type { BreakpointRow, Until } from '../../api/types';
 
 export type Breakpoint = BreakpointRow['breakpoint'];
 
+export type Stride = 'session_run' | 'tensor';
+
 export type Command =
-  | { action: 'pause' }
+  | { action: 'pause' | 'clear_until' }
   | { action: 'continue'; until?: Until }
-  | { action: 'step'; to: 'session_run' | 'tensor'; stop: number }
+  | { action: 'step'; to: Stride; stop: number }
   | { action: 'add_breakpoint' | 'remove_breakpoint'; breakpoint: Breakpoint };
 
 export type Send = (command: Command) => Promise<boolean>;

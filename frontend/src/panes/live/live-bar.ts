@@ -19,7 +19,7 @@ import { baseStyles, controlStyles } from '../../styles/shared';
 import '../../widgets/health-pill';
 import { icon, iconButton } from '../../widgets/icon';
 import { tail } from '../../widgets/text';
-import { describeUntil, type Command, type Send } from './commands';
+import { describeUntil, type Command, type Send, type Stride } from './commands';
 import './connect-help';
 import { LiveState } from './live-state';
 import './stop-settings';
@@ -33,13 +33,24 @@ const REASONS: Record<ProgramStop['reason'], string> = {
   condition: 'Stopped',
 };
 
+/** The first click of a double click changes what a button does, so only those that step take the second. */
+const IGNORE_SECOND_CLICK = {
+  capture: true,
+  handleEvent(event: MouseEvent): void {
+    const button = event.composedPath().find((target) => target instanceof HTMLButtonElement);
+    if (event.detail < 2 || !button || button.classList.contains('repeats')) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+};
+
 function describeActivity({ programs, stepping }: ReceiverStatus): string {
   const running = programs.filter(({ state }) => state === 'running');
   const goal = stepping?.until ? `, until ${describeUntil(stepping.until)}` : '';
   if (stepping?.pausing)
     return running.length ? 'Pausing at the next Session.run…' : 'The next Session.run will be held';
   if (running.length > 1) return `${running.length} programs are running${goal}`;
-  if (running[0]) return `Running step ${formatCount(running[0].step ?? 0)}${goal}`;
+  if (running[0]) return `Running step ${formatCount(running[0].training_step ?? 0)}${goal}`;
   const idle = programs[0]?.state === 'cut_off' ? 'The last program was cut off' : 'No program is running';
   return stepping?.until ? `${idle}. The next stops at ${describeUntil(stepping.until)}` : idle;
 }
@@ -106,7 +117,11 @@ export class LiveBar extends StoreElement {
     return html`
       ${
         receiver
-          ? html`<section class="card ${this.stop ? 'paused' : ''}" aria-label="Live session">
+          ? html`<section
+              class="card ${this.stop ? 'paused' : ''}"
+              aria-label="Live session"
+              @click=${IGNORE_SECOND_CLICK}
+            >
               ${this.renderBar(receiver, isWaiting)} ${this.renderDrawer(receiver, isWaiting)}
             </section>`
           : nothing
@@ -136,11 +151,19 @@ export class LiveBar extends StoreElement {
     const address = html`${icon(mdiAccessPoint)}<span class="mono">${receiver.address}</span>`;
     return html`<div class="line">
       ${isWaiting ? html`<span class="address">${address}</span>` : this.renderOpener('help', address, 'How to connect')}
-      ${stop && stepping ? this.renderStop(stop, stepping.stops) : html`<p class="state muted clip">${describeActivity(receiver)}</p>`}
+      ${stop && stepping ? this.renderStop(stop, stepping.stops) : this.renderActivity(receiver)}
       ${stepping ? this.renderControls(stepping) : nothing}
       <p class="unseen" aria-live="polite">
-        ${stop ? `${REASONS[stop.reason]} in step ${stop.step}, at ${stop.value?.tensor ?? 'the start of Session.run'}` : nothing}
+        ${stop ? `${REASONS[stop.reason]} in step ${stop.training_step}, at ${stop.value?.tensor ?? 'the start of Session.run'}` : nothing}
       </p>
+    </div>`;
+  }
+
+  private renderActivity(receiver: ReceiverStatus) {
+    const clear = () => void this.send({ action: 'clear_until' });
+    return html`<div class="state">
+      <span class="muted clip">${describeActivity(receiver)}</span>
+      ${receiver.stepping?.until ? iconButton(mdiClose, 'Clear the condition', clear) : nothing}
     </div>`;
   }
 
@@ -148,7 +171,7 @@ export class LiveBar extends StoreElement {
     const { value } = stop;
     const next = stops[(stops.indexOf(stop) + 1) % stops.length];
     return html`<div class="state">
-      <strong>${REASONS[stop.reason]} ${value ? 'in' : 'before'} step ${formatCount(stop.step)}</strong>
+      <strong>${REASONS[stop.reason]} ${value ? 'in' : 'before'} step ${formatCount(stop.training_step)}</strong>
       ${
         value
           ? html`<button class="value" title="Show this value" @click=${() => this.show(stop, false)}>
@@ -170,11 +193,12 @@ export class LiveBar extends StoreElement {
 
   private renderControls({ pausing, breakpoints }: Stepping) {
     const { stop } = this;
-    const button = (path: string, text: string, title: string, command: Command | undefined) =>
-      html`<button class="chip" title=${title} aria-disabled=${!command} @click=${() => command && this.send(command)}>
+    const button = (path: string, text: string, title: string, command: Command) =>
+      html`<button class="chip" title=${title} @click=${() => this.send(command)}>${icon(path)}${text}</button>`;
+    const stepper = (path: string, text: string, title: string, to: Stride) =>
+      html`<button class="chip repeats" title=${title} aria-disabled=${!stop} @click=${() => this.step(to)}>
         ${icon(path)}${text}
       </button>`;
-    const step = (to: 'tensor' | 'session_run'): Command | undefined => stop && { action: 'step', to, stop: stop.id };
     const isHeld = Boolean(stop) || pausing;
     const untilBad: Command = { action: 'continue', until: { threshold: null, pattern: null } };
     const count = breakpoints.length ? ` (${breakpoints.length})` : '';
@@ -184,8 +208,8 @@ export class LiveBar extends StoreElement {
           ? button(mdiPlay, 'Continue', 'Run on to the next breakpoint', { action: 'continue' })
           : button(mdiPause, 'Pause', 'Hold the program as soon as it can be', { action: 'pause' })
       }
-      ${button(mdiDebugStepInto, 'Next tensor', 'Compute one more watched tensor', step('tensor'))}
-      ${button(mdiDebugStepOver, 'Next run', 'Run on to the start of the next Session.run', step('session_run'))}
+      ${stepper(mdiDebugStepInto, 'Next tensor', 'Compute one more watched tensor', 'tensor')}
+      ${stepper(mdiDebugStepOver, 'Next run', 'Run on to the start of the next Session.run', 'session_run')}
       ${button(mdiFastForward, 'Until NaN or Inf', 'Run on to the next tensor that holds NaN or Inf', untilBad)}
       ${this.renderOpener('stops', `Breakpoints${count}`, 'Breakpoints, and a threshold to run to')}
     </div>`;
@@ -215,6 +239,13 @@ export class LiveBar extends StoreElement {
           : nothing
       }
     `;
+  }
+
+  private step(to: Stride): void {
+    const { stop } = this;
+    if (!stop) return;
+    this.chosenRun = stop.run;
+    this.live.step(to, stop.run);
   }
 
   private notices() {
@@ -270,8 +301,9 @@ export class LiveBar extends StoreElement {
         min-width: 0;
         white-space: nowrap;
       }
-      p.state {
-        display: block;
+      .state > .icon-button {
+        flex: none;
+        margin: -4px -6px;
       }
       .value {
         display: flex;

@@ -2,11 +2,13 @@ import type { ReactiveController, ReactiveControllerHost } from 'lit';
 import { api, asError } from '../../api/client';
 import type { LiveStatus } from '../../api/types';
 import { isVisible } from '../../host/visibility';
-import type { Command } from './commands';
+import type { Command, Stride } from './commands';
 
 const EXPECTING_MS = 250;
 const LISTENING_MS = 1000;
 const QUIET_MS = 30_000;
+/** A key that is held down repeats faster than a program steps. */
+const MOST_WAITING_STEPS = 3;
 
 function pollDelayMs(status: LiveStatus | undefined): number {
   if (status && !status.receiver) return QUIET_MS;
@@ -37,20 +39,40 @@ export class LiveState implements ReactiveController {
     this.stopPolling();
   }
 
-  /** Commands go one at a time, in order. True if it was followed. */
+  /** True if it was followed. */
   send(command: Command): Promise<boolean> {
+    return this.enqueue(() => command);
+  }
+
+  /** Steps from wherever the steps before it have led. A program that has yet to stop there is left alone. */
+  step(to: Stride, run: string | null): void {
+    if (this.unsent >= MOST_WAITING_STEPS) return;
+    void this.enqueue(() => {
+      const stop = this.status?.receiver?.stepping?.stops.find((each) => each.run === run);
+      return stop && { action: 'step', to, stop: stop.id };
+    });
+  }
+
+  /** Commands go one at a time, in order. */
+  private enqueue(next: () => Command | undefined): Promise<boolean> {
     this.stopPolling();
     this.unsent++;
     const sent = this.commands.then(async () => {
-      const [outcome] = await Promise.allSettled([api.liveCommand(command)]);
-      this.refusal = outcome.status === 'rejected' ? asError(outcome.reason).message : undefined;
-      if (outcome.status === 'fulfilled') this.status = outcome.value;
+      const command = next();
+      const isFollowed = command !== undefined && (await this.post(command));
       if (--this.unsent === 0) this.pollLater();
       this.host.requestUpdate();
-      return outcome.status === 'fulfilled';
+      return isFollowed;
     });
     this.commands = sent.then(() => undefined);
     return sent;
+  }
+
+  private async post(command: Command): Promise<boolean> {
+    const [outcome] = await Promise.allSettled([api.liveCommand(command)]);
+    this.refusal = outcome.status === 'rejected' ? asError(outcome.reason).message : undefined;
+    if (outcome.status === 'fulfilled') this.status = outcome.value;
+    return outcome.status === 'fulfilled';
   }
 
   private async poll(): Promise<void> {

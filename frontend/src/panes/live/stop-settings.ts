@@ -1,14 +1,14 @@
 import { mdiClose } from '@mdi/js';
 import { css, html, nothing } from 'lit';
 import { customElement, property, query, state } from 'lit/decorators.js';
-import type { BreakpointRow, Stepping } from '../../api/types';
+import type { BreakpointRow, Stepping, Until } from '../../api/types';
 import { baseName, countOf } from '../../lib/format';
 import { StoreElement } from '../../state/store-element';
 import { baseStyles, controlStyles } from '../../styles/shared';
 import { valueOf } from '../../widgets/fields';
 import { iconButton } from '../../widgets/icon';
 import { tail } from '../../widgets/text';
-import { formatBreakpoint, parseBreakpoint, type Breakpoint, type Send } from './commands';
+import { describeUntil, formatBreakpoint, parseBreakpoint, type Breakpoint, type Send } from './commands';
 
 const KINDS: Record<Breakpoint['kind'], { title: string; example: string }> = {
   node: { title: 'Node', example: 'loss/Log' },
@@ -36,7 +36,7 @@ export class StopSettings extends StoreElement {
   @query('#pattern') private pattern!: HTMLInputElement;
 
   override render() {
-    const { breakpoints } = this.stepping;
+    const { breakpoints, until } = this.stepping;
     return html`
       <section aria-labelledby="breakpoints">
         <h2 class="label" id="breakpoints">Breakpoints</h2>
@@ -82,7 +82,11 @@ export class StopSettings extends StoreElement {
           />
           <button class="chip">Continue until above</button>
         </form>
-        <p class="muted">It stops at the first float with a larger absolute value, or with NaN or Inf.</p>
+        ${
+          until
+            ? this.renderUntil(until)
+            : html`<p class="muted">It stops at the first float with a larger absolute value, or with NaN or Inf.</p>`
+        }
       </section>
     `;
   }
@@ -99,6 +103,16 @@ export class StopSettings extends StoreElement {
       ${tail(text, 'mono')}
       ${tensors === null ? nothing : html`<span class="count ${tensors ? 'muted' : 'unmatched'}">${tensors ? countOf(tensors, 'tensor') : 'matches no tensor so far'}</span>`}
     </li>`;
+  }
+
+  private renderUntil(until: Until) {
+    const clear = () => {
+      this.threshold.focus();
+      void this.send({ action: 'clear_until' });
+    };
+    return html`<p class="until">
+      ${iconButton(mdiClose, 'Clear the condition', clear)}<span class="clip">Until ${describeUntil(until)}</span>
+    </p>`;
   }
 
   private renderSuggestion(breakpoint: Breakpoint) {
@@ -157,7 +171,8 @@ export class StopSettings extends StoreElement {
         gap: 6px;
       }
       form,
-      li {
+      li,
+      .until {
         display: flex;
         align-items: center;
         gap: 6px;
