@@ -1036,8 +1036,12 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         gap: 10px;
         max-width: 820px;
       }
-    `]}};o([(0,r.MZ)({attribute:!1})],a.prototype,`receiver`,void 0),a=o([r.EM(`tfdbg-connect-help`)],a)},1973(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(9831),a=s(3561),l=s(5550),c=s(6826);s(2608);var d=s(4329),h=s(591),p=/*#__PURE__*/s(3309);s(4185);var u=s(2525);s(1397);var f=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let g={pause:`Paused`,step:`Paused`,breakpoint:`Breakpoint`,condition:`Stopped`},m=class extends l.Y{constructor(){super(...arguments),this.dismissed=[],this.live=new u.Y(this),this.send=e=>(this.chosenRun=this.stop?.run,this.live.send(e)),this.followsLink=o.yI().run!==void 0}get stop(){let e=this.live.status?.receiver?.stepping?.stops??[];return e.find(({run:e})=>e===this.chosenRun)??e[0]}willUpdate(){let{status:e}=this.live;this.toggleAttribute(`waiting`,Boolean(e?.receiver)&&this.store.overview?.runs.length===0),this.hidden=!e?.receiver&&!this.notices().length}updated(){let{stop:e,store:t}=this,s=e&&`${e.run}/${e.id}`;if(s!==this.knownStop)this.knownStop=s,this.awaited=this.followsLink?void 0:e,e&&t.refresh();this.followsLink&&=!this.live.status;let{awaited:n}=this,r=t.overview?.runs.find(({name:e})=>e===n?.run);if(n&&r&&r.traces>Number(n.value?.ref?.slice(1)??-1))this.awaited=void 0,this.show(n,t.run===r&&[`graph`,`history`].includes(t.view))}render(){let e=this.live.status?.receiver,t=this.hasAttribute(`waiting`);return(0,r.qy)`
-      ${e?(0,r.qy)`<section class="card ${this.stop?`paused`:``}" aria-label="Live session">
+    `]}};o([(0,r.MZ)({attribute:!1})],a.prototype,`receiver`,void 0),a=o([r.EM(`tfdbg-connect-help`)],a)},1973(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(9831),a=s(3561),l=s(5550),c=s(6826);s(2608);var d=s(4329),h=s(591),p=/*#__PURE__*/s(3309);s(4185);var u=s(2525);s(1397);var f=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let g={pause:`Paused`,step:`Paused`,breakpoint:`Breakpoint`,condition:`Stopped`},m={capture:!0,handleEvent(e){let t=e.composedPath().find(e=>e instanceof HTMLButtonElement);if(e.detail<2||!t||t.classList.contains(`repeats`))return;e.preventDefault(),e.stopPropagation()}},v=class extends l.Y{constructor(){super(...arguments),this.dismissed=[],this.live=new u.Y(this),this.send=e=>(this.chosenRun=this.stop?.run,this.live.send(e)),this.followsLink=o.yI().run!==void 0}get stop(){let e=this.live.status?.receiver?.stepping?.stops??[];return e.find(({run:e})=>e===this.chosenRun)??e[0]}willUpdate(){let{status:e}=this.live;this.toggleAttribute(`waiting`,Boolean(e?.receiver)&&this.store.overview?.runs.length===0),this.hidden=!e?.receiver&&!this.notices().length}updated(){let{stop:e,store:t}=this,s=e&&`${e.run}/${e.id}`;if(s!==this.knownStop)this.knownStop=s,this.awaited=this.followsLink?void 0:e,e&&t.refresh();this.followsLink&&=!this.live.status;let{awaited:n}=this,r=t.overview?.runs.find(({name:e})=>e===n?.run);if(n&&r&&r.traces>Number(n.value?.ref?.slice(1)??-1))this.awaited=void 0,this.show(n,t.run===r&&[`graph`,`history`].includes(t.view))}render(){let e=this.live.status?.receiver,t=this.hasAttribute(`waiting`);return(0,r.qy)`
+      ${e?(0,r.qy)`<section
+              class="card ${this.stop?`paused`:``}"
+              aria-label="Live session"
+              @click=${m}
+            >
               ${this.renderBar(e,t)} ${this.renderDrawer(e,t)}
             </section>`:r.s6}
       ${this.notices().map(({key:e,text:t})=>(0,r.qy)`<p class="notice" role="status">
@@ -1051,13 +1055,16 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
             </section>`:r.s6}
     `}renderBar(e,t){let{stop:s}=this,{stepping:i}=e,o=(0,r.qy)`${d.K(n.Jqw)}<span class="mono">${e.address}</span>`;return(0,r.qy)`<div class="line">
       ${t?(0,r.qy)`<span class="address">${o}</span>`:this.renderOpener(`help`,o,`How to connect`)}
-      ${s&&i?this.renderStop(s,i.stops):(0,r.qy)`<p class="state muted clip">${function({programs:e,stepping:t}){let s=e.filter(({state:e})=>e===`running`),n=t?.until?`, until ${p.Gy(t.until)}`:``;if(t?.pausing)return s.length?`Pausing at the next Session.run…`:`The next Session.run will be held`;if(s.length>1)return`${s.length} programs are running${n}`;if(s[0])return`Running step ${a.B4(s[0].step??0)}${n}`;let r=e[0]?.state===`cut_off`?`The last program was cut off`:`No program is running`;return t?.until?`${r}. The next stops at ${p.Gy(t.until)}`:r}(e)}</p>`}
+      ${s&&i?this.renderStop(s,i.stops):this.renderActivity(e)}
       ${i?this.renderControls(i):r.s6}
       <p class="unseen" aria-live="polite">
-        ${s?`${g[s.reason]} in step ${s.step}, at ${s.value?.tensor??`the start of Session.run`}`:r.s6}
+        ${s?`${g[s.reason]} in step ${s.training_step}, at ${s.value?.tensor??`the start of Session.run`}`:r.s6}
       </p>
+    </div>`}renderActivity(e){return(0,r.qy)`<div class="state">
+      <span class="muted clip">${function({programs:e,stepping:t}){let s=e.filter(({state:e})=>e===`running`),n=t?.until?`, until ${p.Gy(t.until)}`:``;if(t?.pausing)return s.length?`Pausing at the next Session.run…`:`The next Session.run will be held`;if(s.length>1)return`${s.length} programs are running${n}`;if(s[0])return`Running step ${a.B4(s[0].training_step??0)}${n}`;let r=e[0]?.state===`cut_off`?`The last program was cut off`:`No program is running`;return t?.until?`${r}. The next stops at ${p.Gy(t.until)}`:r}(e)}</span>
+      ${e.stepping?.until?d.g(n.hyP,`Clear the condition`,()=>void this.send({action:`clear_until`})):r.s6}
     </div>`}renderStop(e,t){let{value:s}=e,n=t[(t.indexOf(e)+1)%t.length];return(0,r.qy)`<div class="state">
-      <strong>${g[e.reason]} ${s?`in`:`before`} step ${a.B4(e.step)}</strong>
+      <strong>${g[e.reason]} ${s?`in`:`before`} step ${a.B4(e.training_step)}</strong>
       ${s?(0,r.qy)`<button class="value" title="Show this value" @click=${()=>this.show(e,!1)}>
                 ${h.R(s.tensor,`mono`)}
               </button>
@@ -1066,12 +1073,12 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
       ${t.length>1?(0,r.qy)`<button class="chip" @click=${()=>this.chosenRun=n?.run}>
               Next of ${t.length} paused
             </button>`:r.s6}
-    </div>`}renderControls({pausing:e,breakpoints:t}){let{stop:s}=this,i=(e,t,s,n)=>(0,r.qy)`<button class="chip" title=${s} aria-disabled=${!n} @click=${()=>n&&this.send(n)}>
+    </div>`}renderControls({pausing:e,breakpoints:t}){let{stop:s}=this,i=(e,t,s,n)=>(0,r.qy)`<button class="chip" title=${s} @click=${()=>this.send(n)}>${d.K(e)}${t}</button>`,o=(e,t,n,i)=>(0,r.qy)`<button class="chip repeats" title=${n} aria-disabled=${!s} @click=${()=>this.step(i)}>
         ${d.K(e)}${t}
-      </button>`,o=e=>s&&{action:`step`,to:e,stop:s.id},a=Boolean(s)||e,l=t.length?` (${t.length})`:``;return(0,r.qy)`<div class="controls" role="group" aria-label="Stepping">
+      </button>`,a=Boolean(s)||e,l=t.length?` (${t.length})`:``;return(0,r.qy)`<div class="controls" role="group" aria-label="Stepping">
       ${a?i(n.H9P,`Continue`,`Run on to the next breakpoint`,{action:`continue`}):i(n.PAd,`Pause`,`Hold the program as soon as it can be`,{action:`pause`})}
-      ${i(n.OVK,`Next tensor`,`Compute one more watched tensor`,o(`tensor`))}
-      ${i(n.qd1,`Next run`,`Run on to the start of the next Session.run`,o(`session_run`))}
+      ${o(n.OVK,`Next tensor`,`Compute one more watched tensor`,`tensor`)}
+      ${o(n.qd1,`Next run`,`Run on to the start of the next Session.run`,`session_run`)}
       ${i(n.q3W,`Until NaN or Inf`,`Run on to the next tensor that holds NaN or Inf`,{action:`continue`,until:{threshold:null,pattern:null}})}
       ${this.renderOpener(`stops`,`Breakpoints${l}`,`Breakpoints, and a threshold to run to`)}
     </div>`}renderOpener(e,t,s){let i=this.drawer===e;return(0,r.qy)`<button class="chip opener" title=${s} aria-expanded=${i} @click=${()=>this.drawer=i?void 0:e}>
@@ -1084,7 +1091,7 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
               .stepping=${e.stepping}
               .send=${this.send}
             ></tfdbg-stop-settings>`:r.s6}
-    `}notices(){let{status:e}=this.live;return e?function({registry:e,problems:t}){let s=t.map(e=>({key:e,text:e}));if(!e?.dropped)return s;let n=`The alert table on the Graphs tab is full at ${a.pq(e.tensors,`tensor`)}, and has dropped ${a.B4(e.dropped)} more, such as ${e.dropped_examples.slice(0,2).join(` and `)}. Each run’s Alerts view has them all, and --tfdbg_alert_capacity makes room.`;return[...s,{key:`dropped`,text:n}]}(e).filter(({key:e})=>!this.dismissed.includes(e)):[]}show({run,value:e},t){let{store:s}=this;if(run===null)return;if(e?.ref)s.open({run,ref:e.ref,view:t?s.view:`tensor`});else if(s.run?.name!==run)s.open({run})}static{this.styles=[c.ir,c.EB,r.AH`
+    `}step(e){let{stop:t}=this;if(!t)return;this.chosenRun=t.run,this.live.step(e,t.run)}notices(){let{status:e}=this.live;return e?function({registry:e,problems:t}){let s=t.map(e=>({key:e,text:e}));if(!e?.dropped)return s;let n=`The alert table on the Graphs tab is full at ${a.pq(e.tensors,`tensor`)}, and has dropped ${a.B4(e.dropped)} more, such as ${e.dropped_examples.slice(0,2).join(` and `)}. Each run’s Alerts view has them all, and --tfdbg_alert_capacity makes room.`;return[...s,{key:`dropped`,text:n}]}(e).filter(({key:e})=>!this.dismissed.includes(e)):[]}show({run,value:e},t){let{store:s}=this;if(run===null)return;if(e?.ref)s.open({run,ref:e.ref,view:t?s.view:`tensor`});else if(s.run?.name!==run)s.open({run})}static{this.styles=[c.ir,c.EB,r.AH`
       :host(:not([hidden])) {
         display: grid;
         grid-template-columns: minmax(0, 1fr);
@@ -1122,8 +1129,9 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         min-width: 0;
         white-space: nowrap;
       }
-      p.state {
-        display: block;
+      .state > .icon-button {
+        flex: none;
+        margin: -4px -6px;
       }
       .value {
         display: flex;
@@ -1203,7 +1211,7 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         font-size: 22px;
         font-weight: 500;
       }
-    `]}};f([(0,i.wk)()],m.prototype,`drawer`,void 0),f([(0,i.wk)()],m.prototype,`dismissed`,void 0),f([(0,i.wk)()],m.prototype,`chosenRun`,void 0),m=f([i.EM(`tfdbg-live-bar`)],m)},2525(e,t,s){s.d(t,{Y:()=>l});var n=s(5248),r=s(1167);let i=250,o=1e3,a=3e4;class l{constructor(e){this.host=e,this.commands=Promise.resolve(),this.unsent=0,e.addController(this)}hostConnected(){this.poll()}hostDisconnected(){this.stopPolling()}send(e){this.stopPolling(),this.unsent++;let t=this.commands.then(async()=>{let[t]=await Promise.allSettled([n.FH.liveCommand(e)]);this.refusal=t.status===`rejected`?n.zR(t.reason).message:void 0;if(t.status===`fulfilled`)this.status=t.value;if(--this.unsent===0)this.pollLater();return this.host.requestUpdate(),t.status===`fulfilled`});return this.commands=t.then(()=>{}),t}async poll(){let{signal:e}=this.asking=new AbortController,t=r.z()?await n.FH.liveStatus({},e).catch(()=>{}):this.status;if(e.aborted)return;this.status=t,this.pollLater(),this.host.requestUpdate()}pollLater(){this.timer=setTimeout(()=>void this.poll(),function(e){if(e&&!e.receiver)return a;let t=e?.receiver?.stepping;return t&&(t.pausing||t.until!==null||t.breakpoints.length>0)&&!t.stops.length?i:o}(this.status))}stopPolling(){clearTimeout(this.timer),this.asking?.abort()}}},1397(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(3561),a=s(5550),l=s(6826),c=s(565),d=s(4329),h=s(591),p=/*#__PURE__*/s(3309),u=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let f={node:{title:`Node`,example:`loss/Log`},regex:{title:`Regex`,example:`^gradients/`},line:{title:`Source line`,example:`train.py:41`}};function g({target:e}){e.setCustomValidity(``)}function m(e,t){e.setCustomValidity(t),e.reportValidity()}let v=class extends a.Y{constructor(){super(...arguments),this.kind=`node`,this.onKind=e=>{this.kind=c.RP(e),this.where.setCustomValidity(``)},this.onAdd=async e=>{e.preventDefault();let t=p.TY(this.kind,this.where.value);if(!t)m(this.where,`Write it like ${f[this.kind].example}`);else if(await this.send({action:`add_breakpoint`,breakpoint:t}))this.where.value=``},this.onRunUntil=e=>{e.preventDefault();let t=Number(this.threshold.value.trim()||NaN);!Number.isFinite(t)||t<0?m(this.threshold,`Give a number of 0 or more, like 1e4`):this.send({action:`continue`,until:{threshold:t,pattern:this.pattern.value.trim()||null}})}}render(){let{breakpoints:e}=this.stepping;return(0,r.qy)`
+    `]}};f([(0,i.wk)()],v.prototype,`drawer`,void 0),f([(0,i.wk)()],v.prototype,`dismissed`,void 0),f([(0,i.wk)()],v.prototype,`chosenRun`,void 0),v=f([i.EM(`tfdbg-live-bar`)],v)},2525(e,t,s){s.d(t,{Y:()=>l});var n=s(5248),r=s(1167);let i=250,o=1e3,a=3e4;class l{constructor(e){this.host=e,this.commands=Promise.resolve(),this.unsent=0,e.addController(this)}hostConnected(){this.poll()}hostDisconnected(){this.stopPolling()}send(e){return this.enqueue(()=>e)}step(e,t){if(this.unsent>=3)return;this.enqueue(()=>{let s=this.status?.receiver?.stepping?.stops.find(e=>e.run===t);return s&&{action:`step`,to:e,stop:s.id}})}enqueue(e){this.stopPolling(),this.unsent++;let t=this.commands.then(async()=>{let t=e(),s=t!==void 0&&await this.post(t);if(--this.unsent===0)this.pollLater();return this.host.requestUpdate(),s});return this.commands=t.then(()=>{}),t}async post(e){let[t]=await Promise.allSettled([n.FH.liveCommand(e)]);this.refusal=t.status===`rejected`?n.zR(t.reason).message:void 0;if(t.status===`fulfilled`)this.status=t.value;return t.status===`fulfilled`}async poll(){let{signal:e}=this.asking=new AbortController,t=r.z()?await n.FH.liveStatus({},e).catch(()=>{}):this.status;if(e.aborted)return;this.status=t,this.pollLater(),this.host.requestUpdate()}pollLater(){this.timer=setTimeout(()=>void this.poll(),function(e){if(e&&!e.receiver)return a;let t=e?.receiver?.stepping;return t&&(t.pausing||t.until!==null||t.breakpoints.length>0)&&!t.stops.length?i:o}(this.status))}stopPolling(){clearTimeout(this.timer),this.asking?.abort()}}},1397(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(3561),a=s(5550),l=s(6826),c=s(565),d=s(4329),h=s(591),p=/*#__PURE__*/s(3309),u=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let f={node:{title:`Node`,example:`loss/Log`},regex:{title:`Regex`,example:`^gradients/`},line:{title:`Source line`,example:`train.py:41`}};function g({target:e}){e.setCustomValidity(``)}function m(e,t){e.setCustomValidity(t),e.reportValidity()}let v=class extends a.Y{constructor(){super(...arguments),this.kind=`node`,this.onKind=e=>{this.kind=c.RP(e),this.where.setCustomValidity(``)},this.onAdd=async e=>{e.preventDefault();let t=p.TY(this.kind,this.where.value);if(!t)m(this.where,`Write it like ${f[this.kind].example}`);else if(await this.send({action:`add_breakpoint`,breakpoint:t}))this.where.value=``},this.onRunUntil=e=>{e.preventDefault();let t=Number(this.threshold.value.trim()||NaN);!Number.isFinite(t)||t<0?m(this.threshold,`Give a number of 0 or more, like 1e4`):this.send({action:`continue`,until:{threshold:t,pattern:this.pattern.value.trim()||null}})}}render(){let{breakpoints:e,until:t}=this.stepping;return(0,r.qy)`
       <section aria-labelledby="breakpoints">
         <h2 class="label" id="breakpoints">Breakpoints</h2>
         <form @submit=${this.onAdd}>
@@ -1244,14 +1252,16 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
           />
           <button class="chip">Continue until above</button>
         </form>
-        <p class="muted">It stops at the first float with a larger absolute value, or with NaN or Inf.</p>
+        ${t?this.renderUntil(t):(0,r.qy)`<p class="muted">It stops at the first float with a larger absolute value, or with NaN or Inf.</p>`}
       </section>
     `}renderRow({breakpoint:e,tensors:t}){let s=p.JA(e);return(0,r.qy)`<li>
       ${d.g(n.hyP,`Remove the breakpoint ${s}`,()=>{this.where.focus(),this.send({action:`remove_breakpoint`,breakpoint:e})})}
       <span class="tag">${f[e.kind].title}</span>
       ${h.R(s,`mono`)}
       ${t===null?r.s6:(0,r.qy)`<span class="count ${t?`muted`:`unmatched`}">${t?o.pq(t,`tensor`):`matches no tensor so far`}</span>`}
-    </li>`}renderSuggestion(e){let t=p.JA(e);return(0,r.qy)`<button
+    </li>`}renderUntil(e){return(0,r.qy)`<p class="until">
+      ${d.g(n.hyP,`Clear the condition`,()=>{this.threshold.focus(),this.send({action:`clear_until`})})}<span class="clip">Until ${p.Gy(e)}</span>
+    </p>`}renderSuggestion(e){let t=p.JA(e);return(0,r.qy)`<button
       type="button"
       class="chip suggestion"
       aria-label="Break at ${t}"
@@ -1271,7 +1281,8 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         gap: 6px;
       }
       form,
-      li {
+      li,
+      .until {
         display: flex;
         align-items: center;
         gap: 6px;

@@ -504,6 +504,7 @@ export interface ReceivedProgram {
   host: string;
   state: 'cut_off' | 'idle' | 'paused' | 'running';
   step: number | null;
+  training_step: number | null;
   fetches: string[];
 }
 export interface Stepping {
@@ -524,6 +525,7 @@ export interface ProgramStop {
   run: string | null;
   reason: 'breakpoint' | 'condition' | 'pause' | 'step';
   step: number;
+  training_step: number;
   fetches: string[];
   value: PausedValue | null;
 }
