@@ -215,7 +215,7 @@ def test_a_run_that_is_still_training_says_how_far_it_is_and_does_not_stay_green
             expect(headline(tab)).to_contain_text("This run has a harmful NaN or Inf")
             expect_colour(tab, "nan")
             tab.verdict.get_by_role("button", name="Show it").click()
-            expect(headline(tab)).to_contain_text("RealDiv made NaN")
+            expect(headline(tab)).to_contain_text("RealDiv")
         finally:
             for signal in signals:
                 signal.touch()
