@@ -94,7 +94,9 @@ export function isInput({ op_type, phase }: Finding): boolean {
 }
 
 export function findingTitle(finding: Finding): string {
-  return isInput(finding) ? 'Input' : opTitle(finding);
+  if (isInput(finding)) return 'Input';
+  // In an eager program, no op makes the Inf that Python hands over.
+  return finding.op_type === null && finding.cause === 'deliberate_infinity' ? 'Constant' : opTitle(finding);
 }
 
 /** What to write after an event's title: a graph op has a name, and the others say what they are. */

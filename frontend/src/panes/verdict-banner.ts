@@ -85,7 +85,7 @@ export class VerdictBanner extends StoreElement {
 
   private content(run: RunSummary): Content {
     const { diagnosis, diagnosisError, finding } = this.store;
-    if (finding?.harmful) return this.findingContent(finding);
+    if (finding?.harmful) return this.harmfulContent(finding);
     if (finding && diagnosis) return this.harmlessContent(finding, diagnosis, run);
     if (diagnosis && run.state === 'ready') return this.verdictContent(diagnosis, run);
     if (diagnosisError) {
@@ -102,12 +102,14 @@ export class VerdictBanner extends StoreElement {
   /** The colour and the headline are always the run's, so that a harmless finding cannot stand in for its verdict. */
   private harmlessContent(finding: Finding, { verdict }: Diagnosis, run: RunSummary): Content {
     const { firstHarm } = this.store;
-    const { body } = this.findingContent(finding);
     const explanation = prose(finding.explanation);
     if (verdict === 'harmless' && run.state === 'ready') {
-      return { status: verdict, headline: [`Harmless${soFar(run)}: `, explanation], body };
+      return { status: verdict, headline: [`Harmless${soFar(run)}: `, explanation], body: this.renderDetails(finding) };
     }
-    const selection = [html`<p><strong>What you have selected did no harm:</strong> ${explanation}</p>`, body];
+    const selection = this.renderDetails(
+      finding,
+      html`<strong>What you have selected did no harm:</strong> ${explanation} `,
+    );
     if (firstHarm) {
       const moment = formatMoment(firstHarm);
       const headline = html`This run has a harmful NaN or Inf${moment && ` in ${moment}`}.
@@ -121,42 +123,13 @@ export class VerdictBanner extends StoreElement {
     };
   }
 
-  private findingContent(finding: Finding): Content {
-    const { certain, explanation, consequence, suggestion, doubt } = finding;
-    const location = formatLocation(finding);
+  private harmfulContent(finding: Finding): Content {
+    const { explanation, suggestion } = finding;
     const moment = capitalized(formatMoment(finding));
-    const place = capitalized(formatPlaceAndIteration(finding));
     return {
       status: 'harmful',
       headline: [moment && `${moment}: `, prose(explanation)],
-      body: html`
-        ${place ? html`<p>${place}.</p>` : nothing}
-        ${finding.element ? html`<p>${finding.element.description}</p>` : nothing}
-        <p>${prose(consequence)}</p>
-        <p class="where muted">
-          ${
-            location
-              ? html`<button
-                  class="location mono"
-                  title=${finding.file ?? ''}
-                  @click=${() => this.store.selectFinding(finding)}
-                >
-                  ${location}
-                </button>`
-              : nothing
-          }
-          <strong>${findingTitle(finding)}</strong>
-          ${opName(finding) && !isInput(finding) ? tail(opName(finding)) : nothing}
-          ${[finding.phase && PHASE_LABEL[finding.phase], finding.worker].map((tag) => tag && html`<span class="tag">${tag}</span>`)}
-        </p>
-        ${
-          certain
-            ? nothing
-            : html`<p class="caution">
-                ${icon(mdiHelpCircleOutline)}<span><strong>Not certain.</strong> ${prose(doubt ?? '')}</span>
-              </p>`
-        }
-      `,
+      body: this.renderDetails(finding),
       aside: suggestion
         ? html`<div class="fix">
             <h2 class="label">What to change</h2>
@@ -164,6 +137,40 @@ export class VerdictBanner extends StoreElement {
           </div>`
         : undefined,
     };
+  }
+
+  private renderDetails(finding: Finding, lead: unknown = nothing) {
+    const { certain, consequence, doubt } = finding;
+    const location = formatLocation(finding);
+    const place = capitalized(formatPlaceAndIteration(finding));
+    return html`
+      ${place ? html`<p>${place}.</p>` : nothing}
+      ${finding.element ? html`<p>${finding.element.description}</p>` : nothing}
+      <p>${lead}${prose(consequence)}</p>
+      <p class="where muted">
+        ${
+          location
+            ? html`<button
+                class="location mono"
+                title=${finding.file ?? ''}
+                @click=${() => this.store.selectFinding(finding)}
+              >
+                ${location}
+              </button>`
+            : nothing
+        }
+        <strong>${findingTitle(finding)}</strong>
+        ${opName(finding) && !isInput(finding) ? tail(opName(finding)) : nothing}
+        ${[finding.phase && PHASE_LABEL[finding.phase], finding.worker].map((tag) => tag && html`<span class="tag">${tag}</span>`)}
+      </p>
+      ${
+        certain
+          ? nothing
+          : html`<p class="caution">
+              ${icon(mdiHelpCircleOutline)}<span><strong>Not certain.</strong> ${prose(doubt ?? '')}</span>
+            </p>`
+      }
+    `;
   }
 
   private verdictContent({ verdict, findings, notes }: Diagnosis, run: RunSummary): Content {
