@@ -44,12 +44,14 @@ def forward_of(navigator: Navigator, ref: Ref) -> Ref | None:
     forward = op and forward_op(navigator, op)
     if forward is None:
         return None
-    # A gradient loop runs backwards, so show the iteration that looks to be the cause.
-    beside = navigator.beside(ref, forward)
-    call = navigator.call(ref)
+    beside, call = navigator.beside(ref, forward), navigator.call(ref)
     if (forward.graph is op.graph and not forward.graph.is_session_graph) or call is None:  # type: ignore[union-attr]
         return beside
-    window = navigator.window(_call_that_ran(navigator, forward, call))
+    call = _call_that_ran(navigator, forward, call)
+    if in_loop := navigator.across(ref, forward, call):
+        return in_loop
+    # TensorFlow's dump does not tell the calls of one nested function apart, so take the one that looks the cause.
+    window = navigator.window(call)
     if not isinstance(beside, TraceRef) and window.nodes(forward, 0):
         beside = TraceRef(int(window.trace[window.nodes(forward, 0)[-1]]))
     repeats = [TraceRef(int(window.trace[node])) for node in window.nodes(forward, 0)[:_MAX_GRADIENT_OPS]]

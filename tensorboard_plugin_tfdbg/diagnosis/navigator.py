@@ -18,6 +18,7 @@ from ..store.stacks import Stack
 from ..store.window import Window
 from . import op_kinds
 from .arguments import rematched
+from .iterations import Iterations
 from .leaves import Kind, Leaf, Leaves, Reach, received
 from .wiring import Wiring
 
@@ -41,6 +42,7 @@ class Navigator:
         else:
             self.wiring = Wiring(recording.stacks, recording.annotations.links)
             self.leaves = Leaves(recording, self.wiring)
+        self.iterations = Iterations(recording, self.wiring)
         self.window = functools.lru_cache(maxsize=8)(functools.partial(Window.of_call, recording))
         self.top_graph = functools.lru_cache(maxsize=8)(self._top_graph)
         self._argument_ids = functools.lru_cache(maxsize=8)(self._find_argument_ids)
@@ -227,7 +229,7 @@ class Navigator:
         window, node = self._place(ref)
         call, found = self.call(ref), []
         for leaf in leaves:
-            if leaf.kind == Kind.TRACED and (theirs := received(window, leaf, node)) is not None:
+            if leaf.kind == Kind.TRACED and (theirs := self._received(window, leaf, node)) is not None:
                 found.append(Value(TraceRef(int(window.trace[theirs])), leaf.slot))
             elif leaf.kind == Kind.PARAMETER and leaf.op and call is not None:
                 found += filter(None, [self.eager_value(self.argument_id(call, leaf.op))])
@@ -239,8 +241,37 @@ class Navigator:
         window, node = self._place(ref)
         anchor = None if node is None else window.op(node)
         reach = Reach.SAME if anchor and anchor.graph is op.graph else Reach.LATEST
-        theirs = received(window, Leaf(Kind.TRACED, op, slot, reach), node)
+        theirs = self._received(window, Leaf(Kind.TRACED, op, slot, reach), node)
         return OpRef(op.number, near) if theirs is None else TraceRef(int(window.trace[theirs]))
+
+    def across(self, ref: Ref, op: Op, call: int) -> TraceRef | OpRef | None:
+        """An op of that call, in the iteration that belongs with this event's.
+
+        None unless one of the two is in a loop, and the other in its gradient.
+        """
+        (window, node), theirs = self._place(ref), self.window(call)
+        if node is None or not (anchor := window.op(node)) or not self.iterations.run_opposite_ways(anchor, op):
+            return None
+        near = TraceRef(int(window.trace[node]))
+        # An op that has no values is placed by another of its graph.
+        stand_ins = theirs.first_nodes_in(op.graph)[: not op.graph.is_session_graph]
+        for other, slot in [(op, 0), *((theirs.op(one), theirs.slot(one)) for one in stand_ins)]:
+            if other and (found := self.iterations.opposite(window, node, theirs, other, slot)) is not None:
+                near = TraceRef(int(theirs.trace[found]))
+                return near if other is op else OpRef(op.number, near)
+        return OpRef(op.number, near)
+
+    def is_in_lost_iteration(self, ref: Ref) -> bool:
+        """Whether it stands for an op in an iteration that was left out, of which only the other direction was kept."""
+        op, anchor = self.op(ref), self.op(ref.near) if isinstance(ref, OpRef) else None
+        is_recorded = op is not None and (op, 0) in self.recording.sites_by_tensor
+        return op is not None and anchor is not None and is_recorded and self.iterations.run_opposite_ways(anchor, op)
+
+    def _received(self, window: Window, leaf: Leaf, node: int | None) -> int | None:
+        anchor = None if node is None else window.op(node)
+        if node is not None and anchor and leaf.op and self.iterations.run_opposite_ways(anchor, leaf.op):
+            return self.iterations.opposite(window, node, window, leaf.op, leaf.slot)
+        return received(window, leaf, node)
 
     def _place(self, ref: Ref) -> tuple[Window, int | None]:
         near = ref.near if isinstance(ref, OpRef) else ref

@@ -153,6 +153,11 @@ class Wiring:
         if not match or not graph.ops:
             return None
         name = match[1] or match[2]
+        if graph.id in self.links:  # Its forward graph was recorded after the gradient had rewritten it.
+            stated = {graph_id for graph_id, _ in self.links[graph.id].forward.values()}
+            for other in self.family(graph.nesting()[0]):
+                if other.id in stated and other.name in (name, f"{name}_rewritten"):
+                    return other
         if graph.outer and graph.outer.name == name:
             return graph.outer
         named = (other for other in self.family(graph.nesting()[0]) if other.name == name and other.ops)

@@ -60,6 +60,10 @@ class Window:
         sites = self._recording.sites_by_tensor.get((op, slot), ())
         return next((self._ranges[site] for site in sites if site in self._ranges), range(0))
 
+    def first_nodes_in(self, graph: Graph) -> range:
+        """Those of one tensor of the graph: a node for each time that it ran."""
+        return self._first_ranges.get(graph, range(0))
+
     @functools.cached_property
     def bad_nodes(self) -> Array:
         return np.flatnonzero(self.flags & BAD)
@@ -70,8 +74,15 @@ class Window:
     @functools.cached_property
     def graphs(self) -> list[Graph]:
         """Those that ran."""
-        ops = map(self._recording.site_ops.__getitem__, self._ranges)
-        return list(dict.fromkeys(op.graph for op in ops if op))
+        return list(self._first_ranges)
+
+    @functools.cached_property
+    def _first_ranges(self) -> dict[Graph, range]:
+        firsts: dict[Graph, range] = {}
+        for site, nodes in self._ranges.items():
+            if op := self._recording.site_ops[site]:
+                firsts.setdefault(op.graph, nodes)
+        return firsts
 
     @functools.cached_property
     def _ranges(self) -> dict[int, range]:

@@ -145,7 +145,7 @@ class Tapping(Listener):
             return found
         plans = (graph for event in self._events if event.graph for graph in event.graph.family())
         graph = next((graph for graph in plans if op and graph.id == op.graph.id), None)
-        if op is not None and graph is not None:
+        if op is not None and graph is not None and not self._navigator.is_in_lost_iteration(ref):
             iteration = recording.trace_iteration(ref.index) if isinstance(ref, TraceRef) else None
             tensors = {f"input_{position}": name for position, name in enumerate(op.inputs)}
             outputs = {f"output_{slot}": (op.name, slot) for slot in range(op.output_count)}
