@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ..diagnosis import op_kinds
 from ..diagnosis.gradients import forward_of
@@ -133,13 +134,27 @@ def _absent(remark: str, op_name: str | None = None) -> Link:
     return Link(ref=None, op_type=None, op_name=op_name, health=None, remark=remark)
 
 
+class Given(NamedTuple):
+    """The arguments of `link_to`."""
+
+    value: Value
+    shown: Value | None = None
+
+
 def inputs_of(navigator: Navigator, ref: Ref) -> tuple[list[Link], int]:
+    inputs, count = given_to(navigator, ref)
+    return [link_to(navigator, *one) if isinstance(one, Given) else one for one in inputs], count
+
+
+def given_to(navigator: Navigator, ref: Ref) -> tuple[Sequence[Given | Link], int]:
+    """Its inputs, before any of their records is read. Those that no event stands for are links already."""
+    links: list[Given | Link]
     values, op = navigator.inputs(ref, _MAX_LINKS), navigator.op(ref)
     if isinstance(ref, ExecutionRef):
         inputs = navigator.recording.executions.inputs(ref.index)
         after_gap = navigator.recording.annotations.skips_before(navigator.time(ref))
         unknown = _absent("from Python, or a step that was left out" if after_gap else "from Python, not recorded")
-        links = [link_to(navigator, value) if value else unknown for value in values]
+        links = [Given(value) if value else unknown for value in values]
         return links, inputs.stop - inputs.start
     if op is not None and navigator.wiring.is_parameter(op):
         links = _passed(navigator, ref, op)
@@ -149,23 +164,23 @@ def inputs_of(navigator: Navigator, ref: Ref) -> tuple[list[Link], int]:
         assert op is not None
         producer, (name, slot) = op.producer(position), op.inputs[position]
         if value and (producer is None or producer.type in op_kinds.CALLS):  # The result of a nested function.
-            links.append(link_to(navigator, value))
+            links.append(Given(value))
         elif producer is None:
             links.append(_absent("result of a nested call" if is_call(name) else "not in the dump", name))
         else:
             passes_on = op_kinds.only_copies(producer.type) and not op_kinds.is_container(producer.type)
             direct = Value(navigator.beside(ref, producer, slot), slot)
-            links.append(link_to(navigator, direct, value if passes_on and isinstance(direct.ref, OpRef) else None))
+            links.append(Given(direct, value if passes_on and isinstance(direct.ref, OpRef) else None))
     return links, len(op.inputs) if op else 0
 
 
-def _passed(navigator: Navigator, ref: TraceRef | OpRef, parameter: Op) -> list[Link]:
+def _passed(navigator: Navigator, ref: TraceRef | OpRef, parameter: Op) -> list[Given | Link]:
     """A parameter's one input is what its caller gave it or, in a loop, what the iteration before left."""
     if value := navigator.passed_to(ref):
-        return [link_to(navigator, value)]
+        return [Given(value)]
     name, caller = navigator.wiring.argument(parameter), parameter.graph.outer
     producer = caller.by_name.get(name.op_name) if name and caller else None
-    return [link_to(navigator, Value(navigator.beside(ref, producer, name.slot)))] if name and producer else []
+    return [Given(Value(navigator.beside(ref, producer, name.slot)))] if name and producer else []
 
 
 def consumers_of(navigator: Navigator, ref: Ref) -> tuple[list[Ref], int]:

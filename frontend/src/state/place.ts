@@ -4,7 +4,7 @@ export const VIEWS = ['path', 'events', 'graph', 'history', 'tensor', 'alerts'] 
 export type View = (typeof VIEWS)[number];
 
 /** These belong to the selected event, and end with it. */
-export const SELECTION_KEYS = ['frame', 'tensor', 'slice'] as const;
+export const SELECTION_KEYS = ['frame', 'tensor', 'slice', 'moment'] as const;
 const ALERT_KEYS = ['alerts.text', 'alerts.device', 'alerts.sort', 'alerts.page'] as const;
 /** What panes keep in the address, each in its own notation. */
 export type Settings = Partial<Record<(typeof SELECTION_KEYS | typeof ALERT_KEYS)[number], string>>;

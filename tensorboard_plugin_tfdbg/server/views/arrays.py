@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import io
 import math
@@ -22,7 +23,7 @@ from ...store.columns import Array
 from ...store.file_sets import FileSet
 from ...store.refs import ExecutionRef, OpRef, Ref, TraceRef, parse_ref
 from ..query import Refusal, quoted
-from .replies import KeptTensor
+from .replies import KeptTensor, KeptTensors
 
 MAX_BYTES = 512 << 20
 _MAX_OF_AN_OP, _MAX_OF_A_FILE = 32, 2000
@@ -38,6 +39,12 @@ class Tensor(NamedTuple):
     dtype: str  # As TensorFlow had it: bfloat16 is held as float32.
 
 
+class _Member(NamedTuple):
+    id: str
+    label: str
+    kind: str  # Of its file.
+
+
 class Arrays:
     """A tensor is named `t34.0` or `e12.1`, by event and slot, or `step-3/batch.npz:x`, by file and member."""
 
@@ -45,17 +52,42 @@ class Arrays:
         self._navigator, self._diagnosis, self._file_set = navigator, diagnosis, file_set
         self._files = [name for name in diagnosis.files if _GUARD_FILE.fullmatch(name)]
         self.load = functools.lru_cache(maxsize=1)(self._load)
-        self._saved = functools.lru_cache(maxsize=8)(self._list_saved)
+        self._members = functools.lru_cache(maxsize=24)(self._list_members)
+        self._concern = functools.cache(self._find_concern)
 
-    def kept_for(self, ref: Ref) -> list[KeptTensor]:
+    def kept_for(self, ref: Ref) -> KeptTensors:
         """What belongs to this event comes first."""
-        origin = next((finding for finding in self._diagnosis.findings if _begins_at(finding, ref)), None)
+        files, findings = self._files_of_failure(ref), self._diagnosis.findings
+        members, losses = self._list_saved(files)
+        origin = next((finding for finding in findings if _begins_at(finding, ref)), None)
         telling = origin and ("batch" if origin.phase == "input" else "values")
+        own = sorted((member for member in members if member.kind == telling), key=self._concern)
+        shown = next((one for one in findings if one.harmful and self._files_of_finding(one) == files), None)
         saved = (
-            KeptTensor(id=name, label=label, group=_GUARD_GROUPS[kind], own=kind == telling)
-            for name, label, kind in self._saved(self._files_of_failure(ref))
+            KeptTensor(
+                id=member.id,
+                label=member.label,
+                group=_GUARD_GROUPS[member.kind],
+                own=member.kind == telling,
+                op_type=shown.op_type if shown and member.kind == "values" else None,
+                op_name=shown.op_name if shown and member.kind == "values" else None,
+            )
+            for member in (*own, *(member for member in members if member.kind != telling))
         )
-        return [*self._in_dump(ref), *saved]
+        return KeptTensors(tensors=[*self._in_dump(ref), *saved], losses=losses)
+
+    def _find_concern(self, member: _Member) -> tuple[bool, bool, bool]:
+        """Results sort before inputs. Then NaN comes before Inf, since a mask holds Inf in every batch."""
+        has_nan = has_inf = False
+        with contextlib.suppress(Refusal):  # The user is told when it is opened.
+            elements = self.load(member.id).elements
+            if elements.dtype.kind in "fc":
+                has_nan, has_inf = bool(np.isnan(elements).any()), bool(np.isinf(elements).any())
+        return member.kind == "values" and member.label.startswith("input"), not has_nan, not has_inf
+
+    def _files_of_finding(self, finding: Finding) -> tuple[str, ...] | None:
+        ref = parse_ref(finding.ref)
+        return self._files_of_failure(ref) if ref and self._navigator.exists(ref) else None
 
     def _files_of_failure(self, ref: Ref) -> tuple[str, ...]:
         """A run may hold the replays of several, one after the other."""
@@ -65,6 +97,8 @@ class Arrays:
 
     def _in_dump(self, ref: Ref) -> Iterator[KeptTensor]:
         navigator, slots = self._navigator, [0]
+        if Mode.FULL_TENSOR not in navigator.recording.modes:
+            return
         if isinstance(ref, ExecutionRef):
             (healths,) = navigator.recording.entry_healths([ref.index])
             slots = sorted(range(len(healths)), key=lambda slot: getattr(healths[slot], "finite", None) is not False)
@@ -78,7 +112,14 @@ class Arrays:
             tensors = tensors_of(made_by)
             place = 0 if isinstance(made_by, TraceRef) else slot
             if place < len(tensors) and dtype_name(tensors[place].dtype):  # A variable's handle has no elements.
-                yield KeptTensor(id=f"{made_by}.{place}", label=label, group="This op", own=True)
+                yield KeptTensor(
+                    id=f"{made_by}.{place}",
+                    label=label,
+                    group="This op",
+                    own=True,
+                    op_type=navigator.op_type(ref),
+                    op_name=navigator.op_name(ref),
+                )
 
     def _whole_tensors(self, ref: Ref) -> Sequence[Message]:
         """Judged by the record: in a pack or a received run, a tensor may be whole in some steps only."""
@@ -91,19 +132,22 @@ class Arrays:
             return ()
         return [record.tensor_proto] if isinstance(ref, TraceRef) else list(record.tensor_protos)
 
-    def _list_saved(self, files: tuple[str, ...]) -> list[tuple[str, str, str]]:
-        """A file that is gone has nothing to list."""
-        return [entry for kind in _GUARD_GROUPS for file in files for entry in self._members(file, kind)]
+    def _list_saved(self, files: tuple[str, ...]) -> tuple[list[_Member], list[str]]:
+        """And what is wrong with the files that cannot be listed. Those are tried again, as they may yet arrive."""
+        members, losses = [], []
+        for kind in _GUARD_GROUPS:
+            for file in (file for file in files if file.endswith(f"/{kind}.npz")):
+                try:
+                    members += self._members(file, kind)
+                except _UNREADABLE as error:
+                    losses.append(_why_unreadable(file, error))
+        return members, losses
 
-    def _members(self, file: str, kind: str) -> Iterator[tuple[str, str, str]]:
-        try:
-            names = zipfile.ZipFile(self._open(file)).namelist() if file.endswith(f"/{kind}.npz") else []
-        except _UNREADABLE:
-            return
-        names = [name.removesuffix(".npy") for name in names[:_MAX_OF_A_FILE]]
+    def _list_members(self, file: str, kind: str) -> list[_Member]:
+        names = [name.removesuffix(".npy") for name in zipfile.ZipFile(self._open(file)).namelist()[:_MAX_OF_A_FILE]]
         if kind == "values":
             names.sort(key=lambda name: (name != "gradient", name.startswith("input")))
-        yield from ((f"{file}:{name}", name.replace("_", " ") if kind == "values" else name, kind) for name in names)
+        return [_Member(f"{file}:{name}", name.replace("_", " ") if kind == "values" else name, kind) for name in names]
 
     def _open(self, file: str) -> IO[bytes]:
         volume, path = self._file_set.volume, self._file_set.prefix.rpartition("tfdbg_events.")[0]
@@ -119,7 +163,7 @@ class Arrays:
             except KeyError:
                 pass
             except _UNREADABLE as error:
-                raise Refusal(f"{file} cannot be read: {getattr(error, 'strerror', None) or error}", 404) from None
+                raise Refusal(_why_unreadable(file, error), 404) from None
         event, _, slot = name.partition(".")
         ref = parse_ref(event)
         tensors = self._whole_tensors(ref) if ref and self._navigator.exists(ref) else ()
@@ -127,6 +171,14 @@ class Arrays:
         if message is None:
             raise Refusal(f"The tensor parameter names no values that were kept: {quoted(name)}.", 404)
         return _from_message(message)
+
+
+def _why_unreadable(file: str, error: Exception) -> str:
+    if isinstance(error, FileNotFoundError):
+        return f"{file} is missing from the run's folder."
+    if isinstance(error, zipfile.BadZipFile | EOFError | zlib.error):
+        return f"{file} cannot be read: it is cut short or damaged."
+    return f"{file} cannot be read: {getattr(error, 'strerror', None) or error}."
 
 
 def _begins_at(finding: Finding, ref: Ref) -> bool:

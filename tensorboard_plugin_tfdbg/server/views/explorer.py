@@ -108,4 +108,4 @@ class Explorer:
     @property
     @_index
     def sheets(self) -> RecordedSheets:
-        return RecordedSheets(self.navigator, self.diagnosis, self.makers)
+        return RecordedSheets(self.navigator, self.diagnosis, self.makers, self.clock)

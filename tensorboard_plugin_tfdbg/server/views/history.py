@@ -13,15 +13,16 @@ from ...formats.health import BAD, Health
 from ...formats.tensors import LARGEST
 from ...store.columns import Array
 from ...store.events import Events, Traces
-from ...store.refs import ExecutionRef, TraceRef
+from ...store.refs import ExecutionRef, OpRef, TraceRef
 from .makers import Makers
 from .order import Order
-from .replies import HistoryPoint, TensorHistory
-from .sheets import RecordedSheets, log2_peak, step_ranges
+from .replies import HistoryPoint, Jump, TensorHistory
+from .sheets import RecordedSheets, Sheet, log2_peak, overlaid, step_ranges
 from .states import State, States
 from .step_axis import StepAxis
 
 _MAX_READ_EVENTS, _MAX_READ_BYTES = 2000, 64 << 20
+_MAX_INPUTS = 100
 
 
 class _Repeats(NamedTuple):
@@ -45,7 +46,7 @@ class Histories:
         self, navigator: Navigator, order: Order, makers: Makers, states: States, axis: StepAxis, sheets: RecordedSheets
     ) -> None:
         self._recording, self._order, self._makers = navigator.recording, order, makers
-        self._states, self._axis, self._sheets = states, axis, sheets
+        self._navigator, self._states, self._axis, self._sheets = navigator, states, axis, sheets
 
     def nearest(self, maker: int, step: int, direction: int = 0) -> ExecutionRef | TraceRef:
         """Its event in that step, or in the nearest that has one. With a direction, the nearest on that side."""
@@ -56,28 +57,55 @@ class Histories:
         return repeats.ref(repeats.telling(slice(*repeats.steps.searchsorted([found, found + 1]))))
 
     def of(self, maker: int) -> TensorHistory:
-        repeats, alike = self._repeats(maker), self._makers.alike(maker)
+        repeats, alike = self._repeats(maker), self._sheets.series.alike(maker)
         (first,) = self._healths(repeats, [0])
-        complete = True
-        if (sheet := self._sheets.holding(alike)) is not None:
-            columns = np.isin(sheet.makers, alike)
-            firsts, lasts, states = sheet.first_steps, sheet.last_steps, sheet.states[:, columns].max(axis=1)
-            peaks = np.fmax.reduce(sheet.log2_peaks[:, columns], axis=1)
-        else:
-            firsts, lasts = step_ranges(np.unique(repeats.steps))
-            states, peaks = np.zeros(len(firsts), int), np.full(len(firsts), np.nan)
-            if first and (first.min, first.max) != (None, None):
-                complete = self._read_peaks(repeats, lasts, peaks)
+        recorded = [sheet.of_one_tensor(alike) for sheet in self._sheets.holding(alike)]
+        of_events, complete = self._sheet_of_events(maker, repeats, recorded, first)
+        sheet = overlaid([*recorded, of_events], np.zeros(len(self._makers), int))
+        firsts, lasts, peaks, states = sheet.first_steps, sheet.last_steps, sheet.log2_peaks[:, 0], sheet.states[:, 0]
         rows = list(map(slice, repeats.steps.searchsorted(firsts), repeats.steps.searchsorted(lasts, "right")))
         return TensorHistory(
             name=self._makers.tensor_name(self._makers.all[maker]),
             dtype=first.dtype if first else None,
             limit=LARGEST.get(first.dtype or "") if first else None,
-            checked=sheet is not None or bool(repeats.events.flags[repeats.indices].any()),
+            checked=bool(recorded) or bool(repeats.events.flags[repeats.indices].any()),
             complete=complete,
             sheet=self._sheets.best_for(alike),
+            stage=self._sheets.series.setting(maker).stage,
             points=self._points(repeats, rows, zip(firsts, lasts, peaks.tolist(), states.tolist(), strict=True)),
         )
+
+    def of_op_without_record(self, ref: OpRef) -> TensorHistory:
+        navigator = self._navigator
+        inputs = (value.ref for value in navigator.inputs(ref, _MAX_INPUTS) if value)
+        given = max((one for one in inputs if not isinstance(one, OpRef)), key=self._states.of, default=None)
+        return TensorHistory(
+            name=navigator.op_name(ref) or "",
+            dtype=None,
+            limit=None,
+            checked=False,
+            complete=True,
+            sheet=self._sheets.best_for(self._sheets.series.alike(self._makers.of(given or ref.near))),
+            points=[],
+            has_record=False,
+            given=Jump(label=navigator.op_type(given) or "", ref=str(given)) if given else None,
+        )
+
+    def _sheet_of_events(
+        self, maker: int, repeats: _Repeats, recorded: list[Sheet], first: Health | None
+    ) -> tuple[Sheet, bool]:
+        """For the steps that no recorded history has, and whether all their values could be read."""
+        is_new = np.ones(len(repeats.steps), bool)
+        for sheet in recorded:
+            is_new &= sheet.last_steps.searchsorted(repeats.steps) == sheet.first_steps.searchsorted(
+                repeats.steps, "right"
+            )
+        new = _Repeats(repeats.events, repeats.indices[is_new], repeats.steps[is_new], repeats.is_bad[is_new])
+        firsts, lasts = step_ranges(np.unique(new.steps))
+        peaks, complete = np.full(len(firsts), np.nan), True
+        if len(firsts) and first and (first.min, first.max) != (None, None):
+            complete = self._read_peaks(new, lasts, peaks)
+        return Sheet(firsts, lasts, np.array([maker]), peaks[:, None], np.zeros((len(firsts), 1), np.uint8)), complete
 
     def _points(
         self, repeats: _Repeats, rows: list[slice], recorded: Iterable[tuple[int, int, float, int]]
@@ -90,7 +118,8 @@ class Histories:
         for row, (first_step, last_step, peak, state) in zip(telling, recorded, strict=True):
             own = self._states.of(repeats.ref(row)) if row is not None and repeats.is_bad[row] else State.FINE
             health = healths.get(row) if row is not None else None
-            peak = np.fmax(peak, log2_peak([health]))  # An Inf hides the finite extreme on its side, unless counted.
+            if health:  # An Inf hides the finite extreme on its side, unless counted.
+                peak = np.fmax(peak, log2_peak([health]))
             points.append(
                 HistoryPoint(
                     first_step=int(first_step),
@@ -123,7 +152,7 @@ class Histories:
         ]
 
     def _repeats(self, maker: int) -> _Repeats:
-        recording, alike = self._recording, self._makers.alike(maker)
+        recording, alike = self._recording, self._sheets.series.alike(maker)
         is_trace = self._makers.all[maker].kind == "trace"
         made_by = recording.traces.site if is_trace else self._makers.of_executions
         indices = np.sort(np.concatenate([np.flatnonzero(made_by == number) for number in alike]))

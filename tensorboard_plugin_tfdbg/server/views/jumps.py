@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,7 +12,8 @@ from ...diagnosis.navigator import Navigator, Value
 from ...formats.health import BAD
 from ...store.calls import NO_EXECUTION
 from ...store.graphs import Graph, Op
-from ...store.refs import ExecutionRef, OpRef, Ref, TraceRef
+from ...store.refs import ExecutionRef, Ref, TraceRef
+from .gradient_ops import GradientOps
 from .replies import Jump, Jumps
 
 _MAX_BODIES = 8
@@ -21,9 +21,10 @@ _GRADIENTS_TRIED = 24
 _OPS_PER_STEP = 10_000
 
 
-def jumps(navigator: Navigator, ref: Ref) -> Jumps:
-    op, (iteration, repeats) = navigator.op(ref), _repeats(navigator, ref)
-    forward, gradient = forward_of(navigator, ref), _gradient_of(navigator, ref)
+def jumps(navigator: Navigator, gradients: GradientOps, ref: Ref) -> Jumps:
+    op, (rank, repeats) = navigator.op(ref), _repeats(navigator, ref)
+    forward, gradient = forward_of(navigator, ref), _gradient_of(navigator, gradients, ref)
+    iteration, iterations = _stated_iteration(navigator, op, rank, repeats) or (rank, len(repeats))
     return Jumps(
         within=_graph_title(navigator, op.graph) if op else None,
         outer=_outer(navigator, ref),
@@ -31,10 +32,18 @@ def jumps(navigator: Navigator, ref: Ref) -> Jumps:
         forward=Jump(label=navigator.op_type(forward) or "", ref=str(forward)) if forward else None,
         gradient=Jump(label=navigator.op_type(gradient) or "", ref=str(gradient)) if gradient else None,
         iteration=iteration,
-        iterations=len(repeats),
-        previous_iteration=str(TraceRef(repeats[iteration - 1])) if iteration else None,
-        next_iteration=str(TraceRef(repeats[iteration + 1])) if iteration + 1 < len(repeats) else None,
+        iterations=iterations,
+        previous_iteration=str(TraceRef(repeats[rank - 1])) if rank else None,
+        next_iteration=str(TraceRef(repeats[rank + 1])) if rank + 1 < len(repeats) else None,
     )
+
+
+def _stated_iteration(navigator: Navigator, op: Op | None, rank: int, repeats: list[int]) -> tuple[int, int] | None:
+    """And how many the loop had. Our own recorder leaves some out, so counting the rest would give another number."""
+    if op is None or not repeats or navigator.iterations.loops_around(op.graph) != [op.graph]:
+        return None
+    own, last = (navigator.recording.trace_iteration(repeats[at]) for at in (rank, -1))
+    return None if own is None or last is None else (own, last + 1)
 
 
 def _graph_title(navigator: Navigator, graph: Graph) -> str:
@@ -97,58 +106,30 @@ def _entry(navigator: Navigator, ref: Ref, call: int, graph: Graph) -> Ref | Non
     return TraceRef(int(window.trace[nodes[window.position[nodes].argmin()]]))
 
 
-def _gradient_of(navigator: Navigator, ref: Ref) -> Ref | None:
+def _gradient_of(navigator: Navigator, gradients: GradientOps, ref: Ref) -> Ref | None:
     """Of the ops that differentiate this one, the first that is bad, or else the last that has values."""
     if navigator.is_backward(ref):
         return None
-    op = navigator.op(ref)
-    candidates = _graph_candidates(navigator, ref, op) if op else _eager_candidates(navigator, ref)
-    found = []
-    for candidate in candidates:
-        forward = forward_of(navigator, candidate)
-        if forward is not None and (navigator.op(forward) is op if op else forward == ref):
-            found.append(candidate)
+    if op := navigator.op(ref):
+        found = [_in_its_own_call(navigator, ref, other) for other in gradients.of(op)]
+    else:
+        found = [other for other in _eager_candidates(navigator, ref) if forward_of(navigator, other) == ref]
     healths = {candidate: navigator.health(Value(candidate)) for candidate in found}
-    found.sort(key=lambda candidate: getattr(navigator.op(candidate), "number", 0))
     bad = (candidate for candidate in found if getattr(healths[candidate], "finite", None) is False)
     return next(bad, None) or next((one for one in found[::-1] if healths[one]), found[-1] if found else None)
 
 
-def _graph_candidates(navigator: Navigator, ref: Ref, op: Op) -> list[Ref]:
-    wiring, graph, stacks = navigator.wiring, op.graph, navigator.recording.stacks
-    graphs = [graph, *(other for other in wiring.family(graph.nesting()[0]) if wiring.forward_graph(other) is graph)]
-    stated = [
-        other.by_name.get(name)
-        for other in graphs
-        for name, forward in getattr(wiring.links.get(other.id), "forward", {}).items()
-        if tuple(forward) == (graph.id, op.name)
-    ]
-    fits = functools.cache(lambda stack: op.type in differentiated_types(navigator, stacks[stack]))
-    scope, own_scope = f"{op.name}_grad", op.name.rpartition("/")[0]
-    touched = {op.name, *(name.op_name for name in op.inputs)}
-
-    def unlikeness(other: Op) -> tuple[bool, bool]:
-        """What uses the op's tensors comes first, then what bears its name."""
-        scopes = other.name.removeprefix("gradient_tape/").rpartition("/")[0]
-        is_named = scope in other.name or scopes in (op.name, own_scope)
-        return touched.isdisjoint(name.op_name for name in other.inputs) and scope not in other.name, not is_named
-
-    if not any(stated):
-        later = (other for each in graphs for other in each.ops if other.number > op.number)
-        stated = [
-            *sorted((other for other in later if wiring.is_backward(other) and fits(other.stack)), key=unlikeness)
-        ]
-    return [_in_its_own_call(navigator, ref, other) for other in filter(None, stated[:_GRADIENTS_TRIED])]
-
-
 def _in_its_own_call(navigator: Navigator, ref: Ref, op: Op) -> Ref:
     """Under an eager tape, a function's gradient is a later call."""
-    beside, call = navigator.beside(ref, op), navigator.call(ref)
-    if isinstance(beside, OpRef) and call is not None and call + 1 < len(navigator.recording.calls):
+    call = navigator.call(ref)
+    if call is None:
+        return navigator.beside(ref, op)
+    has_next = call + 1 < len(navigator.recording.calls)
+    if has_next and navigator.top_graph(call + 1) is not navigator.top_graph(call):
         window = navigator.window(call + 1)
         if (nodes := window.nodes(op, 0)) and op.graph not in navigator.window(call).graphs:
-            return TraceRef(int(window.trace[nodes[0]]))
-    return beside
+            return navigator.across(ref, op, call + 1) or TraceRef(int(window.trace[nodes[0]]))
+    return navigator.across(ref, op, call) or navigator.beside(ref, op)
 
 
 def _eager_candidates(navigator: Navigator, ref: Ref) -> list[Ref]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import itertools
 import math
-import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
@@ -34,8 +33,8 @@ _FINEST_FIRST = (
     (2, False),
     (1, False),
 )  # How many scopes deep, and whether variables stand apart.
-_USUAL_ROWS = 3
-_NOISE = 0.05  # In powers of ten.
+_NOISE, _LASTING_RISE, _ANY_RISE = 0.05, 1, 3  # In powers of ten.
+_LAST_ROWS = 3
 _MAX_READ_EVENTS, _MAX_READ_BYTES = 20_000, 64 << 20
 _PHASES: tuple[Phase | None, ...] = ("input", "forward", None, "backward", "update")
 
@@ -103,6 +102,8 @@ class LayerMap:
 
     def reply(self) -> Layers:
         sheet, growth = self._sheet, _growth(self._sheet.log2_peaks)
+        growth[:, self._keep_count()] *= 0
+        has_risen = _has_risen(growth, sheet.last_steps - sheet.first_steps[0] + 1)
         groups = sorted(self._groups.items(), key=lambda group: _PHASES.index(group[0][0]))
         # Of too many, those that went bad first and then those that grew most.
         is_bad = sheet.states > State.HARMLESS
@@ -117,17 +118,28 @@ class LayerMap:
             last_steps=sheet.last_steps.tolist(),
             has_sizes=bool(np.isfinite(sheet.log2_peaks).any()),
             left_out=len(groups) - len(kept),
-            layers=[self._layer(*key, np.array(columns), growth) for key, columns in groups if key in kept],
+            layers=[self._layer(*key, np.array(columns), growth, has_risen) for key, columns in groups if key in kept],
         )
 
-    def _layer(self, phase: Phase | None, name: str, columns: Array, growth: Array) -> Layer:
+    def _keep_count(self) -> Array:
+        """Which tensors are a metric's sums or an optimizer's count of steps, which are meant to grow."""
+        sheet = self._sheet
+        stacks = (self._makers.stack(self._makers.all[maker]) for maker in sheet.makers.tolist())
+        in_metric = np.array([stack is not None and stack.in_metric for stack in stacks], bool)
+        with np.errstate(over="ignore", invalid="ignore"):
+            ahead = np.exp2(sheet.log2_peaks.astype(float)) - sheet.last_steps[:, None]
+            counts = np.fmax.reduce(ahead) - np.fmin.reduce(ahead) < 0.5 + 1e-5 * sheet.last_steps[-1]
+        keep_count: Array = in_metric | counts
+        return keep_count
+
+    def _layer(self, phase: Phase | None, name: str, columns: Array, growth: Array, has_risen: Array) -> Layer:
         states, own = self._sheet.states[:, columns], np.fmax.reduce(growth[:, columns], axis=1)
         scores = np.where(states > State.HARMLESS, math.inf, np.nan_to_num(growth[:, columns]))
         return Layer(
             name=name,
             phase=phase,
             growth=[None if math.isnan(decades) else round(decades, 2) for decades in own.tolist()],
-            growth_began=_beginning(np.nan_to_num(own)),
+            growth_began=_beginning(np.nan_to_num(own), has_risen[:, columns].max(axis=1)),
             states=states.max(axis=1).tolist(),
             makers=self._sheet.makers[columns[scores.argmax(axis=1)]].tolist(),
         )
@@ -166,21 +178,29 @@ def _scopes_in(graph: Graph, path: str) -> list[str]:
 
 
 def _growth(log2_peaks: Array) -> Array:
-    """In powers of ten since the first steps. Sizes below 1 count as 1: a bias that leaves zero is not diverging."""
+    """In powers of ten since its first step. Sizes below 1 count as 1: a bias that leaves zero is not diverging."""
     sizes = log2_peaks.clip(0) * math.log10(2)
-    known = np.isfinite(sizes)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", RuntimeWarning)  # For a tensor that never had a finite value.
-        usual = np.nanmin(np.where(known.cumsum(axis=0) <= _USUAL_ROWS, sizes, np.nan), axis=0)
-    growth: Array = (sizes - usual).clip(0)
+    first = np.take_along_axis(sizes, np.isfinite(sizes).argmax(axis=0)[None], axis=0)
+    growth: Array = (sizes - first).clip(0)
     return growth
 
 
-def _beginning(growth: Array) -> int | None:
+def _has_risen(growth: Array, steps_taken: Array) -> Array:
+    """By each row. Counters and running sums grow with the steps, and a healthy tensor may flare up and come back."""
+    highest = np.fmax.accumulate(growth)
+    beyond_counting = highest - np.log10(steps_taken)[:, None]
+    rise = beyond_counting - np.fmin.accumulate(beyond_counting)
+    is_recent = np.isfinite(growth)[::-1].cumsum(axis=0)[::-1] <= _LAST_ROWS
+    has_lasted = (is_recent & (growth >= _LASTING_RISE)).any(axis=0)
+    risen: Array = (rise >= _LASTING_RISE) & (has_lasted | (rise[-1] >= _ANY_RISE))
+    return risen
+
+
+def _beginning(growth: Array, has_risen: Array) -> int | None:
     """A square passes any threshold before its argument does, so the rise is followed back to its foot."""
-    if not (growth >= 1).any():
+    if not has_risen.any():
         return None
-    row = int((growth >= 1).argmax())
+    row = int(has_risen.argmax())
     while row and _NOISE < growth[row - 1] < growth[row]:
         row -= 1
     return row

@@ -135,9 +135,15 @@ class GraphNode(msgspec.Struct, frozen=True, kw_only=True):
     opens_consumers: bool
 
 
+# A leap leaves out ops, as where a value goes round a loop. A gradient edge leads from an op to its gradient.
+EdgeKind = Literal["wire", "leap", "gradient"]
+
+
 class Edge(msgspec.Struct, frozen=True, kw_only=True):
     start: str
     end: str
+    kind: EdgeKind
+    on_path: bool
 
 
 class Neighbourhood(msgspec.Struct, frozen=True, kw_only=True):
@@ -180,6 +186,9 @@ class TensorHistory(msgspec.Struct, frozen=True, kw_only=True):
     complete: bool  # False if there were too many values, and the peaks are of some only.
     points: list[HistoryPoint]
     sheet: int  # Which heatmap of layers goes with it.
+    stage: Stage | None = None  # Null in training.
+    has_record: bool = True  # False for an op that left no event in any step.
+    given: Jump | None = None  # For such an op, the input that says most about it.
 
 
 class Layer(msgspec.Struct, frozen=True, kw_only=True):
@@ -190,7 +199,7 @@ class Layer(msgspec.Struct, frozen=True, kw_only=True):
     growth: list[float | None]  # Of the tensor that grew most, in powers of ten.
     states: list[int]
     makers: list[int]  # That tensor, or one that was bad.
-    growth_began: int | None  # The range in which it began a rise that made it ten times as large.
+    growth_began: int | None  # The range in which it began to rise far faster than the steps go by.
 
 
 class Layers(msgspec.Struct, frozen=True, kw_only=True):
@@ -205,11 +214,14 @@ class KeptTensor(msgspec.Struct, frozen=True, kw_only=True):
     id: str
     label: str
     group: str
-    own: bool  # It belongs to the selected event.
+    own: bool  # It belongs to the selected event. The first of those is the one to look at.
+    op_type: str | None  # Of the op whose input or output it is. Null for the batch and the weights.
+    op_name: str | None
 
 
 class KeptTensors(msgspec.Struct, frozen=True, kw_only=True):
     tensors: list[KeptTensor]
+    losses: list[str]  # A sentence for each file of the guard's that cannot be read.
 
 
 class Histogram(msgspec.Struct, frozen=True, kw_only=True):

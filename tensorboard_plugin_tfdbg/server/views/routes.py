@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from werkzeug.wrappers import Response
 
 from ...store.columns import Array
-from ...store.refs import ExecutionRef, OpRef, Ref, TraceRef
+from ...store.refs import OpRef, Ref
 from ..event_details import rows_of
 from ..query import Query, Refusal, quoted
 from . import replies, slices
@@ -17,17 +17,19 @@ from .alert_table import SORT_KEYS, alert_rows, chosen_rows
 from .arrays import Arrays, Tensor
 from .explorer import Explorer
 from .filters import Filter, Selection
+from .gradient_ops import GradientOps
 from .history import Histories
 from .jumps import jumps
 from .lanes import device_titles
 from .layers import LayerMap, sheet_of_events
 from .neighbourhood import MAX_NODES, Side, neighbourhood
+from .path_chain import PathChain
 from .source_lines import SourceLines, source_entries
 from .tracks import pick, tracks
 
 MAX_ROWS = 500
 MAX_BUCKETS = 4096
-_OPENING = re.compile(r"(\w{1,40}):(inputs|consumers)", re.ASCII)
+_OPENING = re.compile(r"(\w{1,64}):(inputs|consumers)", re.ASCII)
 
 ROUTES: dict[str, Callable[[Query], object]] = {}
 _Route = Callable[[Query, Explorer], object]
@@ -150,14 +152,16 @@ def _neighbourhood(query: Query, explorer: Explorer) -> replies.Neighbourhood:
         if not (match := _OPENING.fullmatch(text)):
             raise Refusal(f"The opened parameter must list nodes, as in t12:inputs, not {quoted(text)}.")
         opened[match[1], "inputs" if match[2] == "inputs" else "consumers"] += 1
-    findings = explorer.diagnosis.findings[query.integer("finding", len(explorer.diagnosis.findings), least=0) :][:1]
-    path = {step.ref for finding in findings for step in finding.path if step.remark != "forward op"}
+    findings = explorer.diagnosis.findings
+    number = min(query.integer("finding", len(findings), least=0), len(findings))
+    path = explorer.kept((PathChain, number), lambda: PathChain(explorer.navigator, (*findings, None)[number]))
     return neighbourhood(explorer.navigator, query.ref(explorer), path, opened)
 
 
 @_route("jumps")
 def _jumps(query: Query, explorer: Explorer) -> replies.Jumps:
-    return jumps(explorer.navigator, query.ref(explorer))
+    gradients = explorer.kept(GradientOps, lambda: GradientOps(explorer.navigator))
+    return jumps(explorer.navigator, gradients, query.ref(explorer))
 
 
 def _histories(explorer: Explorer) -> Histories:
@@ -166,18 +170,26 @@ def _histories(explorer: Explorer) -> Histories:
     )
 
 
+def _own_maker(explorer: Explorer, ref: Ref) -> int | None:
+    """An op that left no trace here may have left one in another step or iteration."""
+    if not isinstance(ref, OpRef):
+        return explorer.makers.of(ref)
+    recording = explorer.recording
+    return next(iter(recording.sites_by_tensor.get((recording.graphs.ops[ref.number], 0), ())), None)
+
+
 def _maker(query: Query, explorer: Explorer) -> int:
-    """An op that left no trace has the history of what it was given."""
+    """That of the event itself or, for an op with no record, of the one that places it in time."""
     ref = query.ref(explorer)
-    if isinstance(ref, OpRef):
-        given = [value.ref for value in explorer.navigator.inputs(ref, MAX_ROWS) if value]
-        recorded = [one for one in given if isinstance(one, ExecutionRef | TraceRef)]
-        ref = max(recorded, key=explorer.states.of, default=ref.near)
-    return explorer.makers.of(ref)
+    own = _own_maker(explorer, ref)
+    return explorer.makers.of(ref.near if isinstance(ref, OpRef) else ref) if own is None else own
 
 
 @_route("history")
 def _history(query: Query, explorer: Explorer) -> replies.TensorHistory:
+    ref = query.ref(explorer)
+    if isinstance(ref, OpRef) and _own_maker(explorer, ref) is None:
+        return _histories(explorer).of_op_without_record(ref)
     maker = _maker(query, explorer)
     return explorer.recent((Histories, maker), lambda: _histories(explorer).of(maker))
 
@@ -186,7 +198,7 @@ def _history(query: Query, explorer: Explorer) -> replies.TensorHistory:
 def _layers(query: Query, explorer: Explorer) -> replies.Layers:
     sheets, makers = explorer.sheets, explorer.makers
     if query.optional("ref"):
-        number = sheets.best_for(makers.alike(_maker(query, explorer)))
+        number = sheets.best_for(sheets.series.alike(_maker(query, explorer)))
     else:
         number = query.integer("sheet", least=0, most=max(len(sheets.all) - 1, 0))
     sheet = sheets.all[number] if sheets.all else None
@@ -200,12 +212,13 @@ def _layers(query: Query, explorer: Explorer) -> replies.Layers:
 
 @_route("nearest")
 def _nearest(query: Query, explorer: Explorer) -> replies.Located:
+    step, direction = query.integer("step", least=0), query.integer("direction", 0, least=-1, most=1)
     if query.optional("maker"):
         maker = query.integer("maker", least=0, most=len(explorer.makers) - 1)
-    else:
-        maker = _maker(query, explorer)
-    step, direction = query.integer("step", least=0), query.integer("direction", 0, least=-1, most=1)
-    return _located(explorer, _histories(explorer).nearest(maker, step, direction))
+        return _located(explorer, _histories(explorer).nearest(maker, step, direction))
+    ref, found = query.ref(explorer), _histories(explorer).nearest(_maker(query, explorer), step, direction)
+    has_no_record = isinstance(ref, OpRef) and _own_maker(explorer, ref) is None
+    return _located(explorer, OpRef(ref.number, found) if isinstance(ref, OpRef) and has_no_record else found)
 
 
 def _arrays(query: Query, explorer: Explorer) -> Arrays:
@@ -225,7 +238,7 @@ def _plane(query: Query, explorer: Explorer) -> Array:
 
 @_route("tensors")
 def _tensors(query: Query, explorer: Explorer) -> replies.KeptTensors:
-    return replies.KeptTensors(tensors=_arrays(query, explorer).kept_for(query.ref(explorer)))
+    return _arrays(query, explorer).kept_for(query.ref(explorer))
 
 
 @_route("tensor")

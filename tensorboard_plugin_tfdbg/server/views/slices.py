@@ -20,6 +20,7 @@ MAX_CELLS = 10_000
 _HEATMAP_SIDE = 128
 _BINS = 48
 _LONGEST_STRING = 200
+_SMALLEST_WITH_EXPONENT = 1e7  # So that the page can drop digits without changing a magnitude.
 _INDEX = re.compile(r"(\d{1,18}(,\d{1,18})*)?", re.ASCII)
 
 
@@ -54,6 +55,8 @@ def summary(tensor: Tensor) -> TensorSummary:
     health = Health(dtype=tensor.dtype, rank=elements.ndim, shape=elements.shape, size=elements.size)
     if elements.dtype.kind in "fc":
         health = health_of_array(elements, tensor.dtype)
+    elif elements.dtype.kind in "biu":
+        health = health_of_array(elements.astype(np.float64), tensor.dtype)
     first_bad = bad_element(elements, None, backwards=False) if health.finite is False else None
     return TensorSummary(shape=list(elements.shape), health=health, first_bad=first_bad, histogram=_histogram(elements))
 
@@ -145,5 +148,6 @@ def _spelled(element: Any) -> str:
     if isinstance(element, bytes | str):
         text = element if isinstance(element, str) else element[: 4 * _LONGEST_STRING].decode(errors="backslashreplace")
         return f'"{text[:_LONGEST_STRING]}{"..." * (len(text) > _LONGEST_STRING)}"'.encode(errors="replace").decode()
-    spelled = str(element)
+    is_large = isinstance(element, np.floating) and abs(float(element)) >= _SMALLEST_WITH_EXPONENT
+    spelled = np.format_float_scientific(element, trim="-") if is_large else str(element)
     return {"inf": "+Inf", "-inf": "-Inf"}.get(spelled) or spelled.replace("nan", "NaN").replace("inf", "Inf")

@@ -3,6 +3,7 @@ from functools import partial
 import pytest
 
 from ...support.dumps import copy_of
+from ...support.pane_programs import pane_dumps
 from ...support.recorder import CASES
 from ...support.tensorboard_process import WITHOUT_TENSORFLOW, TensorBoard
 from ...support.view_programs import LOG_OF_SMALL_AND_ZERO, MASK_THEN_LOG, SLOW_DIVERGENCE, TENSORS
@@ -28,6 +29,7 @@ def logdir(record, tmp_path_factory):
     dumps["divergence"] = record.own(SLOW_DIVERGENCE)
     dumps["small and zero"] = record.own(LOG_OF_SMALL_AND_ZERO)
     dumps["guarded"] = record.program((CASES / "log_zero.py").read_text(), None, recorder="guard")
+    dumps.update(pane_dumps(record))
     logdir = tmp_path_factory.mktemp("views")
     for name, dump in dumps.items():
         copy_of(dump, logdir / name)

@@ -71,3 +71,38 @@ def test_steps_through_time_across_a_gap(run):
     last = diverging.pick(begin=gap["position"] - 2, end=gap["position"] - 1)
     following = diverging.nearest(ref=last["ref"], step=last["step"] + 1, direction=1)
     assert following["step"] == last["step"] + 1 + gap["steps"]
+
+
+def test_an_op_without_a_record_has_no_curve_and_stays_selected_through_time(run):
+    norm = run("own norm_gradient")
+    gradient = norm.findings[0]["path"][1]["ref"]
+    (reshape,) = (link for link in norm.event(gradient)["consumers"] if link["op_type"] == "Reshape")
+    history = norm.history(ref=reshape["ref"])
+    assert (history["name"], history["has_record"], history["points"]) == (reshape["op_name"], False, [])
+    assert history["given"] == {"label": "SqrtGrad", "ref": gradient}
+    earlier = norm.event(norm.nearest(ref=reshape["ref"], step=1, direction=-1)["ref"])["event"]
+    assert (earlier["op_name"], earlier["training_step"]) == (reshape["op_name"], 1)
+
+
+def test_training_and_validation_have_curves_of_their_own_on_one_clock(run):
+    fitted = run("validation")
+    events = fitted.events(type="BiasAdd")
+    first_of = {event["stage"]: event["ref"] for event in reversed(events)}
+    training, validation = (fitted.history(ref=first_of[stage]) for stage in ("training", "validation"))
+    assert (training["stage"], validation["stage"]) == (None, "validation")
+    assert max(point["peak"] for point in training["points"]) < 10 < min(p["peak"] for p in validation["points"])
+
+    assert [point["first_step"] for point in training["points"][-60:]] == list(range(60, 120))  # Short batches too.
+    steps = sorted({event["training_step"] for event in events if event["stage"] == "validation"})
+    assert steps[0] == 4 and steps[-1] == 120
+    assert [point["first_step"] for point in validation["points"]] == steps
+    assert fitted.layers(sheet=validation["sheet"])["first_steps"] == steps
+
+
+def test_nothing_rises_in_a_healthy_run(run):
+    fitted = run("validation")
+    for sheet in (0, 1):
+        layers = fitted.layers(sheet=sheet)["layers"]
+        assert any("loss/total" in layer["name"] for layer in layers)
+        assert {layer["growth_began"] for layer in layers} == {None}
+        assert max(decades or 0 for layer in layers for decades in layer["growth"]) < 1

@@ -99,6 +99,20 @@ def test_the_guards_values_belong_to_the_origin(run):
     assert not any(one["own"] for one in guarded.tensors(ref="t0")["tensors"])
 
 
+def test_a_batch_is_led_by_its_nan_and_then_by_its_mask(run):
+    guarded = run("bad label")
+    own = [one["label"] for one in guarded.tensors(ref=guarded.origin)["tensors"] if one["own"]]
+    assert own == ["labels", "mask", "features", "counts"]
+    counts = guarded.tensor(tensor="step-1/batch.npz:counts")["health"]
+    assert [counts[name] for name in ("dtype", "negative", "zero", "positive", "min")] == ["int64", 2, 1, 3, -2]
+
+
+@given(element=st.floats(allow_nan=False, allow_infinity=False))
+def test_a_cell_is_exact_and_has_few_digits_before_its_point(element):
+    ((text,),) = slices.cells(np.array([[element]]), range(1), range(1)).values
+    assert float(text) == element and len(text.split("e")[0].split(".")[0].lstrip("-")) <= 7
+
+
 def test_the_guards_files_are_not_trusted(logdir, start_tensorboard, tmp_path):
     folder = copy_of(logdir / "guarded", tmp_path / "run")
     np.savez(tmp_path / "outside.npz", secret=[1.0])
@@ -109,7 +123,9 @@ def test_the_guards_files_are_not_trusted(logdir, start_tensorboard, tmp_path):
     server = start_tensorboard("--logdir", folder, command=WITHOUT_TENSORFLOW)
     server.wait_until_read()
     guarded = Run(server, ".")
-    assert [one["label"] for one in guarded.tensors(ref="t0")["tensors"]] == ["huge", "pickled"]
+    kept = guarded.tensors(ref="t0")
+    assert [one["label"] for one in kept["tensors"]] == ["huge", "pickled"]
+    assert kept["losses"] == ["step-3/weights.npz cannot be read: it is cut short or damaged."]
     for tensor, words in {
         "step-3/values.npz:huge": "past the limit",
         "step-3/batch.npz:pickled": "cannot be read",
@@ -159,6 +175,6 @@ def test_each_of_the_guards_failures_shows_its_own_files(record):
     arrays = Arrays(Navigator(read(dump)), diagnosis, location.file_sets[0])
     assert [(finding.op_type, finding.step) for finding in diagnosis.findings] == [("Log", 1), ("Sqrt", 3)]
     for finding in diagnosis.findings:
-        kept = arrays.kept_for(parse_ref(finding.ref))
+        kept = arrays.kept_for(parse_ref(finding.ref)).tensors
         assert {one.id.partition("/")[0] for one in kept} == {f"step-{finding.step}"}
         assert any(one.own for one in kept)

@@ -15,6 +15,7 @@ export const NODE_WIDTH_PX = 196;
 export const NODE_HEIGHT_PX = 46;
 const [LEAST_SCALE, LEAST_UNASKED_SCALE, MOST_SCALE] = [0.2, 0.85, 2];
 const EDGE_MARGIN_PX = 16;
+const EDGE_LABELS = { gradient: 'its gradient', leap: 'later' };
 
 /** A curve that leaves the bottom of one node and enters the top of the next. */
 function edgePath(points: Point[]): string {
@@ -50,7 +51,11 @@ export class GraphDrawing extends LitElement {
   showAll(leastScale = LEAST_SCALE): void {
     const { width, height } = this.layout;
     const scale = clamp(Math.min(this.size.width / width, this.size.height / height), leastScale, 1);
-    const centre = this.layout.nodes.get(this.selected?.id ?? this.graph.centre) ?? { x: 0, y: 0 };
+    const id = this.selected?.id ?? this.graph.centre;
+    // An op whose gradient failed may be fine itself, so that gradient has to be in sight too.
+    const partner = this.graph.edges.find(({ start, kind }) => start === id && kind === 'gradient')?.end ?? id;
+    const [one = { x: 0, y: 0 }, other = one] = [this.layout.nodes.get(id), this.layout.nodes.get(partner)];
+    const centre = { x: (one.x + other.x) / 2, y: (one.y + other.y) / 2 };
     const within = (at: number, whole: number, half: number) =>
       whole <= 2 * half ? whole / 2 : clamp(at, half, whole - half);
     const [halfWidth, halfHeight] = [this.size.width / 2 / scale, this.size.height / 2 / scale];
@@ -65,6 +70,7 @@ export class GraphDrawing extends LitElement {
     if (frame !== this.framed) {
       this.framed = frame;
       this.showAll(LEAST_UNASKED_SCALE);
+      this.bringIntoSight(this.selected?.id);
     } else if (before && after) {
       // The node that was opened stays under the pointer.
       this.camera = { ...this.camera, x: this.camera.x + after.x - before.x, y: this.camera.y + after.y - before.y };
@@ -74,8 +80,7 @@ export class GraphDrawing extends LitElement {
   override render() {
     const { camera, layout, graph, size } = this;
     const [x, y] = [size.width / 2 - camera.x * camera.scale, size.height / 2 - camera.y * camera.scale];
-    const onPath = new Set(graph.nodes.filter((node) => node.on_path).map(({ id }) => id));
-    const edges = layout.edges.map(({ from, to, points }) => {
+    const edges = layout.edges.map(({ start: from, end: to, points, kind, on_path }) => {
       const [start, end] = [layout.nodes.get(from), layout.nodes.get(to)];
       const flowsDown = start && end && start.y < end.y;
       const ends = flowsDown
@@ -85,9 +90,11 @@ export class GraphDrawing extends LitElement {
           ]
         : [];
       const bends = points.slice(1, -1).filter((_, i, all) => all.length > 1 && i % 2);
-      const kind = onPath.has(from) && onPath.has(to) ? 'on-path' : 'plain';
+      const look = on_path || kind === 'gradient' ? 'on-path' : 'plain';
       const path = edgePath(ends[0] && ends[1] ? [ends[0], ...bends, ends[1]] : points);
-      return svg`<path class="edge ${kind}" d=${path} marker-end="url(#${kind})"></path>`;
+      const middle = points[points.length >> 1];
+      return svg`<path class="edge ${look} ${kind}" d=${path} marker-end="url(#${look})"></path>
+        ${kind !== 'wire' && middle ? svg`<text x=${middle.x + 8} y=${middle.y}>${EDGE_LABELS[kind]}</text>` : nothing}`;
     });
     const arrow = (id: string) =>
       svg`<marker id=${id} markerUnits="userSpaceOnUse" markerWidth="8" markerHeight="8" refX="3" refY="4" orient="auto">
@@ -271,6 +278,17 @@ export class GraphDrawing extends LitElement {
       }
       .edge.on-path {
         stroke-width: 3;
+      }
+      .edge:not(.wire) {
+        stroke-dasharray: 5 3;
+      }
+      .edge.gradient {
+        stroke-width: 1.5;
+      }
+      text {
+        fill: var(--muted);
+        font-size: 11px;
+        dominant-baseline: central;
       }
       .node {
         position: absolute;

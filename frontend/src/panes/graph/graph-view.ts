@@ -32,6 +32,13 @@ export class GraphView extends StoreElement {
   private readonly jumps = this.resource(api.jumps);
   private laidOut?: { shape: string; layout: Layout };
 
+  /** It stays until the next graph has arrived, so that the old one is not painted again in between. */
+  private marked?: GraphNode;
+  private readonly select = (ref: string) => this.store.select(ref, 'graph');
+  private readonly open = ({ id }: GraphNode, side: Side) => {
+    if (this.around) this.around = { ...this.around, opened: [...this.around.opened, `${id}:${side}`] };
+  };
+
   override firstUpdated(): void {
     import(/* webpackChunkName: "graph-layout" */ './layout').then(
       ({ layOut }) => (this.layOut = layOut),
@@ -52,6 +59,7 @@ export class GraphView extends StoreElement {
     if (ref !== undefined && ref !== this.around?.ref && !isDrawn) this.around = { ref, opened: [] };
     const number = finding && diagnosis?.findings.indexOf(finding);
     this.ask(this.graph, this.around && { ref: this.around.ref, finding: number, opened: this.around.opened.join() });
+    this.marked = this.selectedNode ?? (this.graph.current ? undefined : this.marked);
     this.ask(this.jumps, ref === undefined ? undefined : { ref });
   }
 
@@ -64,15 +72,15 @@ export class GraphView extends StoreElement {
     if (!graph || !layOut) return nothing;
     return html`
       <div class="bar" role="group" aria-label="Jumps" tabindex="-1">
-        ${this.jumps.latest && this.renderJumps(this.jumps.latest)}
+        ${this.jumps.error ? html`<span class="within muted">${this.jumps.error.message}</span>` : this.jumps.latest && this.renderJumps(this.jumps.latest)}
       </div>
       <tfdbg-graph-drawing
         aria-busy=${!this.graph.current}
         .graph=${graph}
         .layout=${this.layoutOf(graph, layOut)}
-        .selected=${this.selectedNode}
-        .onSelect=${(ref: string) => this.store.select(ref, 'graph')}
-        .onOpen=${(node: GraphNode, side: Side) => this.open(node, side)}
+        .selected=${this.marked}
+        .onSelect=${this.select}
+        .onOpen=${this.open}
       ></tfdbg-graph-drawing>
       <div class="camera">
         ${iconButton(mdiMinus, 'Zoom out of the graph', () => this.drawing?.zoomBy(1 / 1.25))}
@@ -113,13 +121,9 @@ export class GraphView extends StoreElement {
     this.store.select(ref, 'graph');
   }
 
-  private open({ id }: GraphNode, side: Side): void {
-    if (this.around) this.around = { ...this.around, opened: [...this.around.opened, `${id}:${side}`] };
-  }
-
   /** A live run answers again every second, mostly with the same shape. */
   private layoutOf(graph: Neighbourhood, lay: typeof layOut): Layout {
-    const shape = JSON.stringify([graph.nodes.map(({ id, on_path }) => [id, on_path]), graph.edges]);
+    const shape = JSON.stringify([graph.nodes.map(({ id }) => id), graph.edges]);
     if (this.laidOut?.shape !== shape) this.laidOut = { shape, layout: lay(graph, NODE_WIDTH_PX, NODE_HEIGHT_PX) };
     return this.laidOut.layout;
   }

@@ -1,6 +1,6 @@
 // Loaded on demand, with dagre.
 import { Graph, layout } from '@dagrejs/dagre';
-import type { Neighbourhood } from '../../api/types';
+import type { Edge, Neighbourhood } from '../../api/types';
 
 export interface Point {
   x: number;
@@ -12,7 +12,7 @@ export interface Layout {
   height: number;
   /** The middle of each node. */
   nodes: Map<string, Point>;
-  edges: { from: string; to: string; points: Point[] }[];
+  edges: (Edge & { points: Point[] })[];
 }
 
 /** Values flow downwards. */
@@ -20,20 +20,15 @@ export function layOut({ nodes, edges }: Neighbourhood, width: number, height: n
   const graph = new Graph();
   graph.setGraph({ nodesep: 16, ranksep: 34, edgesep: 8, marginx: 20, marginy: 24 });
   for (const { id } of nodes) graph.setNode(id, { width, height });
-  const onPath = new Set(nodes.filter((node) => node.on_path).map(({ id }) => id));
   // A heavy edge is kept short and straight.
-  for (const { start: from, end: to } of edges)
-    graph.setEdge(from, to, { weight: onPath.has(from) && onPath.has(to) ? 8 : 1 });
+  for (const { start, end, on_path, kind } of edges)
+    graph.setEdge(start, end, { weight: on_path || kind !== 'wire' ? 8 : 1 });
   layout(graph);
   const size = graph.graph() as { width: number; height: number };
   return {
     width: size.width,
     height: size.height,
     nodes: new Map(nodes.map(({ id }) => [id, graph.node(id) as Point])),
-    edges: edges.map(({ start: from, end: to }) => ({
-      from,
-      to,
-      points: (graph.edge(from, to) as { points: Point[] }).points,
-    })),
+    edges: edges.map((edge) => ({ ...edge, points: (graph.edge(edge.start, edge.end) as { points: Point[] }).points })),
   };
 }

@@ -6,15 +6,23 @@ export const NAMES_PX = 148;
 export const SUMMARY_PX = 76;
 const LABEL_SPACING_PX = 64;
 const MIN_GAP_PX = 2;
+const FEWEST_FOR_A_RHYTHM = 4;
 
 export interface Steps {
   first_step: number;
   last_step: number;
 }
 
+export function describeSteps({ first_step, last_step }: Steps): string {
+  return formatSteps({ step: first_step, last_step })?.replace('s', 'S') ?? '';
+}
+
+export function holds({ first_step, last_step }: Steps, step: number | null | undefined): boolean {
+  return first_step <= (step ?? -1) && (step ?? -1) <= last_step;
+}
+
 export function isUneven(steps: Steps[]): boolean {
-  const widths = steps.map(({ first_step }, i) => (steps[i + 1]?.first_step ?? NaN) - first_step).slice(0, -1);
-  return new Set(widths).size > 1;
+  return new Set(steps.slice(0, -1).map(({ first_step, last_step }) => last_step - first_step)).size > 1;
 }
 
 /**
@@ -52,17 +60,21 @@ export class Columns {
   }
 
   holding(step: number | null | undefined): number | undefined {
-    const wanted = step ?? -1;
-    const column = this.steps.findIndex(({ first_step, last_step }) => first_step <= wanted && wanted <= last_step);
+    const column = this.steps.findIndex((steps) => holds(steps, step));
     return column < 0 ? undefined : column;
   }
 
-  /** Steps in between that have no column. They must not pass for healthy ones. */
+  /**
+   * Steps in between that have no column. They must not pass for healthy ones. An op that runs in every other step,
+   * as in a GAN, or after every epoch, has missed nothing.
+   */
   get gaps(): { left: number; width: number }[] {
-    return this.steps.flatMap(({ last_step }, i) => {
+    const missing = this.steps.slice(1).map(({ first_step }, i) => first_step - (this.steps[i]?.last_step ?? 0) - 1);
+    const usual = missing.length < FEWEST_FOR_A_RHYTHM ? 0 : Math.min(...missing);
+    return missing.flatMap((count, i) => {
       const [left = 0, right = 0] = [this.rights[i], this.lefts[i + 1]];
       const width = Math.max(right - left, MIN_GAP_PX);
-      return (this.steps[i + 1]?.first_step ?? 0) > last_step + 1 ? { left: (left + right - width) / 2, width } : [];
+      return count > usual ? { left: (left + right - width) / 2, width } : [];
     });
   }
 
@@ -76,11 +88,6 @@ export class Columns {
           ? { step: at, x: this.xOfStep(at + 0.5) }
           : { step: this.steps[at]?.first_step ?? 0, x: this.middleOf(at) },
       );
-  }
-
-  describe(column: number): string {
-    const { first_step = 0, last_step = 0 } = this.steps[column] ?? {};
-    return formatSteps({ step: first_step, last_step })?.replace('s', 'S') ?? '';
   }
 
   private get first(): number {

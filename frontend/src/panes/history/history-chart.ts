@@ -9,7 +9,7 @@ import { formatValue } from '../../lib/range';
 import { SizeController } from '../../lib/size-controller';
 import { HARMLESS, lookOf } from '../../lib/states';
 import { baseStyles, controlStyles } from '../../styles/shared';
-import { Columns, gapStyles, NAMES_PX, renderGaps } from './columns';
+import { Columns, describeSteps, gapStyles, NAMES_PX, renderGaps } from './columns';
 import { formatPower, LogAxis } from './log-axis';
 
 const TOP_PX = 16;
@@ -28,6 +28,14 @@ export function hasSizes({ points }: TensorHistory): boolean {
   return points.some(({ peak }) => peak !== null);
 }
 
+export function describePoint(point: HistoryPoint): string {
+  const { peak, state, health } = point;
+  const shares = health && sharesOf(health).filter(isBad);
+  const bad = shares?.map((share) => describeShare(share)) ?? (state ? ['NaN or Inf'] : []);
+  const words = [describeSteps(point), peak === null ? '' : `largest ${formatValue(peak)}`, ...bad];
+  return [...words, state === HARMLESS ? 'harmless' : ''].filter(Boolean).join(' · ');
+}
+
 /** One tensor's largest absolute value, and its NaN and Inf, step by step. */
 @customElement('tfdbg-history-chart')
 export class HistoryChart extends LitElement {
@@ -36,7 +44,7 @@ export class HistoryChart extends LitElement {
   @property({ attribute: false }) onPick!: (point: HistoryPoint) => void;
   @property({ attribute: false }) toScale = true;
   @state() private hoverX?: number;
-  /** The column that the keys have reached. The selection cannot follow them into steps that were not kept. */
+  /** The column that the keys have reached. In a report, the selection does not follow them. */
   @state() private cursor?: number;
   private readonly size = new SizeController(this);
 
@@ -69,6 +77,7 @@ export class HistoryChart extends LitElement {
         @pointerleave=${() => (this.hoverX = undefined)}
         @click=${(event: MouseEvent) => this.pick(columns.at(event.clientX - this.getBoundingClientRect().left - NAMES_PX))}
         @keydown=${this.onKeyDown}
+        @pointerdown=${() => (this.cursor = undefined)}
         @blur=${() => (this.cursor = undefined)}
       >
         <g transform="translate(${NAMES_PX})">
@@ -94,7 +103,10 @@ export class HistoryChart extends LitElement {
 
   private renderSizes(bottom: number) {
     const { columns } = this;
-    const { points, limit, dtype } = this.history;
+    const { points, dtype } = this.history;
+    // A limit that is far off would flatten the curve.
+    const isInReach = points.some(({ peak }) => (peak ?? 0) ** 4 >= (this.history.limit ?? Infinity));
+    const limit = isInReach ? this.history.limit : null;
     const axis = new LogAxis([...points.map(({ peak }) => peak ?? 0), limit ?? 0], TOP_PX, bottom);
     const known = points.flatMap(({ peak }, column) =>
       peak === null ? [] : { column, x: columns.middleOf(column), y: axis.yOf(peak) },
@@ -143,17 +155,7 @@ export class HistoryChart extends LitElement {
 
   private describe(column: number | undefined): string {
     const point = this.history.points[column ?? -1];
-    if (column === undefined || !point) return '';
-    const { peak, state, health, ref } = point;
-    const bad = health
-      ? sharesOf(health)
-          .filter(isBad)
-          .map((share) => describeShare(share))
-      : state
-        ? ['NaN or Inf']
-        : [];
-    const words = [this.columns.describe(column), peak === null ? '' : `largest ${formatValue(peak)}`, ...bad];
-    return [...words, state === HARMLESS ? 'harmless' : '', ref ? '' : 'events not kept'].filter(Boolean).join(' · ');
+    return point ? describePoint(point) + (point.ref ? '' : ' · events not kept') : '';
   }
 
   private pick(column: number | undefined): void {
@@ -171,7 +173,7 @@ export class HistoryChart extends LitElement {
       0,
       this.history.points.length - 1,
     );
-    if (this.history.points[this.cursor]?.ref) this.pick(this.cursor);
+    this.pick(this.cursor);
   }
 
   static override styles = [

@@ -8,8 +8,8 @@ import { StoreElement } from '../../state/store-element';
 import { baseStyles, controlStyles, viewStyles } from '../../styles/shared';
 import { FOR_HEALTH, FOR_SIZES } from '../../widgets/advice';
 import { tail } from '../../widgets/text';
-import { Columns, isUneven } from './columns';
-import { hasSizes } from './history-chart';
+import { Columns, holds, isUneven, type Steps } from './columns';
+import { describePoint, hasSizes } from './history-chart';
 import { formatGrowth, fullScale } from './layer-heatmap';
 
 const MOST_STEPS_TO_SCALE = 2000;
@@ -26,6 +26,12 @@ export class HistoryView extends StoreElement {
     return !isUneven(points) || (this.chosenScale ?? (points.at(-1)?.last_step ?? 0) <= MOST_STEPS_TO_SCALE);
   }
 
+  /** The marked one. It is the selection's, unless the user has picked a step whose events were not kept. */
+  private get step(): number | null | undefined {
+    const picked = Number(this.store.setting('moment'));
+    return Number.isInteger(picked) ? picked : this.store.detail?.event.training_step;
+  }
+
   override willUpdate(): void {
     const ref = this.store.selectedRef;
     this.ask(this.history, ref === undefined ? undefined : { ref });
@@ -36,17 +42,19 @@ export class HistoryView extends StoreElement {
     const { latest: history, error } = this.history;
     const layers = this.layers.latest;
     if (error) return html`<p class="message">${error.message}</p>`;
-    if (history && !history.checked && layers?.layers.length === 0) {
+    if (history?.has_record && !history.checked && layers?.layers.length === 0) {
       return html`<p class="message"><strong>No values were recorded.</strong><span>${FOR_HEALTH}</span></p>`;
     }
     return html`<div class="body" aria-busy=${!this.history.current || !this.layers.current}>
-      ${history && this.renderHistory(history)} ${layers?.layers.length ? this.renderLayers(layers) : nothing}
+      ${history && this.renderHistory(history)}
+      ${this.layers.error ? html`<p class="note" role="alert">The layers could not be loaded. ${this.layers.error.message}</p>` : layers?.layers.length ? this.renderLayers(layers) : nothing}
     </div>`;
   }
 
   private renderHistory(history: TensorHistory) {
     const hasGaps = new Columns(history.points, 0, true).gaps.length > 0;
     const remarks = [
+      history.stage && `in ${history.stage}`,
       history.dtype,
       !history.complete && 'sizes are of some steps only',
       hasGaps && 'hatched steps have no record',
@@ -74,13 +82,31 @@ export class HistoryView extends StoreElement {
                 class=${hasSizes(history) ? 'tall' : ''}
                 .history=${history}
                 .toScale=${this.toScale}
-                .step=${this.store.detail?.event.training_step}
+                .step=${this.step}
                 .onPick=${(point: HistoryPoint) => this.pick(point)}
               ></tfdbg-history-chart>
+              ${this.renderPicked(history)}
               ${hasSizes(history) ? nothing : html`<p class="note muted">${this.whyNoSizes(history)}</p>`}`
-          : html`<p class="note muted">The values of this tensor were not recorded. Only floats are.</p>`
+          : this.renderAbsence(history)
       }
     </section>`;
+  }
+
+  private renderAbsence({ has_record, given }: TensorHistory) {
+    return html`<p class="note muted">
+      ${has_record ? 'The values of this tensor were not recorded. Only floats are.' : 'This op has no recorded values, so it has no history.'}
+      ${given && html`<button class="chip" @click=${() => this.store.select(given.ref, 'history')}>Show what it got from ${given.label}</button>`}
+    </p>`;
+  }
+
+  private renderPicked({ points }: TensorHistory) {
+    const shown = this.store.detail?.event.training_step ?? null;
+    const point = points.find((each) => holds(each, this.step));
+    if (shown === null || shown === this.step || !point) return nothing;
+    return html`<p class="note" role="status">
+      ${describePoint(point)}.
+      <span class="muted">Its events were not kept, so the other panes show step ${formatCount(shown)}.</span>
+    </p>`;
   }
 
   private whyNoSizes({ points }: TensorHistory) {
@@ -110,28 +136,30 @@ export class HistoryView extends StoreElement {
       <tfdbg-layer-heatmap
         .layers=${layers}
         .toScale=${this.toScale}
-        .step=${this.store.detail?.event.training_step}
+        .step=${this.step}
         .look=${document.documentElement.className}
-        .onPick=${(maker: number, step: number) => this.goNear(step, { maker })}
+        .onPick=${(maker: number, steps: Steps) => this.pickLayer(maker, steps)}
       ></tfdbg-layer-heatmap>
       ${layers.left_out ? html`<p class="note muted">${countOf(layers.left_out, 'calmer layer')} left out.</p>` : nothing}
     </section>`;
   }
 
   private pick({ ref, first_step }: HistoryPoint): void {
-    if (ref === null) this.goNear(first_step, { ref: this.store.selectedRef });
-    else this.store.select(ref, 'history');
+    if (ref !== null) this.store.select(ref, 'history');
+    this.store.amend({ moment: ref === null ? String(first_step) : undefined });
   }
 
-  private goNear(step: number, tensor: { ref?: string; maker?: number }): void {
+  private pickLayer(maker: number, steps: Steps): void {
     const { store } = this;
+    const step = steps.first_step;
     store.seek(
-      (run, signal) => api.nearest({ run, step, ...tensor }, signal),
+      (run, signal) => api.nearest({ run, step, maker }, signal),
       (found) => {
-        if (found.step !== null && found.step !== step) {
-          store.showHint(`The nearest step with an event of this tensor is ${formatCount(found.step)}.`);
-        }
+        const isKept = found.step === null || holds(steps, found.step);
+        if (!isKept)
+          store.showHint(`The nearest step with an event of this tensor is ${formatCount(found.step ?? 0)}.`);
         store.select(found.ref, 'history');
+        store.amend({ moment: isKept ? undefined : String(step) });
       },
     );
   }

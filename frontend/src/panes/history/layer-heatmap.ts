@@ -10,7 +10,7 @@ import { HARMLESS, lookOf } from '../../lib/states';
 import { baseStyles, controlStyles } from '../../styles/shared';
 import { arrowKeys } from '../../widgets/arrow-keys';
 import { tail } from '../../widgets/text';
-import { Columns, gapStyles, NAMES_PX, renderGaps, SUMMARY_PX } from './columns';
+import { Columns, describeSteps, gapStyles, NAMES_PX, renderGaps, SUMMARY_PX, type Steps } from './columns';
 
 const ROW_PX = 18;
 const ORDINARY_GROWTH = 0.3; // In powers of ten. Healthy layers double too.
@@ -32,12 +32,12 @@ function titleOf({ name, phase }: Layer): string {
   return phase === 'backward' ? `${name} ∇` : phase === 'update' ? `${name}, update` : name;
 }
 
-/** Layers by steps. The darker a cell, the more the layer has grown since the first steps. */
+/** Layers by steps. The darker a cell, the more the layer has grown since its first step. */
 @customElement('tfdbg-layer-heatmap')
 export class LayerHeatmap extends LitElement {
   @property({ attribute: false }) layers!: Layers;
   @property({ attribute: false }) step?: number | null;
-  @property({ attribute: false }) onPick!: (maker: number, step: number) => void;
+  @property({ attribute: false }) onPick!: (maker: number, steps: Steps) => void;
   /** Changes with the theme, so that the canvas is painted again. */
   @property({ attribute: false }) look?: unknown;
   @property({ attribute: false }) toScale = true;
@@ -46,13 +46,13 @@ export class LayerHeatmap extends LitElement {
   private readonly size = new SizeController(this);
   private readonly painted = new Painted();
 
-  private get columns(): Columns {
+  private get steps(): Steps[] {
     const { first_steps, last_steps } = this.layers;
-    return new Columns(
-      first_steps.map((first_step, i) => ({ first_step, last_step: last_steps[i] ?? first_step })),
-      this.size.width,
-      this.toScale,
-    );
+    return first_steps.map((first_step, i) => ({ first_step, last_step: last_steps[i] ?? first_step }));
+  }
+
+  private get columns(): Columns {
+    return new Columns(this.steps, this.size.width, this.toScale);
   }
 
   override render() {
@@ -70,6 +70,10 @@ export class LayerHeatmap extends LitElement {
         @pointerleave=${() => (this.hover = undefined)}
         @click=${({ offsetX, offsetY }: MouseEvent) => this.pick(this.layerAt(offsetY), columns.at(offsetX))}
       ></canvas>
+      <p class="axis muted" aria-hidden="true">
+        <span class="title">Step</span>
+        ${columns.labels.map(({ step, x }) => html`<span style="left: ${NAMES_PX + x}px">${formatCount(step)}</span>`)}
+      </p>
       ${renderGaps(columns)}
       ${box && html`<div class="selected" style="left: ${NAMES_PX + box.left}px; width: ${box.width}px"></div>`}
       ${this.renderTooltip()}
@@ -77,23 +81,20 @@ export class LayerHeatmap extends LitElement {
   }
 
   private renderName(layer: Layer, row: number) {
+    const pick = () => this.pick(layer, this.tellingColumn(layer));
     return html`<li>
-      <button tabindex=${row ? -1 : 0} @click=${() => this.pick(layer, this.tellingColumn(layer))}>
-        ${tail(titleOf(layer))}</button
-      ><span class="summary muted clip">${this.summary(layer)}</span>
+      <button tabindex=${row ? -1 : 0} @click=${pick}>${tail(titleOf(layer))}</button
+      ><span class="summary muted clip" @click=${pick}>${this.summary(layer)}</span>
     </li>`;
   }
 
   private renderTooltip() {
     const { hover, columns } = this;
     const [layer, column] = hover ? [this.layerAt(hover.y), columns.at(hover.x)] : [];
-    if (!hover || !layer || column === undefined) return nothing;
+    const steps = this.steps[column ?? -1];
+    if (!hover || !layer || !steps || column === undefined) return nothing;
     const [growth = null, state] = [layer.growth[column], layer.states[column]];
-    const words = [
-      columns.describe(column),
-      growth === null ? '' : formatGrowth(growth),
-      state ? lookOf(state).label : '',
-    ];
+    const words = [describeSteps(steps), growth === null ? '' : formatGrowth(growth), state ? lookOf(state).label : ''];
     const place = `top: ${Math.max(0, hover.y - 26)}px; ${besidePointer(NAMES_PX + hover.x, this.size.width)}`;
     return html`<div class="tooltip" style=${place}>${words.filter(Boolean).join(' · ')}</div>`;
   }
@@ -121,8 +122,8 @@ export class LayerHeatmap extends LitElement {
   }
 
   private pick(layer: Layer | undefined, column: number | undefined): void {
-    const [maker, step] = [layer?.makers[column ?? -1], this.layers.first_steps[column ?? -1]];
-    if (maker !== undefined && step !== undefined) this.onPick(maker, step);
+    const [maker, steps] = [layer?.makers[column ?? -1], this.steps[column ?? -1]];
+    if (maker !== undefined && steps) this.onPick(maker, steps);
   }
 
   override updated(): void {
@@ -147,9 +148,13 @@ export class LayerHeatmap extends LitElement {
       context.fillStyle = theme('hover');
       context.fillRect(0, row * ROW_PX + 1, columns.plotPx, ROW_PX - 2);
       growth.forEach((decades, column) => {
+        if (!decades) return;
+        // Narrow columns share pixels, whose colours must not add up.
+        context.globalAlpha = 1;
+        fill('hover', row, column);
         // The root makes the beginning visible, which is what matters.
-        context.globalAlpha = Math.sqrt(Math.max(0, (decades ?? 0) - ORDINARY_GROWTH) / scale);
-        if (decades) fill('warm', row, column);
+        context.globalAlpha = Math.sqrt(Math.max(0, decades - ORDINARY_GROWTH) / scale);
+        fill('warm', row, column);
       });
       context.globalAlpha = 1;
       states.forEach((state, column) => {
@@ -167,6 +172,7 @@ export class LayerHeatmap extends LitElement {
       :host {
         position: relative;
         display: block;
+        --gap-bottom: ${ROW_PX}px;
       }
       li,
       button {
@@ -176,10 +182,23 @@ export class LayerHeatmap extends LitElement {
         height: ${ROW_PX}px;
         font-size: 11px;
       }
+      .axis {
+        position: relative;
+        height: ${ROW_PX}px;
+        font-size: 11px;
+      }
+      .axis span {
+        position: absolute;
+        translate: -50%;
+      }
+      .axis .title {
+        left: ${NAMES_PX - 28}px;
+      }
       button {
         width: ${NAMES_PX}px;
       }
-      button:hover {
+      button:hover,
+      .summary:hover {
         color: var(--accent-text);
       }
       .tail {
@@ -188,6 +207,7 @@ export class LayerHeatmap extends LitElement {
       }
       .summary {
         width: ${SUMMARY_PX - 8}px;
+        cursor: pointer;
       }
       canvas,
       .selected {
@@ -199,7 +219,7 @@ export class LayerHeatmap extends LitElement {
         cursor: pointer;
       }
       .selected {
-        height: 100%;
+        bottom: ${ROW_PX}px;
         outline: 1px solid var(--accent);
         pointer-events: none;
       }

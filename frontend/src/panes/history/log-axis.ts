@@ -1,7 +1,10 @@
-import { ticks } from 'd3-array';
+const TICK_SPACING_PX = 24;
+const STRIDES = [1, 2, 5, 10, 20, 50, 100, 200];
 
 /** Whole powers of ten that take in all the values. Zero, which has no logarithm, lies on the floor. */
 export class LogAxis {
+  /** The ticks. Both ends of the axis are among them, so there are at least two. */
+  readonly exponents: number[];
   private readonly low: number;
   private readonly high: number;
 
@@ -11,8 +14,16 @@ export class LogAxis {
     private readonly bottomPx: number,
   ) {
     const exponents = values.filter((value) => value > 0).map(Math.log10);
-    this.low = exponents.length ? Math.floor(Math.min(...exponents) - 0.01) : 0;
-    this.high = Math.max(this.low + 1, ...exponents.map((exponent) => Math.ceil(exponent)));
+    const low = exponents.length ? Math.floor(Math.min(...exponents) - 0.01) : 0;
+    const high = Math.max(low + 1, ...exponents.map((exponent) => Math.ceil(exponent)));
+    const room = Math.max(2, Math.floor((bottomPx - topPx) / TICK_SPACING_PX));
+    const stride = STRIDES.find((each) => each * room >= high - low) ?? high - low;
+    const count = Math.ceil((high - low) / stride);
+    // On round exponents, if that takes no more room.
+    const round = Math.floor(low / stride) * stride;
+    this.low = round + count * stride >= high ? round : low;
+    this.high = this.low + count * stride;
+    this.exponents = Array.from({ length: count + 1 }, (_, i) => this.low + i * stride);
   }
 
   yOf(value: number): number {
@@ -21,10 +32,6 @@ export class LogAxis {
 
   yOfExponent(exponent: number): number {
     return this.bottomPx - ((exponent - this.low) / (this.high - this.low)) * (this.bottomPx - this.topPx);
-  }
-
-  get exponents(): number[] {
-    return ticks(this.low, this.high, Math.max(2, (this.bottomPx - this.topPx) / 32)).filter(Number.isInteger);
   }
 }
 

@@ -20,6 +20,21 @@ export class Slice {
     return new Slice(shape, at ?? shape.map(() => 0), rowAxis, columnAxis);
   }
 
+  /** Undefined unless the text is one that `toString` gives for a slice of this shape. */
+  static parse(text: string | undefined, shape: number[]): Slice | undefined {
+    const [, at, ...axes] = /^([\d.]*)_(-1|\d+)_(-1|\d+)$/.exec(text ?? '') ?? [];
+    const [rowAxis = NONE, columnAxis = NONE] = axes.map(Number);
+    const shown = new Set([rowAxis, columnAxis].filter((axis) => axis in shape));
+    const index = at ? at.split('.').map(Number) : [];
+    const fits = index.length === shape.length && shown.size === Math.min(2, shape.length) && rowAxis in shape;
+    return fits ? new Slice(shape, index, rowAxis, shape.length > 1 ? columnAxis : NONE).focusing(index) : undefined;
+  }
+
+  /** For the address, such as "1.299.7_1_2". */
+  toString(): string {
+    return [this.at.join('.'), this.rowAxis, this.columnAxis].join('_');
+  }
+
   get rows(): number {
     return this.shape[this.rowAxis] ?? 1;
   }

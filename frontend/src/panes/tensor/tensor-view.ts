@@ -1,10 +1,11 @@
 import { mdiChevronLeft, mdiChevronRight, mdiDownload } from '@mdi/js';
 import { css, html, nothing } from 'lit';
-import { customElement, state } from 'lit/decorators.js';
+import { customElement } from 'lit/decorators.js';
 import { live } from 'lit/directives/live.js';
 import { api, urlOf } from '../../api/client';
-import type { Histogram, KeptTensor, TensorSummary } from '../../api/types';
-import { countOf, opTitle } from '../../lib/format';
+import type { Histogram, KeptTensor, KeptTensors, TensorSummary } from '../../api/types';
+import { countOf, opName } from '../../lib/format';
+import { describeType } from '../../lib/health';
 import { formatValue } from '../../lib/range';
 import { StoreElement } from '../../state/store-element';
 import { baseStyles, controlStyles, viewStyles } from '../../styles/shared';
@@ -12,6 +13,7 @@ import { FOR_VALUES } from '../../widgets/advice';
 import { valueOf } from '../../widgets/fields';
 import '../../widgets/health-pill';
 import { icon, iconButton } from '../../widgets/icon';
+import { tail } from '../../widgets/text';
 import { Slice } from './slice';
 import './tensor-heatmap';
 import './tensor-table';
@@ -34,85 +36,115 @@ function renderHistogram({ low, high, counts }: Histogram) {
   </div>`;
 }
 
+function renderFailure(what: string, error: Error) {
+  return html`<p class="message" role="alert">${what} could not be loaded. ${error.message}</p>`;
+}
+
 /** The elements of a tensor whose values were kept. */
 @customElement('tfdbg-tensor-view')
 export class TensorView extends StoreElement {
-  @state() private chosen?: { ref: string | undefined; id: string };
-  @state() private sliced?: { id: string; slice: Slice };
-
   private readonly kept = this.resource(api.tensors);
   private readonly summary = this.resource(api.tensor);
   private readonly heatmap = this.resource(api.heatmap);
+  /** The last that was shown whole. It stays until the next has arrived, so that the view does not flicker. */
+  private shown?: { tensor: KeptTensor; summary: TensorSummary; slice: Slice };
 
   private get tensor(): KeptTensor | undefined {
-    const tensors = this.kept.latest?.tensors ?? [];
-    const chosen = this.chosen?.ref === this.kept.latestParams?.ref ? this.chosen?.id : undefined;
-    return tensors.find(({ id }) => id === chosen) ?? tensors.find(({ own }) => own);
+    const tensors = this.kept.current?.tensors ?? [];
+    return tensors.find(({ id }) => id === this.store.setting('tensor')) ?? tensors.find(({ own }) => own);
   }
 
   override willUpdate(): void {
     const ref = this.store.selectedRef;
     this.ask(this.kept, ref === undefined ? undefined : { ref });
-    const id = this.tensor?.id;
-    this.ask(this.summary, id === undefined ? undefined : { tensor: id });
+    if (!this.kept.latest) this.shown = undefined;
+    if (!this.kept.current) return;
+    const { tensor } = this;
+    this.ask(this.summary, tensor && { tensor: tensor.id });
     const summary = this.summary.current;
-    if (id !== undefined && summary && this.sliced?.id !== id) {
-      // From a result to its input, the same element stays in focus: that is where the cause is.
-      const before = this.sliced?.slice;
-      const isAlike = before?.shape.join() === summary.shape.join() && (this.chosen?.id === id || !summary.first_bad);
-      this.sliced = { id, slice: before && isAlike ? before : Slice.through(summary.shape, summary.first_bad) };
+    if (!tensor || summary || this.summary.error) {
+      this.shown = tensor && summary && { tensor, summary, slice: this.sliceOf(tensor, summary) };
     }
-    this.ask(this.heatmap, id === undefined ? undefined : this.sliced?.slice.plane(this.sliced.id));
+    this.ask(this.heatmap, this.shown?.slice.plane(this.shown.tensor.id));
+  }
+
+  private sliceOf({ id }: KeptTensor, { shape, first_bad }: TensorSummary): Slice {
+    const { store, shown } = this;
+    const chosen = Slice.parse(store.setting('slice'), shape);
+    if (chosen) return chosen;
+    // From a result to its input, the same element stays in focus: that is where the cause is.
+    const isAlike = shown && shown.tensor.id !== id && shown.slice.shape.join() === shape.join();
+    if (!isAlike || (first_bad && store.setting('tensor') !== id)) return Slice.through(shape, first_bad);
+    queueMicrotask(() => store.amend({ slice: shown.slice.toString() }));
+    return shown.slice;
   }
 
   override render() {
-    const { tensor, sliced } = this;
-    const tensors = this.kept.latest?.tensors;
-    const [summary, error] = [this.summary.latest, this.kept.error ?? this.summary.error];
-    if (!tensors) return error ? html`<p class="message">${error.message}</p>` : nothing;
-    const bar = tensors.length ? this.renderBar(tensors, summary) : nothing;
-    if (error)
-      return html`${bar}
-        <p class="message">${error.message}</p>`;
-    if (!tensor) return html`${bar}${this.renderAbsence(tensors.length > 0)}`;
-    return html`${bar}${summary && sliced && this.renderTensor(summary, sliced.id, sliced.slice)}`;
+    const { shown } = this;
+    const kept = this.kept.latest;
+    if (this.kept.error) return renderFailure('The list of tensors', this.kept.error);
+    if (!kept) return nothing;
+    const { error } = this.summary;
+    const isAbsent = !shown && (!this.kept.current || !this.tensor);
+    return html`${kept.tensors.length ? this.renderBar(kept.tensors) : nothing}
+    ${
+      error
+        ? renderFailure('The tensor', error)
+        : isAbsent
+          ? this.renderAbsence(kept)
+          : shown && this.renderTensor(shown.summary, shown.tensor.id, shown.slice, kept.losses)
+    }`;
   }
 
-  private renderAbsence(hasOthers: boolean) {
+  private renderAbsence({ tensors, losses }: KeptTensors) {
     const { store } = this;
-    if (!hasOthers) {
-      const isWhole = store.run?.modes.includes('FULL_TENSOR') || store.run?.excerpt;
-      return html`<p class="message">
-        <strong
-          >${isWhole ? 'The values of this op were not kept.' : 'This recording keeps summaries, not values.'}</strong
-        >
-        ${store.run?.excerpt && html`<span>A pack holds only the values along its findings, if any.</span>`}
-        <span>${FOR_VALUES}</span>
-      </p>`;
-    }
+    const { run, firstHarm } = store;
+    const groups = [...new Set(tensors.map(({ group }) => group.toLowerCase().replace(/^at/, 'the values at')))];
+    const isWhole = groups.length || losses.length || run?.modes.includes('FULL_TENSOR') || run?.excerpt;
+    const isElsewhere = groups.length > 0 && firstHarm && firstHarm.ref !== store.selectedRef;
     return html`<div class="message">
-      <strong>The values of this op were not kept.</strong>
-      <span>The guard keeps those at the origin, the batch and the weights. They are in the list above.</span>
-      <span
-        ><button class="chip" @click=${() => store.selectFinding(store.diagnosis?.findings[0])}>
-          Go to the origin
-        </button></span
-      >
+      <strong>
+        ${
+          losses.length && !isElsewhere
+            ? losses.join(' ')
+            : isWhole
+              ? 'The values of this op were not kept.'
+              : 'This recording keeps summaries, not values.'
+        }
+      </strong>
+      ${losses.length && isElsewhere ? html`<span>${losses.join(' ')}</span>` : nothing}
+      ${run?.excerpt && html`<span>A pack holds only the values along its findings, if any.</span>`}
+      ${
+        groups.length
+          ? html`<span>The list above has ${new Intl.ListFormat('en').format(groups)}.</span>`
+          : losses.length
+            ? nothing
+            : html`<span>${FOR_VALUES}</span>`
+      }
+      ${
+        isElsewhere
+          ? html`<span
+              ><button class="chip" @click=${() => store.selectFinding(firstHarm)}>Go to the origin</button></span
+            >`
+          : nothing
+      }
     </div>`;
   }
 
-  private renderBar(tensors: KeptTensor[], summary: TensorSummary | undefined) {
-    const { tensor, store } = this;
+  private renderBar(tensors: KeptTensor[]) {
+    const { store, shown } = this;
+    const [tensor, summary] = [this.tensor ?? shown?.tensor, shown?.summary];
     const groups = [...new Set(tensors.map(({ group }) => group))];
     const option = ({ id, label }: KeptTensor) =>
       html`<option value=${id} .selected=${live(id === tensor?.id)}>${label}</option>`;
     const jump = (backwards: number) => (summary?.first_bad ? () => this.seekBad(backwards) : undefined);
-    const name = `${tensor?.own && store.detail ? opTitle(store.detail.event) : ''} ${tensor?.label ?? ''}`;
+    const name = `${tensor?.op_type ?? ''} ${tensor?.label ?? ''}`;
     return html`<div class="bar">
+      ${tensor && html`<h3><span class="clip">${tensor.op_type ?? tensor.group}</span> ${tail(opName(tensor), 'muted')}</h3>`}
       <select
         class="tensors"
         aria-label="Tensor"
-        @change=${(event: Event) => (this.chosen = { ref: this.kept.latestParams?.ref, id: valueOf(event) })}
+        @change=${(event: Event) => store.amend({ tensor: valueOf(event), slice: undefined })}
       >
         ${tensor ? nothing : html`<option .selected=${live(true)} disabled>Choose a tensor</option>`}
         ${groups.map((name) => html`<optgroup label=${name}>${tensors.filter(({ group }) => group === name).map(option)}</optgroup>`)}
@@ -137,13 +169,20 @@ export class TensorView extends StoreElement {
     </div>`;
   }
 
-  private renderTensor({ health, histogram }: TensorSummary, id: string, slice: Slice) {
-    const heatmap = this.heatmap.latestParams?.tensor === id ? this.heatmap.latest : undefined;
-    const onMove = (moved: Slice) => (this.sliced = { id, slice: moved });
+  private renderTensor({ health, histogram }: TensorSummary, id: string, slice: Slice, losses: string[]) {
+    const { latestParams: asked, latest, error } = this.heatmap;
+    const hasAxes = asked?.tensor === id && asked.row_axis === slice.rowAxis && asked.column_axis === slice.columnAxis;
+    const heatmap = hasAxes && !error ? latest : undefined;
+    const onMove = (moved: Slice) => this.store.amend({ slice: moved.toString() });
     if (!health.size)
       return html`<p class="message">This tensor is empty. Its shape is [${slice.shape.join(', ')}].</p>`;
-    return html`<div class="body">
-      <tfdbg-health-pill detailed .health=${health}></tfdbg-health-pill>
+    return html`<div class="body" aria-busy=${!this.kept.current || !this.summary.current}>
+      ${losses.map((loss) => html`<p class="loss muted">${loss}</p>`)}
+      ${
+        health.dtype === 'string'
+          ? html`<p class="loss mono muted">${describeType(health)}</p>`
+          : html`<tfdbg-health-pill detailed .health=${health}></tfdbg-health-pill>`
+      }
       ${
         health.size > 1 && health.dtype !== 'string'
           ? html`<div class="charts" style="max-height: ${Math.max(96, 40 * slice.rows)}px">
@@ -155,25 +194,23 @@ export class TensorView extends StoreElement {
                       .onMove=${onMove}
                       .look=${document.documentElement.className}
                     ></tfdbg-tensor-heatmap>`
-                  : html`<span></span>`
+                  : html`<span class="muted">${error && `The heatmap could not be loaded. ${error.message}`}</span>`
               }
               ${histogram && renderHistogram(histogram)}
             </div>`
           : nothing
       }
       ${slice.shape.length ? renderAxes(slice, onMove) : nothing}
-      <tfdbg-tensor-table .tensor=${id} .slice=${slice} .onMove=${onMove}></tfdbg-tensor-table>
+      <tfdbg-tensor-table .tensor=${id} .health=${health} .slice=${slice} .onMove=${onMove}></tfdbg-tensor-table>
     </div>`;
   }
 
   private seekBad(backwards: number): void {
-    const { sliced } = this;
-    if (!sliced) return;
-    this.store.seek(
-      (run, signal) => api.badElement({ run, tensor: sliced.id, at: sliced.slice.at.join(), backwards }, signal),
-      ({ at }) => {
-        if (at && this.sliced === sliced) this.sliced = { id: sliced.id, slice: sliced.slice.focusing(at) };
-      },
+    const { shown, store } = this;
+    if (!shown) return;
+    store.seek(
+      (run, signal) => api.badElement({ run, tensor: shown.tensor.id, at: shown.slice.at.join(), backwards }, signal),
+      ({ at }) => at && store.amend({ slice: shown.slice.focusing(at).toString() }),
     );
   }
 
@@ -182,8 +219,27 @@ export class TensorView extends StoreElement {
     controlStyles,
     viewStyles,
     css`
+      h3 {
+        display: flex;
+        gap: 6px;
+        min-width: 0;
+        padding-left: 4px;
+        font-weight: 500;
+        white-space: nowrap;
+      }
+      h3 .clip {
+        flex: none;
+        max-width: 160px;
+      }
+      h3 .muted {
+        font-weight: 400;
+      }
       .tensors {
-        max-width: 45%;
+        flex: none;
+        max-width: 35%;
+      }
+      .loss {
+        font-size: 12px;
       }
       .stepper,
       .axes,
@@ -206,7 +262,7 @@ export class TensorView extends StoreElement {
       }
       .charts {
         display: grid;
-        flex: 2 0 96px;
+        flex: 2 0 72px;
         grid-template: minmax(0, 1fr) / minmax(0, 2fr) minmax(0, 1fr);
         gap: 16px;
       }
@@ -259,7 +315,8 @@ export class TensorView extends StoreElement {
         padding: 0 0 0 6px;
       }
       tfdbg-tensor-table {
-        flex: 3 0 112px;
+        flex: 3 0 110px;
+        margin-top: -6px;
       }
     `,
   ];
