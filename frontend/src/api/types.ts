@@ -380,6 +380,8 @@ export interface GraphNode {
 export interface Edge {
   start: string;
   end: string;
+  kind: 'gradient' | 'leap' | 'wire';
+  on_path: boolean;
 }
 export interface Jumps {
   within: string | null;
@@ -404,6 +406,9 @@ export interface TensorHistory {
   complete: boolean;
   points: HistoryPoint[];
   sheet: number;
+  stage: ('prediction' | 'training' | 'validation') | null;
+  has_record: boolean;
+  given: Jump | null;
 }
 export interface HistoryPoint {
   first_step: number;
@@ -433,12 +438,15 @@ export interface Layer {
 }
 export interface KeptTensors {
   tensors: KeptTensor[];
+  losses: string[];
 }
 export interface KeptTensor {
   id: string;
   label: string;
   group: string;
   own: boolean;
+  op_type: string | null;
+  op_name: string | null;
 }
 export interface TensorSummary {
   shape: number[];
