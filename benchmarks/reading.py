@@ -31,7 +31,7 @@ monitor = debug_events_monitors.InfNanMonitor(reader, limit=1000)  # As Debugger
 reader.update()
 print(reader.num_graph_execution_traces())
 """
-_MIN_SPEED_UP, _MAX_MEMORY_SHARE, _MAX_SLOWDOWN = 20, 0.25, 2
+_MIN_SPEED_UP, _MAX_MEMORY_SHARE, _MAX_SLOWDOWN = 25, 0.25, 2
 
 
 class Measurement(NamedTuple):

@@ -20,3 +20,10 @@ def gather_rows(data: bytes, offsets: Offsets, row_bytes: int, dtype: str) -> np
     """One row of `row_bytes` bytes for each offset."""
     rows = unaligned(data, f"V{row_bytes}")[offsets]
     return rows.view(dtype).reshape(len(offsets), row_bytes // np.dtype(dtype).itemsize)
+
+
+def equal_rows(rows: npt.NDArray[Any], others: npt.NDArray[Any]) -> npt.NDArray[np.bool_]:
+    """`(rows == others).all(axis=1)`, which is slow for short rows. This is fast if most are equal."""
+    equal = np.ones(len(rows), bool)
+    equal[np.flatnonzero(rows != others) // rows.shape[1]] = False
+    return equal

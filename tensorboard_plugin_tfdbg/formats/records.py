@@ -14,14 +14,18 @@ from typing import NamedTuple
 import numpy as np
 
 from .checksums import all_checksums_match, find_headers, masked_crc
-from .gather import Offsets
+from .gather import Offsets, unaligned
 
 HEADER_BYTES = 12
 FRAMING_BYTES = 16
 MAX_RECORD_BYTES = 1 << 30
 CHUNK_BYTES = 1 << 20  # Small enough for the several passes over it to stay in the processor's cache.
+_WORKING_CHUNKS = 4
 # A file made of headers that overlap would take quadratic time to check. No accident comes near these.
 _WASTE_PER_BYTE, _LEAST_WASTE_BYTES, _SHORT_RECORD_BYTES = 8, 64 << 20, 4096
+
+_EVENT_TAG = 0x09  # An event begins with its time.
+_SHORT_EVENT_BYTES, _LEAST_SEARCHED_BYTES = 1024, 1 << 16
 
 _HEADER = struct.Struct("<QI")
 _LENGTH = struct.Struct("<Q")
@@ -85,6 +89,8 @@ class RecordReader:
     def batches(self, file_size: int) -> Iterator[Batch]:
         """The records from `offset` up to `file_size`."""
         self._most_waste = _LEAST_WASTE_BYTES + _WASTE_PER_BYTE * file_size
+        # Once glibc has freed a large block, it keeps that much. Otherwise each chunk's arrays need fresh pages.
+        np.empty(min(file_size, _WORKING_CHUNKS * self._chunk_bytes), np.uint8)
         while file_size - self.offset >= HEADER_BYTES:
             start = self.offset
             data = self._read(start, min(self._chunk_bytes, file_size - start))
@@ -106,24 +112,15 @@ class RecordReader:
                 return
 
     def _take_undamaged(self, data: bytes) -> tuple[Offsets, Offsets] | None:
-        """Trusts the lengths, then verifies all checksums together. This loop is the reader's hot spot."""
-        bounds: list[int] = []
-        append, length_at, position = bounds.append, _LENGTH.unpack_from, 0
-        try:
-            while True:
-                (length,) = length_at(data, position)
-                append(position)
-                position += length + FRAMING_BYTES
-        except (struct.error, OverflowError):
-            if position <= len(data):
-                append(position)
-        if len(bounds) < 2:
+        """Trusts the lengths, then verifies all checksums together."""
+        edges = _edges_of_short_events(data)
+        edges = _edges_by_lengths(data) if edges is None else edges
+        if len(edges) < 2:
             return None
-        edges = np.array(bounds, np.int64)
         begins, ends = edges[:-1] + HEADER_BYTES, edges[1:] - 4
         if not all_checksums_match(data, np.concatenate([begins - 4, ends])):
             return None
-        self.offset += bounds[-1]
+        self.offset += int(edges[-1])
         self._in_gap = False
         return begins, ends
 
@@ -173,6 +170,35 @@ class RecordReader:
         self._in_gap = True
         self.skipped_bytes += count
         self.offset += count
+
+
+def _edges_by_lengths(data: bytes) -> Offsets:
+    """Where each whole record begins, and where the last one ends."""
+    edges: list[int] = []
+    append, length_at, position = edges.append, _LENGTH.unpack_from, 0
+    try:
+        while True:
+            (length,) = length_at(data, position)
+            append(position)
+            position += length + FRAMING_BYTES
+    except (struct.error, OverflowError):
+        if position <= len(data):
+            append(position)
+    return np.array(edges, np.int64)
+
+
+def _edges_of_short_events(data: bytes) -> Offsets | None:
+    """The same with no Python loop, from all that looks like a header before an event. None if they form no chain."""
+    if len(data) < _LEAST_SEARCHED_BYTES or _LENGTH.unpack_from(data)[0] > _SHORT_EVENT_BYTES:
+        return None
+    begins = np.flatnonzero(np.frombuffer(data, np.uint8, offset=HEADER_BYTES) == _EVENT_TAG)
+    lengths = unaligned(data, "<i8")[begins]
+    is_header = (lengths > 0) & (lengths < 1 << 16)
+    begins = begins[is_header]
+    edges = np.append(0, begins + lengths[is_header] + FRAMING_BYTES)
+    if len(data) - edges[-1] > HEADER_BYTES or not np.array_equal(begins, edges[:-1]):
+        return None
+    return edges[:-1] if edges[-1] > len(data) else edges
 
 
 def _stated_length(data: bytes, position: int) -> int | None:

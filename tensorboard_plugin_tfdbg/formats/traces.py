@@ -16,10 +16,11 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from .gather import Offsets, gather_rows, unaligned
+from .gather import Offsets, equal_rows, gather_rows, unaligned
 from .health import SUMMARY_LENGTH, flags_of, health_of, summary_flags
 from .messages import Message, Mode, parse_event
 from .records import Batch
+from .span_table import ABSENT, SpanTable
 from .tensors import FLOAT64, shape_of
 
 UNREADABLE = -1
@@ -56,6 +57,18 @@ class _SitesByHead(dict[bytes, int]):
     def __init__(self, layout: _Layout, site_number: Callable[[Site], int]) -> None:
         self._layout = layout
         self._site_number = site_number
+        self._table = SpanTable(self)
+        self._misses = 0
+
+    def of_spans(self, data: bytes, begins: Offsets, ends: Offsets) -> npt.NDArray[np.int32]:
+        if self._misses > 2 * len(self) > 2 * self._table.size:  # So a new table costs less than the misses did.
+            self._table, self._misses = SpanTable(self), 0
+        sites = self._table.find(data, begins, ends)
+        missed = np.flatnonzero(sites == ABSENT)
+        spans = zip(begins[missed].tolist(), ends[missed].tolist(), strict=True)
+        sites[missed] = [self[data[begin:end]] for begin, end in spans]
+        self._misses += len(missed)
+        return sites
 
     def __missing__(self, head: bytes) -> int:
         # Marked bytes stand in for the time and the summary. If protobuf finds them in those very
@@ -123,14 +136,12 @@ class TraceDecoder:
         begins, head_ends = batch.begins[rows], batch.ends[rows] - (tail_bytes + layout.summary_bytes)
         fits = (head_ends > begins + _TIME_BYTES) & (np.frombuffer(data, np.uint8)[begins] == _TIME_TAG)
         if tail_bytes and fits.any():
-            tails = unaligned(data, f"S{tail_bytes}")[head_ends[fits] + layout.summary_bytes]
-            fits[fits] = tails == layout.tail
+            tails = gather_rows(data, head_ends[fits] + layout.summary_bytes, tail_bytes, "u1")
+            fits[fits] = equal_rows(tails, np.frombuffer(layout.tail, np.uint8))
         if not fits.any():
             return rows
         matched, begins, head_ends = rows[fits], begins[fits], head_ends[fits]
-        by_head = self._layouts[layout]
-        spans = zip((begins + _TIME_BYTES).tolist(), head_ends.tolist(), strict=True)
-        columns.site[matched] = [by_head[data[begin:end]] for begin, end in spans]
+        columns.site[matched] = self._layouts[layout].of_spans(data, begins + _TIME_BYTES, head_ends)
         columns.time[matched] = unaligned(data, "<f8")[begins + 1]
         if layout.summary_bytes:
             summaries = gather_rows(data, head_ends, layout.summary_bytes, "<f8")

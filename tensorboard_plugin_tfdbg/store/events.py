@@ -159,11 +159,11 @@ class _Builder:
         self.files: list[DumpFile] = []
         self.columns = {field.name: Column(_DTYPES[field.name]) for field in fields(table) if field.name in _DTYPES}
 
-    def _add_places(self, file: DumpFile, batch: Batch, readable: Array, times: Array) -> None:
+    def _add_places(self, file: DumpFile, batch: Batch, readable: Array | slice, times: Array) -> None:
         if file not in self.files:
             self.files.append(file)
-        file.unreadable_records += len(readable) - len(times)
-        self.columns["time"].extend(np.nan_to_num(times, posinf=0, neginf=0))
+        file.unreadable_records += len(batch.begins) - len(times)
+        self.columns["time"].extend(np.where(np.isfinite(times), times, 0))
         self.columns["file"].extend(np.full(len(times), self.files.index(file)))
         self.columns["offset"].extend(batch.record_offsets()[readable])
         self.columns["size"].extend(batch.record_sizes()[readable])
@@ -188,7 +188,7 @@ class TracesBuilder(_Builder):
         time, site, flags = self.decoder.decode(batch)
         if self._annotations:
             flags = self._annotations.traces.column("flags", batch.record_offsets(), flags)
-        readable = site != UNREADABLE
+        readable = site != UNREADABLE if UNREADABLE in site else slice(None)
         self._add_places(file, batch, readable, time[readable])
         self.columns["site"].extend(site[readable])
         self.columns["bad"].extend(len(self.columns["flags"]) + np.flatnonzero(flags[readable] & BAD))

@@ -21,6 +21,7 @@ from .columns import Array, Column
 from .events import ExecutionsBuilder, TracesBuilder
 from .file_sets import FileSet
 from .files import Bookmark, DumpFile
+from .mapping import can_be_read
 from .saved_columns import IndexSpoiled, SavedColumns
 from .stacks import Stacks
 
@@ -78,6 +79,11 @@ class Index:
 
     def check(self) -> None:
         if self._saved is not None and self._saved.is_spoiled:
+            raise IndexSpoiled
+
+    def check_maps(self) -> None:
+        """Cheap enough for every batch. It finds only the damage that would kill the process."""
+        if not can_be_read(self.last_bytes):
             raise IndexSpoiled
 
     @property

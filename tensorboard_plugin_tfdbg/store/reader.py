@@ -109,7 +109,7 @@ class RunReader:
         for _ in self._read():
             self._is_torn = False
             yield
-            self._index.check()
+            self._index.check_maps()
             self._is_torn = True
         self._is_torn = False
 

@@ -1,9 +1,10 @@
-"""Fetches a file's bytes in order, each only once, and can tell whether they are still in the file."""
+"""Fetches a file's bytes in order, remote ones only once, and can tell whether they are still in the file."""
 
 from __future__ import annotations
 
 import google_crc32c
 import msgspec
+import numpy as np
 
 from .volumes import Volume
 
@@ -18,9 +19,10 @@ class Fetched(msgspec.Struct, frozen=True):
     head: bytes = b""
     tail: bytes = b""
 
-    def followed_by(self, data: bytes) -> Fetched:
+    def followed_by(self, data: memoryview) -> Fetched:
         head, tail = self.head + data[: _END_BYTES - len(self.head)], (self.tail + data[-_END_BYTES:])[-_END_BYTES:]
-        return Fetched(self.size + len(data), google_crc32c.extend(self.checksum, data), head, tail)
+        checksum = google_crc32c.extend(self.checksum, np.frombuffer(data, np.uint8))  # It takes no memoryview.
+        return Fetched(self.size + len(data), checksum, head, tail)
 
 
 class Stream:
@@ -34,10 +36,12 @@ class Stream:
         begin = offset - self._buffer_offset
         if begin < 0 or begin + count > len(self._buffer):
             self.release(offset)
+            if not self._volume.is_remote:  # To read the start of a record again costs less than to join it on.
+                self._buffer = b""
             start = offset + len(self._buffer)
             end = max(offset + count, min(start + self._volume.read_ahead_bytes, file_size))
             data = self._volume.read(self._path, start, end - start)
-            self.fetched = self.fetched.followed_by(data[self.fetched.size - start :])
+            self.fetched = self.fetched.followed_by(memoryview(data)[self.fetched.size - start :])
             self._buffer, begin = self._buffer + data, 0
         return self._buffer[begin : begin + count]
 

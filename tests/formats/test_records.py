@@ -30,6 +30,20 @@ def test_reads_what_tensorflow_wrote(record):
     assert Source(path.read_bytes(), chunk_bytes=4096).take() == payloads(path)
 
 
+@pytest.mark.parametrize(
+    "odd", [b"", b"no time", b"\x09" + framed(b"\x09inner"), b"\x09" * 70_000], ids=["empty", "plain", "nested", "long"]
+)
+def test_many_short_events_are_found_without_a_loop_and_odd_ones_with_it(record, monkeypatch, odd):
+    real = payloads(file_of(record.case("log_zero"), "graph_execution_traces"))
+    written = (real * (2000 // len(real) + 1))[:2000]
+    mixed = [*written[:999], odd, *written[999:], odd]
+    assert Source(b"".join(map(framed, mixed)), 1 << 17).take() == mixed
+    monkeypatch.setattr(framing, "_edges_by_lengths", None)
+    data = b"".join(map(framed, written))
+    for cut in range(len(framed(written[-1])) + 1):
+        assert Source(data).take(len(data) - cut) == written[: -1 if cut else None]
+
+
 def test_a_file_cut_at_any_byte_is_unfinished_not_damaged():
     written = [b"first", bytes(40), b"third" * 9]
     data = b"".join(map(framed, written))

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from tensorboard_plugin_tfdbg.formats import traces
 from tensorboard_plugin_tfdbg.formats.messages import DebugEvent
 from tensorboard_plugin_tfdbg.formats.records import RecordReader
+from tensorboard_plugin_tfdbg.formats.span_table import ABSENT, SpanTable
 
 from ..support.dumps import file_of, framed, payloads
 from ..support.programs import MIXED, MODES
@@ -40,6 +41,23 @@ def test_repeats_of_a_tensor_are_not_parsed(real, monkeypatch):
     rows = decode(real * 20, gather=True)
     assert len({site.device for _, site, _ in rows}) == 2
     assert len(parsed) <= len({site for _, site, _ in rows}) + 2
+    assert rows == decode(real, gather=False) * 20
+
+
+@given(st.lists(st.binary(max_size=20) | st.integers(0, 600).map(bytes), min_size=1), st.data())
+def test_a_table_of_spans_never_errs(spans, data):
+    known = {span: number for number, span in enumerate(data.draw(st.lists(st.sampled_from(spans))))}
+    ends = np.cumsum(list(map(len, spans)))
+    found = SpanTable(known).find(b"".join(spans), np.append(0, ends[:-1]), ends)
+    assert all(number in (ABSENT, known.get(span)) for span, number in zip(spans, found, strict=True))
+
+
+def test_a_table_finds_nearly_all_real_heads(real):
+    heads = list(dict.fromkeys(payload[9 : payload.index(b"\x22\x58")] for payload in real))
+    ends = np.cumsum(list(map(len, heads)))
+    table = SpanTable({head: number for number, head in enumerate(heads)})
+    found = table.find(b"".join(heads) + bytes(600), np.append(0, ends[:-1]), ends)
+    assert np.mean(found == np.arange(len(heads))) > 0.85
 
 
 def test_a_summary_in_typed_fields_gives_the_same_columns(real):
@@ -56,7 +74,7 @@ def test_a_summary_in_typed_fields_gives_the_same_columns(real):
 
 @given(st.data())
 def test_the_two_paths_agree_on_any_bytes(real, data):
-    written = list(real[:40])
+    written = real[:40] * 5  # So that a table is made of them.
     for _ in range(data.draw(st.integers(1, 8))):
         payload = data.draw(st.sampled_from(real[:40]))
         begin = data.draw(st.integers(0, len(payload)))
