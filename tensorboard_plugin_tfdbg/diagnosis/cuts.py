@@ -67,7 +67,8 @@ def _kinds_that_fall_short(recording: Recording, is_ours: bool) -> Iterator[str]
     sites = zip(recording.traces.sites, recording.site_ops, strict=True)
     lacking = [graphs.by_id.get(site.graph_id) for site, op in sites if op is None]
     # A TF1 stream may send values whose graph it never sent.
-    lacks_ops = any(not (is_ours and graph and graph.is_session_graph) for graph in lacking)
+    may_be_stream = is_ours and not recording.is_windowed
+    lacks_ops = any(not (may_be_stream and graph and graph.is_session_graph and not graph.ops) for graph in lacking)
     lacks_ops |= any(key not in graphs.by_id for key in recording.annotations.links)
     if lacks_ops:
         yield "graphs"
