@@ -74,7 +74,7 @@ class _Inflated:
     """The members that were read last, of all archives together."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # An archive may lie in another, as the guard's files do in a pack.
         self._members: OrderedDict[zipfile.ZipInfo, bytes] = OrderedDict()
         self._bytes = 0
 
