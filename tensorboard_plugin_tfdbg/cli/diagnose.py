@@ -6,11 +6,12 @@ import argparse
 import json
 from typing import Any, Literal
 
-from .reading import Omissions, add_arguments, find_runs, omissions_in, read_runs
+from ..sharing.options import Options
+from .reading import add_arguments, find_runs, read_runs, sharing_options
 from .terminal import EXIT_WRONG_CALL, write_line
 
 _EXIT_HARMFUL, _EXIT_UNKNOWN = 1, 3
-_NO_OMISSIONS = Omissions()
+_EVERYTHING = Options()
 
 
 def add_parser(commands: Any) -> None:
@@ -31,23 +32,30 @@ def add_parser(commands: Any) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    return diagnose_logdir(options.logdir, options.form, omissions_in(options))
+    return diagnose_logdir(options.logdir, options.form, sharing_options(options), options.run_name)
 
 
 def diagnose_logdir(
-    path: str, form: Literal["text", "json", "markdown"] = "text", omissions: Omissions = _NO_OMISSIONS
+    path: str,
+    form: Literal["text", "json", "markdown"] = "text",
+    options: Options = _EVERYTHING,
+    name: str | None = None,
 ) -> int:
     import msgspec
 
     from ..render.text import describe
-    from .markdown import describe_in_markdown
+    from ..sharing.markdown import describe_in_markdown
 
-    runs, diagnoses, failures = find_runs(path), [], 0
-    for reading in read_runs(runs, omissions):
+    runs, diagnoses, failures = find_runs(path, name), [], 0
+    for reading in read_runs(runs, options):
         diagnoses.append(reading.privacy.applied_to(reading.diagnosis))
         failures += reading.is_unreadable
         if form != "json":
-            lines = describe(diagnoses[-1]) if form == "text" else describe_in_markdown(reading)
+            titled = msgspec.structs.replace(reading.diagnosis, name=reading.location.title)
+            if form == "text":
+                lines = describe(reading.privacy.applied_to(titled))
+            else:
+                lines = describe_in_markdown(titled, reading.navigator, reading.privacy)
             write_line("\n".join(lines + [""] * bool(runs)))
         del reading
     if form == "json":

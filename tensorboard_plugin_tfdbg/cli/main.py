@@ -25,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if not getattr(options, "passes_through", False):  # The program may have closed it.
             sys.stdout.flush()
     except CommandError as error:
-        complain(str(error))
+        complain(str(error), error.lines)
         return EXIT_WRONG_CALL
     except BrokenPipeError:  # As under `| head`. Python would report it again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import argparse
+import functools
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from ..render.terminal import plain, shell_quoted
 from .output import output_path, written_atomically
-from .reading import Omissions, Reading, add_arguments, find_runs, omissions_in, read_runs
+from .reading import Reading, add_arguments, find_runs, read_runs, sharing_options
 from .terminal import CommandError, complain, write_line
 
 if TYPE_CHECKING:
-    from ..sharing.runs import Contents, SharedRun
-
-_TENSORS_NAMED = 12
+    from ..logdir import Run
+    from ..sharing.contents import AccountEntry, Contents
+    from ..sharing.runs import SharedRun
 
 
 def add_parser(commands: Any) -> None:
@@ -35,18 +37,22 @@ def add_parser(commands: Any) -> None:
         add_arguments(parser)
         parser.add_argument("-o", "--output", metavar="FILE", default=default, help="the file to write (%(default)s)")
         parser.set_defaults(run=run)
+    pack.add_argument("--with-batch", action="store_true", help="include the failing batch that the guard saved")
 
 
 def _report(options: argparse.Namespace) -> int:
+    from ..server.report_answers import answers_of
     from ..sharing.report import write_report
 
-    _share(options, write_report)
+    _share(options, functools.partial(write_report, answers_of=answers_of))
     return 0
 
 
 def _pack(options: argparse.Namespace) -> int:
     from ..sharing.pack import write_pack
 
+    if options.with_batch and options.no_values:
+        raise CommandError("--with-batch includes values that --no-values leaves out. Give only one of them.")
     if not options.output.lower().endswith(".zip"):
         complain(f"A pack is opened only if its name ends in .zip, so rename {options.output} before use.")
     _share(options, write_pack)
@@ -55,25 +61,44 @@ def _pack(options: argparse.Namespace) -> int:
 
 
 def _share(options: argparse.Namespace, write: Callable[[Iterable[SharedRun], int, BinaryIO], Contents]) -> None:
+    from ..sharing.contents import Account
     from ..sharing.runs import CannotShare
 
-    path, omissions = output_path(options.output), omissions_in(options)
-    # An earlier output may lie in the logdir. It is replaced, and not taken in.
-    runs = [run for run in find_runs(options.logdir) if not _lies_in(run._location.file_sets[0].prefix, path)]
-    if not runs:
-        raise CommandError(f"{options.output} is the only input. Give another name for the output.")
+    path, chosen = output_path(options.output), sharing_options(options)
+    runs, left_out = _runs_to_share(options, path)
+    count = len(runs)
     try:
         with written_atomically(path) as file:
-            contents = write(_readable(read_runs(runs, omissions)), len(runs), file)
+            contents = write(_readable(read_runs(runs, chosen)), count, file)
     except CannotShare as error:
         raise CommandError(str(error)) from None
-    write_line(f"Wrote {plain(options.output)} ({-(-os.path.getsize(path) // 1000):,} kB).")
-    for line in _account(contents, omissions):
-        write_line(f"  {plain(line)}")
+    contents.left_out += left_out
+    account = Account(contents, chosen, names_flags=True)
+    hint = f" It holds {count:,} runs, and --run NAME takes one alone." * (count > 1)
+    _write_entries(f"Wrote {options.output} ({-(-os.path.getsize(path) // 1000):,} kB).{hint}", account.held())
+    if entries := list(account.left_out()):
+        _write_entries("Left out:", entries)
 
 
-def _lies_in(prefix: str, archive: str) -> bool:
-    return os.path.realpath(prefix).startswith(archive + os.sep)
+def _runs_to_share(options: argparse.Namespace, output: str) -> tuple[list[Run], list[str]]:
+    """With sentences on the others. An earlier output may lie in the logdir: it is replaced, and not taken in."""
+    from ..store.packs import lies_in_a_pack
+
+    runs = find_runs(options.logdir, options.run_name)
+    runs = [run for run in runs if not os.path.realpath(run._location.file_sets[0].prefix).startswith(output + os.sep)]
+    if not runs:
+        raise CommandError(f"{options.output} is the only input. Give another name for the output.")
+    packed = [run for run in runs if lies_in_a_pack(run._location.file_sets[0])]
+    if len(packed) == len(runs):
+        return runs, []
+    names = dict.fromkeys(re.sub(r"(?is)(?<=\.zip)[/ ].*", "", run.name) for run in packed)
+    return [run for run in runs if run not in packed], [f"The earlier pack {name}." for name in names]
+
+
+def _write_entries(heading: str, entries: Iterable[AccountEntry]) -> None:
+    write_line(plain(heading))
+    for entry in entries:
+        write_line("\n    ".join(map(plain, [f"  {entry.text}", *entry.details])))
 
 
 def _readable(readings: Iterable[Reading]) -> Iterator[SharedRun]:
@@ -83,44 +108,8 @@ def _readable(readings: Iterable[Reading]) -> Iterator[SharedRun]:
     for reading in readings:
         any_read |= not reading.is_unreadable
         if reading.navigator is None:
-            complain(f"The run {reading.diagnosis.name} is left out. {reading.diagnosis.notes[0]}")
+            complain(f"The run {reading.location.title} is left out. {reading.diagnosis.notes[0]}")
         else:
             yield SharedRun(reading.location, reading.navigator, reading.diagnosis, reading.privacy)
     if not any_read:
         raise CommandError("No run can be read, so nothing was written. tfdbg diagnose says why.")
-
-
-def _account(contents: Contents, omissions: Omissions) -> Iterator[str]:
-    yield from (f"Run {line}." for line in contents.runs)
-    sources = list(dict.fromkeys(contents.sources))
-    if omissions.no_source:
-        yield "Source files: none (--no-source). The names of files, functions, ops and variables remain."
-    else:
-        yield "Source files, which --no-source leaves out:" if sources else "Source files: none."
-        yield from (f"  {source}" for source in sources)
-    if omissions.no_values:
-        yield "Tensor values: none (--no-values). Shapes, counts and rough magnitudes remain."
-    else:
-        yield from _values(contents)
-    if omissions.anonymize:
-        yield "Host names and home folders: replaced (--anonymize)."
-    else:
-        yield "Host names and home folders: included. --anonymize replaces them."
-
-
-def _values(contents: Contents) -> Iterator[str]:
-    names = list(dict.fromkeys(contents.tensors))
-    if names or contents.has_extremes or contents.has_element:
-        yield "Tensor values, which --no-values leaves out:"
-    else:
-        yield "Tensor values: none, only counts of NaN, Inf and signs."
-    if names:
-        more = f" and {len(names) - _TENSORS_NAMED:,} more ops" if len(names) > _TENSORS_NAMED else ""
-        count = "1 tensor" if len(contents.tensors) == 1 else f"{len(contents.tensors):,} tensors"
-        yield f"  every element of {count}: {', '.join(names[:_TENSORS_NAMED])}{more}"
-    if contents.has_extremes:
-        yield "  tensors' minimums and maximums"
-    if contents.has_element:
-        yield "  the inputs of the first bad element"
-    if contents.tensors_left_out:
-        yield f"  (there is no room for the elements of {contents.tensors_left_out:,} other tensors)"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TextIO
 
 from ..render.terminal import plain
@@ -13,7 +13,11 @@ EXIT_WRONG_CALL = 2
 
 
 class CommandError(Exception):
-    """Ends the command with this message."""
+    """Ends the command with this message, and these lines below it."""
+
+    def __init__(self, message: str, lines: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.lines = lines
 
 
 def write_line(text: str, stream: TextIO | None = None) -> None:
@@ -22,8 +26,8 @@ def write_line(text: str, stream: TextIO | None = None) -> None:
     print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream)
 
 
-def complain(message: str) -> None:
-    write_line(f"tfdbg: {plain(message)}", sys.stderr)
+def complain(message: str, lines: Sequence[str] = ()) -> None:
+    write_line("\n  ".join(map(plain, [f"tfdbg: {message}", *lines])), sys.stderr)
 
 
 @contextlib.contextmanager

@@ -19,10 +19,13 @@ from ..store.file_sets import FileSet
 from ..store.jobs.recording import JobRecording
 from ..store.recording import Recording
 from ..store.refs import parse_ref
+from ..store.scripts import Scripts
+from .contents import Contents
 from .context import ContextCopier, Files, metadata_of
 from .events import EventCopier
+from .guard_files import GuardFiles
 from .privacy import Privacy
-from .runs import Contents, SharedRun, spell_steps, users_sources
+from .runs import SharedRun, spell_steps, users_sources
 from .selection import MAX_EVENTS, Selection, choose_workers, refs_of, select, steps_by_interest
 from .side_file import histories, lasting_records
 from .values import MAX_VALUE_BYTES, Values
@@ -59,7 +62,8 @@ def excerpts_of(run: SharedRun, share: float, contents: Contents) -> Iterator[Ex
     events = "every event of the run" if is_whole else f"the events of {kept_steps}"
     if isinstance(recording, JobRecording) and len(parts) < len(recording.workers):
         events += f" on {len(parts):,} of its {len(recording.workers):,} workers"
-    contents.add_run(run.diagnosis, privacy, events)
+    contents.add_run(run, events)
+    contents.events_left_out += len(recording.executions) + len(recording.traces) - kept
     lacking = " or ".join(["source text"] * (not privacy.source) + ["tensor values"] * (not privacy.values))
     summary = f"This pack holds {events}{lacking and f', without {lacking}'}. The findings are those of the whole run."
 
@@ -97,7 +101,8 @@ def _with_workers_refs(job: JobRecording, diagnosis: Diagnosis, parts: list[_Par
 def _copy(part: _Part, stated: records.Excerpt, value_bytes: int, privacy: Privacy, contents: Contents) -> Excerpt:
     navigator, recording, selection = part.navigator, part.navigator.recording, part.selection
     values = Values(navigator, privacy, contents, value_bytes)
-    saved = values.of_guard(part.file_set)
+    guard_files = GuardFiles(part.file_set, privacy, contents, values.take)
+    saved = {name: data for one in recording.annotations.guard.replays for name, data in guard_files.of(one).items()}
     values.choose(selection)
 
     files = Files()
@@ -112,8 +117,9 @@ def _copy(part: _Part, stated: records.Excerpt, value_bytes: int, privacy: Priva
     diagnosis = privacy.applied_to(replace(with_refs(part.diagnosis, selection.renumbered), files=tuple(saved)))
     counts = {"executions": len(selection.executions), "traces": len(selection.traces)}
     harms = [ref for one in part.diagnosis.findings if one.harmful for ref in refs_of(one)[:1] if navigator.exists(ref)]
+    (script,) = Scripts().of([part.file_set])
     side_file: list[records.Annotation] = [
-        recording.annotations.header or records.Header(recorder="dump"),
+        replace(recording.annotations.header or records.Header(recorder="dump"), script=script),
         replace(stated, diagnosis=msgspec.json.encode(diagnosis), **counts),
         *(_with_only(saved, one) if isinstance(one, Replay) else one for one in lasting_records(recording)),
         *histories(recording, list(map(navigator.time, harms)), context, privacy),

@@ -14,9 +14,10 @@ from typing import BinaryIO
 
 from ..store.archives import MAX_BYTES, MAX_MEMBERS
 from ..store.packs import MANIFEST, VERSION
+from .contents import Contents
 from .excerpt import Excerpt, excerpts_of
 from .privacy import Privacy
-from .runs import CannotShare, Contents, SharedRun
+from .runs import CannotShare, SharedRun
 
 _UNSAFE = re.compile(r"[\\\x00-\x1f]|(?<=^[A-Za-z]):")
 _ZIP_TIMES = 315_619_200, 4_102_444_800  # Zip has no years before 1980, and few after 2100.
@@ -31,6 +32,7 @@ def write_pack(runs: Iterable[SharedRun], run_count: int, output: BinaryIO) -> C
         for run in runs:
             for excerpt in excerpts_of(run, 1 / run_count, contents):
                 writer.add(excerpt, run.privacy)
+    contents.left_out += ["The source of Python, TensorFlow and other installed packages."] * bool(contents.sources)
     return contents
 
 
@@ -43,7 +45,7 @@ class _Writer:
     def add(self, excerpt: Excerpt, privacy: Privacy) -> None:
         """In a folder of the same name, so that the run keeps its own."""
         file_set = excerpt.file_set
-        parts = _UNSAFE.sub("_", privacy.text(file_set.folder_name)).split("/")
+        parts = _UNSAFE.sub("_", privacy.run_name(file_set.folder_name)).split("/")
         folder = "/".join(part for part in parts if part not in ("", ".", ".."))
         host = re.sub(r"[^\w.-]", "_", privacy.host(file_set.host))
         start = min(max(file_set.start_time, _ZIP_TIMES[0]), _ZIP_TIMES[1])
@@ -62,7 +64,7 @@ class _Writer:
         self._bytes += len(data)
         if self._bytes > MAX_BYTES or len(self._names) > MAX_MEMBERS:
             raise CannotShare(
-                f"A pack may hold {MAX_BYTES >> 20} MiB in {MAX_MEMBERS:,} files. Pack fewer runs at once."
+                f"A pack may hold {MAX_BYTES >> 20} MiB in {MAX_MEMBERS:,} files. Pack fewer runs, or no batch."
             )
         member = zipfile.ZipInfo(name, time.gmtime(modified)[:6])
         member.external_attr = 0o644 << 16

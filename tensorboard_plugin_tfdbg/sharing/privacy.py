@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from ..diagnosis.results import Diagnosis
 from ..formats.guarding import Element
 from ..formats.health import Health
 from ..formats.messages import Message
@@ -30,9 +31,13 @@ class Privacy:
     source: bool = True
     values: bool = True
     anonymizer: Anonymizer | None = None
+    batch: bool = False
 
     def text(self, text: str) -> str:
         return self.anonymizer.text(text) if self.anonymizer else text
+
+    def run_name(self, name: str) -> str:
+        return self.anonymizer.run_name(name) if self.anonymizer else name
 
     def host(self, name: str) -> str:
         return self.anonymizer.host(name) if self.anonymizer else name
@@ -59,9 +64,10 @@ class Privacy:
             if name == "code" and not self.source:
                 return None
             return value if name in _VOCABULARY else self.text(value)
-        if (
-            name == "peak" and value and not self.values
-        ):  # A peak is one of a tensor's values, and the nearest power of two is not.
+        if isinstance(value, Diagnosis):
+            return msgspec.structs.replace(value, name=self.run_name(value.name))
+        # A peak is one of a tensor's values, and the nearest power of two is not.
+        if name == "peak" and value and not self.values:
             return 2.0 ** min(round(math.log2(value)), sys.float_info.max_exp - 1)
         if isinstance(value, Health) and not self.values:  # The extremes of a tensor are two of its values.
             return msgspec.structs.replace(value, min=None, max=None)

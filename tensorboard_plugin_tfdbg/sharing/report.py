@@ -5,13 +5,14 @@ from __future__ import annotations
 import base64
 import hashlib
 import html
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib import metadata, resources
 from typing import BinaryIO
 
 from ..render.text import describe
-from .answers import Answers
-from .runs import Contents, SharedRun
+from ..store.runs import free_name
+from .contents import Contents
+from .runs import SharedRun
 from .table import Table
 
 MAX_DATA_BYTES = 1_600_000
@@ -36,13 +37,18 @@ script-src 'sha256-{digest}'">
 """
 
 
-def write_report(runs: Iterable[SharedRun], run_count: int, output: BinaryIO) -> Contents:
+# What the page will ask of a run, under a name that no other run has, in about so many bytes. The server knows that.
+Answering = Callable[[SharedRun, str, int, Table, Contents], object]
+
+
+def write_report(runs: Iterable[SharedRun], run_count: int, output: BinaryIO, answers_of: Answering) -> Contents:
     contents, table, plain, titles = Contents(), Table(), [], []
-    answers: list[object] = []
+    answers: dict[str, object] = {}
     for run in runs:
-        privacy, diagnosis = run.privacy, run.privacy.applied_to(run.diagnosis)
+        privacy, diagnosis = run.privacy, run.privacy.applied_to(run.titled_diagnosis())
         room = max(MAX_DATA_BYTES - table.size, 0) // (run_count - len(answers))
-        answers.append(Answers(run, table, contents).within(room))
+        name = free_name(privacy.run_name(run.location.name), answers)  # Two may have been anonymized alike.
+        answers[name] = answers_of(run, name, room, table, contents)
         plain += [*describe(diagnosis, colours=False), ""]  # For a viewer that runs no script.
         titles += [finding.explanation for finding in diagnosis.findings[:1] if finding.harmful]
     data = table.ending_with(
@@ -51,7 +57,7 @@ def write_report(runs: Iterable[SharedRun], run_count: int, output: BinaryIO) ->
             "has_source": privacy.source,
             "has_values": privacy.values,
             "is_anonymous": privacy.anonymizer is not None,
-            "runs": answers,
+            "runs": list(answers.values()),
         }
     )
     script = _static("report.js")
@@ -64,6 +70,9 @@ def write_report(runs: Iterable[SharedRun], run_count: int, output: BinaryIO) ->
         licences=html.escape(_static("THIRD_PARTY_LICENSES.txt"), quote=False),
     )
     output.write(page.encode())
+    contents.left_out.append(
+        "The timeline, the graph, whole tensors, and events far from the findings. A pack has them."
+    )
     return contents
 
 

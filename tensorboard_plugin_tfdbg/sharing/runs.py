@@ -1,9 +1,11 @@
-"""A run that has been read for sharing, and the account of what was taken from it."""
+"""A run that has been read for sharing."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from ..diagnosis.navigator import Navigator
 from ..diagnosis.results import Diagnosis
@@ -31,21 +33,13 @@ class SharedRun:
     diagnosis: Diagnosis
     privacy: Privacy
 
+    @property
+    def title(self) -> str:
+        return self.privacy.run_name(self.location.title)
 
-@dataclass
-class Contents:
-    """What a pack or a report includes, to be told to the one who shares it."""
-
-    runs: list[str] = field(default_factory=list)  # A sentence for each run.
-    sources: list[str] = field(default_factory=list)
-    tensors: list[str] = field(default_factory=list)  # Those of which every element is included.
-    tensors_left_out: int = 0  # For their size.
-    has_extremes: bool = False
-    has_element: bool = False  # The inputs that the guard found behind a bad element.
-
-    def add_run(self, diagnosis: Diagnosis, privacy: Privacy, extent: str) -> None:
-        self.runs.append(f"{privacy.text(diagnosis.name)}: {diagnosis.verdict}{extent and f', with {extent}'}")
-        self.has_element |= any(finding.element and finding.element.inputs for finding in diagnosis.findings)
+    def titled_diagnosis(self) -> Diagnosis:
+        """To be read by people. Nothing has been left out of it yet."""
+        return replace(self.diagnosis, name=self.location.title)
 
 
 def users_sources(recording: Recording, diagnosis: Diagnosis) -> set[SourceFile]:

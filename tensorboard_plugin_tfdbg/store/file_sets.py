@@ -14,6 +14,8 @@ from ..formats.messages import parse_event
 from .files import DumpFile
 from .volumes import LOCAL, Status, Volume
 
+# For runs that were received or converted, whose files are named after no machine.
+MADE_UP_HOSTS = frozenset({"tf1", "file_dump", "health_pills"})
 _FILE_NAME = re.compile(rf"(tfdbg_events\.(\d{{1,18}})\.(.*))\.(?:{'|'.join(DUMP_KINDS)})", re.ASCII)
 
 

@@ -59,6 +59,10 @@ class PackRecognizer:
             yield self._opened[key]
 
 
+def lies_in_a_pack(file_set: FileSet) -> bool:
+    return isinstance(file_set.volume, Archive) and MANIFEST in file_set.volume.names
+
+
 def _open(folder: Folder, name: str, status: Status) -> _Opened:
     """A zip file that is not ours is passed over in silence, unless it was asked for by name."""
     path, is_meant = folder.path_of(name), folder.stands_for_file

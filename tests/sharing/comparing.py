@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import zipfile
 import zlib
 
@@ -10,12 +11,19 @@ import msgspec
 import tensorboard_plugin_tfdbg as tfdbg
 from tensorboard_plugin_tfdbg.cli.main import main
 from tensorboard_plugin_tfdbg.server.event_details import event_detail
+from tensorboard_plugin_tfdbg.server.views.explorer import Explorer
 from tensorboard_plugin_tfdbg.store.refs import parse_ref
 
 
 def share(command, logdir, output, *flags):
     assert main([command, str(logdir), "-o", str(output), *flags]) == 0
     return output
+
+
+def add_to(folder, dump):
+    """As a second recording. Its files get other names, since two dumps may have begun in the same second."""
+    for file in dump.iterdir():
+        shutil.copy(file, folder / f"{file.stem}{dump.parent.name}{file.suffix}")
 
 
 def without(value, fields):
@@ -30,7 +38,8 @@ def as_shown(logdir, ignored=()):
     for name, run in tfdbg.open_logdir(logdir).items():
         diagnosis = run.diagnose()
         refs = [parse_ref(place.ref) for finding in diagnosis.findings for place in (finding, *finding.path)]
-        details = [event_detail(run._diagnoser.navigator, ref, 0) for ref in refs if ref]
+        explorer = Explorer(run._diagnoser.navigator, diagnosis)
+        details = [event_detail(explorer, ref) for ref in refs if ref]
         events = [(detail.event, detail.device, detail.inputs, detail.stack) for detail in details]
         shown[name] = without(
             msgspec.to_builtins([diagnosis, events]), {"ref", "index", "file_index", "files", *ignored}

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from tensorboard_plugin_tfdbg.cli import markdown
 from tensorboard_plugin_tfdbg.cli.main import main
+from tensorboard_plugin_tfdbg.sharing import markdown
 
 from ..support.dumps import copy_of
 

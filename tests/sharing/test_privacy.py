@@ -129,7 +129,7 @@ def test_the_command_says_what_it_includes(record, tmp_path, capsys):
         ('open("C:\\\\Users\\\\Jo Doe\\\\a")', 'open("~user3\\\\a")'),
         ("see /nfs/x/home/eve/data and /Users/eve", "see ~/data and ~"),
         ("/root/a.py, /rooted/a.py, a/root/b", "~/a.py, /rooted/a.py, a/root/b"),
-        ("/scratch/ann/data, ann = annual", "/scratch/user/data, ann = annual"),
+        ("/scratch/ann/data, ann = annual", "/scratch/user/data, user = annual"),
         ("scp box:/home/eve/x /u/7/cy/x", "scp box:~/x ~user4/x"),
         ("/data/mine/x", "~/x"),
         ("Node1.lab.org:22 run_node1 node12", "host-1:22 run_host-1 node12"),

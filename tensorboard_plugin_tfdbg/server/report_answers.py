@@ -1,4 +1,4 @@
-"""Asks the server's routes, ahead of time, what a report will show of one run."""
+"""Asks the page's routes, ahead of time, what a report will show of one run."""
 
 from __future__ import annotations
 
@@ -10,16 +10,21 @@ import msgspec
 from msgspec.structs import replace
 
 from ..diagnosis.results import Finding
-from ..server.live_run import Facts, LiveRun, View
-from ..server.page_routes import ROUTES
-from ..server.query import Query, Refusal
-from ..server.replies import EventDetail, Link, RunDiagnosis
-from ..server.views.explorer import Explorer
-from .privacy import rewritten
-from .runs import Contents, SharedRun
-from .table import Table
+from ..sharing.contents import Contents
+from ..sharing.privacy import rewritten
+from ..sharing.runs import SharedRun
+from ..sharing.table import Table
+from .live_run import Facts, LiveRun, View
+from .page_routes import ROUTES
+from .query import Query, Refusal
+from .replies import EventDetail, Link, RunDiagnosis
+from .views.explorer import Explorer
 
 _MAX_EVENTS = 600  # Each takes a pass over the run.
+
+
+def answers_of(run: SharedRun, name: str, room: int, table: Table, contents: Contents) -> dict[str, Any]:
+    return _Answers(run, table, contents).within(room, name)
 
 
 class _Question(Query):
@@ -32,9 +37,9 @@ class _Question(Query):
         return self._run
 
 
-class Answers:
+class _Answers:
     def __init__(self, shared: SharedRun, table: Table, contents: Contents) -> None:
-        self._privacy, self._table, self._contents = shared.privacy, table, contents
+        self._shared, self._privacy, self._table, self._contents = shared, shared.privacy, table, contents
         navigator, diagnosis = shared.navigator, shared.diagnosis
         self._sources, self._run = navigator.recording.sources, LiveRun(shared.location)
         explorer, facts = Explorer(navigator, diagnosis), Facts.of(navigator.recording)
@@ -47,9 +52,10 @@ class Answers:
     def _size(self) -> int:
         return self._table.size + self._link_bytes
 
-    def within(self, room: int) -> dict[str, Any]:
+    def within(self, room: int, name: str) -> dict[str, Any]:
         """The diagnosis, and about `room` bytes of what lies behind it, for the first findings first."""
         summary: RunDiagnosis = self._ask("/diagnosis")
+        summary = replace(summary, run=replace(summary.run, name=name, title=self._shared.title))
         assert summary.diagnosis is not None
         end, findings = self._table.size + room, summary.diagnosis.findings
         answer = {"summary": self._taken(summary)}
@@ -66,7 +72,7 @@ class Answers:
             if self._size < end and len(self._events) < _MAX_EVENTS:
                 self._add_event(ref, end)
         shown = f"the evidence for {explained:,} of its {len(findings):,} findings" * (explained < len(findings))
-        self._contents.add_run(summary.diagnosis, self._privacy, shown)
+        self._contents.add_run(self._shared, shown)
         events = {ref: self._taken(rewritten(event, self._unlinked)) for ref, event in self._events.items()}
         return {**answer, "events": events, **self._others}
 

@@ -9,15 +9,14 @@ from importlib import metadata
 
 from ..diagnosis.names import base_name, spell_place
 from ..diagnosis.navigator import Navigator
-from ..diagnosis.results import Finding, PathStep
+from ..diagnosis.results import Diagnosis, Finding, PathStep
 from ..formats.health import Health
 from ..render.terminal import plain
 from ..render.wording import VERDICTS, heading, op_words, place, position, repeats
-from ..sharing.context import metadata_of
-from ..sharing.privacy import Privacy
-from ..sharing.runs import FileLost
 from ..store.refs import parse_ref
-from .reading import Reading
+from .context import metadata_of
+from .privacy import Privacy
+from .runs import FileLost
 
 # A GitHub issue holds 65,536 characters.
 _HARMFUL_SHOWN, _HARMLESS_SHOWN, _FRAMES_SHOWN = 5, 10, 12
@@ -26,22 +25,22 @@ _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=\s)#(?
 _KINDS = {"nan": "NaN", "neg_inf": "-Inf", "pos_inf": "+Inf"}
 
 
-def describe_in_markdown(reading: Reading) -> list[str]:
-    diagnosis = reading.privacy.applied_to(reading.diagnosis)
+def describe_in_markdown(whole: Diagnosis, navigator: Navigator | None, privacy: Privacy) -> list[str]:
+    diagnosis = privacy.applied_to(whole)
     meaning = VERDICTS[diagnosis.verdict][1]
     lines = [f"## Run {_code(diagnosis.name)}: {diagnosis.verdict}", "", f"{meaning[0].upper()}{meaning[1:]}."]
     harmful = [finding for finding in diagnosis.findings if finding.harmful]
     harmless = [finding for finding in diagnosis.findings if not finding.harmful]
     for finding in harmful[:_HARMFUL_SHOWN]:
         lines += ["", *_harmful(finding)]
-        stack = list(_stack(reading.navigator, finding, reading.privacy)) if reading.navigator else []
+        stack = list(_stack(navigator, finding, privacy)) if navigator else []
         lines += ["", "Called from, outermost first:", "", *_fenced(stack, "text")] if stack else []
     lines += _section("More harmful findings", list(map(_briefly, harmful[_HARMFUL_SHOWN:])), _HARMLESS_SHOWN)
     lines += _section("Harmless", list(map(_briefly, harmless)), _HARMLESS_SHOWN)
     lines += _section("Warnings", list(map(_text, diagnosis.warnings)))
     lines += _section("Notes", list(map(_text, diagnosis.notes)))
     lines += _section("Saved by the guard", list(map(_code, diagnosis.files)))
-    return [*lines, "", _versions(reading.navigator)]
+    return [*lines, "", _versions(navigator, privacy)]
 
 
 def _harmful(finding: Finding) -> list[str]:
@@ -115,11 +114,11 @@ def _section(title: str, items: list[str], most: int | None = None) -> list[str]
     return ["", f"### {title}", "", *(f"- {item}" for item in shown + more)] if items else []
 
 
-def _versions(navigator: Navigator | None) -> str:
+def _versions(navigator: Navigator | None, privacy: Privacy) -> str:
     diagnosed = f"Diagnosed by tensorboard_plugin_tfdbg {metadata.version('tensorboard_plugin_tfdbg')}."
     with contextlib.suppress(FileLost):
         if navigator and (version := metadata_of(navigator.recording).tensorflow_version):
-            return f"Recorded with TensorFlow {_text(version)}. {diagnosed}"
+            return f"Recorded with TensorFlow {_text(privacy.text(version))}. {diagnosed}"
     return diagnosed
 
 
