@@ -32,7 +32,7 @@ const page = {
       },
     },
   },
-  performance: { maxAssetSize: 400_000 },
+  performance: { maxAssetSize: 400_000, maxEntrypointSize: 300_000 },
   plugins: [new LicenseWebpackPlugin({ outputFilename: 'THIRD_PARTY_LICENSES.txt', perChunkOutput: false })],
 };
 

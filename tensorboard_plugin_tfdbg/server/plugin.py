@@ -18,6 +18,7 @@ from . import debugger_v2_routes, live_routes, page_routes
 from .library import Library
 from .query import Query, Refusal
 from .replies import Failure
+from .share_routes import ShareRoutes
 from .startup import debugger_data_of, roots_of
 
 _CONTENT_TYPES = {"js": "text/javascript", "css": "text/css", "txt": "text/plain"}
@@ -38,7 +39,9 @@ class Plugin(base_plugin.TBPlugin):  # type: ignore[misc]
         return base_plugin.FrontendMetadata(es_module_path="/static/index.js", tab_name="NaN Debugger")
 
     def get_plugin_apps(self) -> dict[str, Any]:
-        routes = {**debugger_v2_routes.ROUTES, **page_routes.ROUTES}
+        share = ShareRoutes()
+        routes: dict[str, Callable[[Query], object]] = {**debugger_v2_routes.ROUTES, **page_routes.ROUTES}
+        routes |= {"/share/preview": share.preview, "/share/file": share.file}
         return {
             "/static/*": _serve_static,
             "/live/status": _json_app(lambda _: live_routes.status(self._data)),

@@ -13,6 +13,7 @@ from .debugger_tab import DebuggerTab
 
 # Only a failing test waits this long.
 PATIENCE_MS = 60_000
+OTHER_HOST = "tensorboard.test"  # It leads to loopback too, but the browser takes it for another machine.
 BARE_HOST = """<link rel="icon" href="data:,"><body class="{theme}" style="margin: 0">
 <iframe src="data/plugin_entry.html?name=tfdbg" style="width: 100vw; height: 100vh; border: 0; display: block">
 </iframe>"""
@@ -28,7 +29,8 @@ def find_chromium():
 def browser():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu"])
+        flags = ["--disable-gpu", "--no-proxy-server", f"--host-resolver-rules=MAP {OTHER_HOST} 127.0.0.1"]
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=flags)
         yield browser
         browser.close()
 

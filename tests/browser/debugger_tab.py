@@ -71,6 +71,12 @@ class DebuggerTab:
         self.frame.get_by_role("menuitem").filter(has=self.frame.get_by_text(name, exact=True)).click()
         expect(self.run_picker).to_contain_text(name)
 
+    def share(self, item: str) -> Locator:
+        """Picks from the Share menu, and gives the panel that may open."""
+        self.frame.get_by_role("button", name="Share", exact=True).click()
+        self.frame.get_by_role("menuitem", name=item).click()
+        return self.frame.get_by_role("dialog", name=item)
+
     def click_timeline(self, share: float) -> None:
         """Clicks on the axis, at a share of the timeline's width, once it is drawn."""
         expect(self.timeline).to_have_attribute("aria-busy", "false")

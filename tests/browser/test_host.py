@@ -131,7 +131,7 @@ def test_the_timeline_follows_a_live_run_until_the_user_moves(open_tab, start_vi
         wait_until(lambda: min(tab.painted("nan"), default=1) < 0.55)
 
 
-def test_fits_a_notebooks_frame_and_offers_the_link_where_it_cannot_copy_it(page, server):
+def test_fits_a_notebooks_frame_and_copies_a_link_though_the_frame_may_not_use_the_clipboard(page, server):
     tab = DebuggerTab(page, around="#notebook")
     page.goto(f"{server.url}data/logdir")
     page.set_content(
@@ -141,5 +141,7 @@ def test_fits_a_notebooks_frame_and_offers_the_link_where_it_cannot_copy_it(page
     expect(tab.source_line).to_be_in_viewport()
     overflow = "root => [root.scrollWidth - root.clientWidth, root.scrollHeight - root.clientHeight]"
     assert tab.frame.locator("html").evaluate(overflow) == [0, 0]
-    tab.frame.get_by_role("button", name="Copy link").click()
-    expect(tab.frame.get_by_role("textbox", name="Link")).to_have_value(re.compile(r"run=FULL_HEALTH.*ref=t\d+"))
+    tab.share("Copy link")
+    expect(tab.frame.get_by_text("Link copied")).to_be_visible()
+    page.context.grant_permissions(["clipboard-read"])
+    assert re.search(r"run=FULL_HEALTH.*ref=t\d+", page.evaluate("navigator.clipboard.readText()"))

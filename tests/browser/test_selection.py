@@ -127,7 +127,7 @@ def test_the_address_keeps_the_place_through_reload_back_and_a_copied_link(hoste
     assert min(tab.painted("nan")) < 0.6  # In the whole run it begins further right.
 
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    tab.frame.get_by_role("button", name="Copy link").click()
+    tab.share("Copy link")
     expect(tab.frame.get_by_text("Link copied")).to_be_visible()
     link = page.evaluate("navigator.clipboard.readText()")
 

@@ -1,32 +1,28 @@
-import { mdiClose, mdiKeyboardOutline, mdiLinkVariant } from '@mdi/js';
+import { mdiClose, mdiKeyboardOutline } from '@mdi/js';
 import { css, html } from 'lit';
-import { customElement, query, state } from 'lit/decorators.js';
-import { addressOf } from '../host/address';
+import { customElement, query } from 'lit/decorators.js';
 import { SHORTCUTS } from '../state/shortcuts';
 import { StoreElement } from '../state/store-element';
 import { baseStyles, controlStyles } from '../styles/shared';
 import { icon, iconButton } from '../widgets/icon';
+import './share/share-menu';
 
-/** Copy link, and the list of keys. */
+/** The Share menu, and the list of keys. */
 @customElement('tfdbg-page-actions')
 export class PageActions extends StoreElement {
-  @state() private link = '';
   @query('#keys') private keys!: HTMLDialogElement;
-  @query('#link') private linkDialog!: HTMLDialogElement;
 
   override render() {
-    const heading = (id: string, title: string, close: () => void) =>
-      html`<div class="heading">
-        <h2 id=${id}>${title}</h2>
-        ${iconButton(mdiClose, 'Close', close)}
-      </div>`;
     return html`
-      <button class="chip" @click=${this.copyLink}>${icon(mdiLinkVariant)}Copy link</button>
+      <tfdbg-share-menu></tfdbg-share-menu>
       <button class="chip" aria-label="Keyboard shortcuts" title="Keyboard shortcuts (?)" @click=${this.toggleKeys}>
         ${icon(mdiKeyboardOutline)}
       </button>
       <dialog id="keys" closedby="any" aria-labelledby="keys-title">
-        ${heading('keys-title', 'Keyboard shortcuts', () => this.keys.close())}
+        <div class="heading">
+          <h2 id="keys-title">Keyboard shortcuts</h2>
+          ${iconButton(mdiClose, 'Close', () => this.keys.close())}
+        </div>
         <div class="groups" tabindex="0" role="group" aria-label="Keys">
           ${Object.entries(SHORTCUTS).map(
             ([group, shortcuts]) =>
@@ -43,35 +39,16 @@ export class PageActions extends StoreElement {
           )}
         </div>
       </dialog>
-      <dialog id="link" closedby="any" aria-labelledby="link-title">
-        ${heading('link-title', 'Copy this link', () => this.linkDialog.close())}
-        <input readonly aria-label="Link" .value=${this.link} />
-      </dialog>
     `;
   }
 
   override updated(): void {
     if (this.store.take('help')) this.toggleKeys();
-    if (this.store.take('copy-link')) void this.copyLink();
   }
 
   private toggleKeys(): void {
     if (this.keys.open) this.keys.close();
     else this.keys.showModal();
-  }
-
-  private async copyLink(): Promise<void> {
-    const link = addressOf(this.store.placeToShare);
-    try {
-      await parent.navigator.clipboard.writeText(link);
-      this.store.showHint('Link copied. It opens this place for anyone who serves the same logdir.');
-    } catch {
-      // There is no clipboard over plain HTTP to another machine, nor in most notebooks' frames.
-      this.link = link;
-      await this.updateComplete;
-      this.linkDialog.showModal();
-      this.linkDialog.querySelector('input')?.select();
-    }
   }
 
   static override styles = [
@@ -138,9 +115,6 @@ export class PageActions extends StoreElement {
         background: var(--inset);
         font: 12px / 18px var(--mono);
         text-align: center;
-      }
-      input {
-        width: 100%;
       }
     `,
   ];

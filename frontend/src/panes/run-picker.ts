@@ -15,6 +15,11 @@ function stateOf(run: RunSummary): string {
   return run.running ? 'recording' : run.unfinished ? 'no end' : 'read';
 }
 
+/** A title that is not the name has the start in it. */
+function asideOf(run: RunSummary): string {
+  return run.title === run.name ? formatTime(run.start_time) : '';
+}
+
 @customElement('tfdbg-run-picker')
 export class RunPicker extends StoreElement {
   override render() {
@@ -22,7 +27,7 @@ export class RunPicker extends StoreElement {
     if (!overview || !run) return nothing;
     return html`<tfdbg-menu label="Runs" .items=${() => overview.runs.map((each) => this.itemOf(each))}>
       <span class="muted">Run</span>
-      ${tail(run.name, 'name')}
+      ${tail(run.title, 'name')}
       <tfdbg-verdict-badge .status=${statusOf(run)}></tfdbg-verdict-badge>
     </tfdbg-menu>`;
   }
@@ -33,14 +38,14 @@ export class RunPicker extends StoreElement {
 
   private itemOf(run: RunSummary): MenuItem {
     return {
-      text: `${run.name} ${statusOf(run)}`,
+      text: `${run.title} ${run.name} ${statusOf(run)}`,
       isCurrent: run === this.store.run,
       pick: () => this.store.open({ run: run.name }),
       content: html`
-        ${tail(run.name, 'name wide')}
+        ${tail(run.title, 'name wide')}
         <tfdbg-verdict-badge style="width: 90px" .status=${statusOf(run)}></tfdbg-verdict-badge>
         <span class="aside muted" style="width: 56px">${stateOf(run)}</span>
-        <span class="aside muted" style="min-width: 144px; text-align: right">${formatTime(run.start_time)}</span>
+        <span class="aside muted" style="min-width: 144px; text-align: right">${asideOf(run)}</span>
       `,
     };
   }

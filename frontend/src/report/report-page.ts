@@ -33,7 +33,7 @@ export class ReportPage extends LitElement {
       ${this.report.runs.map(
         ({ summary: { run } }, position) =>
           html`<button @click=${() => goTo(position)}>
-            <tfdbg-verdict-badge .status=${statusOf(run)}></tfdbg-verdict-badge>${run.name}
+            <tfdbg-verdict-badge .status=${statusOf(run)}></tfdbg-verdict-badge>${run.title}
           </button>`,
       )}
     </nav>`;
@@ -43,13 +43,13 @@ export class ReportPage extends LitElement {
     const { run, diagnosis } = reported.summary;
     // On the screen, the list leads to these.
     const others = diagnosis?.findings.filter(({ harmful }) => harmful).slice(1) ?? [];
-    return html`<article aria-label="Run ${run.name}">
+    // A title that is not the name has the start in it.
+    const recorded = run.title === run.name ? `Recorded ${formatTime(run.start_time)} · ` : '';
+    return html`<article aria-label="Run ${run.title}">
       <header>
-        <strong>${run.name === '.' ? 'NaN Debugger report' : run.name}</strong>
+        <strong>${run.title}</strong>
         <tfdbg-verdict-badge .status=${statusOf(run)}></tfdbg-verdict-badge>
-        <span class="muted"
-          >Recorded ${formatTime(run.start_time)} · ${countOf(eventCount(run), 'event')}${inKeptSteps(run)}</span
-        >
+        <span class="muted">${recorded}${countOf(eventCount(run), 'event')}${inKeptSteps(run)}</span>
       </header>
       <tfdbg-reported-run
         .reported=${reported}
@@ -68,7 +68,7 @@ export class ReportPage extends LitElement {
     const remarks = [
       has_source ? '' : 'Source text was left out.',
       has_values ? '' : 'Tensor values were left out, and magnitudes are rounded to powers of two.',
-      is_anonymous ? 'Host names and home folders were replaced.' : '',
+      is_anonymous ? 'The names of hosts and users, and home folders, were replaced.' : '',
     ];
     return remarks.filter(Boolean).join(' ');
   }
