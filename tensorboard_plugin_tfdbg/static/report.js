@@ -1428,15 +1428,13 @@
       </footer>
     </main>`}renderContents(){return d`<nav aria-label="Runs">
       ${this.report.runs.map(({summary:{run:C}},H)=>d`<button @click=${()=>this.renderRoot.querySelectorAll("article")[H]?.scrollIntoView()}>
-            <tfdbg-verdict-badge .status=${hH(C)}></tfdbg-verdict-badge>${C.name}
+            <tfdbg-verdict-badge .status=${hH(C)}></tfdbg-verdict-badge>${C.title}
           </button>`)}
-    </nav>`}renderRun(C){let{run:H,diagnosis:V}=C.summary,L=V?.findings.filter(({harmful:C})=>C).slice(1)??[];return d`<article aria-label="Run ${H.name}">
+    </nav>`}renderRun(C){let{run:H,diagnosis:V}=C.summary,L=V?.findings.filter(({harmful:C})=>C).slice(1)??[],e=H.title===H.name?`Recorded ${function(C){let H=new Date(C*1e3);return Number.isNaN(H.getTime())?"unknown time":WC.format(H)}(H.start_time)} · `:"";return d`<article aria-label="Run ${H.title}">
       <header>
-        <strong>${H.name==="."?"NaN Debugger report":H.name}</strong>
+        <strong>${H.title}</strong>
         <tfdbg-verdict-badge .status=${hH(H)}></tfdbg-verdict-badge>
-        <span class="muted"
-          >Recorded ${function(C){let H=new Date(C*1e3);return Number.isNaN(H.getTime())?"unknown time":WC.format(H)}(H.start_time)} · ${IC(eH(H),"event")}${UC(H)}</span
-        >
+        <span class="muted">${e}${IC(eH(H),"event")}${UC(H)}</span>
       </header>
       <tfdbg-reported-run
         .reported=${C}
@@ -1444,7 +1442,7 @@
         .isDark=${this.isDark}
       ></tfdbg-reported-run>
       ${L.map(H=>d`<tfdbg-reported-run class="printed" .reported=${C} .only=${H}></tfdbg-reported-run>`)}
-    </article>`}describeOmissions(){let{has_source:C,has_values:H,is_anonymous:V}=this.report;return[C?"":"Source text was left out.",H?"":"Tensor values were left out, and magnitudes are rounded to powers of two.",V?"Host names and home folders were replaced.":""].filter(Boolean).join(" ")}static{this.styles=[tH,a`
+    </article>`}describeOmissions(){let{has_source:C,has_values:H,is_anonymous:V}=this.report;return[C?"":"Source text was left out.",H?"":"Tensor values were left out, and magnitudes are rounded to powers of two.",V?"The names of hosts and users, and home folders, were replaced.":""].filter(Boolean).join(" ")}static{this.styles=[tH,a`
       main {
         display: flex;
         flex-direction: column;

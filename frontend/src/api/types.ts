@@ -25,7 +25,8 @@ export type Reply =
   | BadElement
   | SourceFiles
   | LineMarks
-  | LiveStatus;
+  | LiveStatus
+  | SharePreview;
 
 /**
  * GET overview[?refresh=1]. `refresh` looks for new runs and new bytes at once.
@@ -566,4 +567,19 @@ export interface RegistryStatus {
   tensors: number;
   dropped: number;
   dropped_examples: string[];
+}
+/**
+ * GET share/preview?run=&form=markdown|report|pack[&no_source=1&no_values=1&anonymize=1&with_batch=1]
+ */
+export interface SharePreview {
+  file_name: string;
+  size: number;
+  revision: number;
+  held: AccountEntry[];
+  left_out: AccountEntry[];
+  text: string | null;
+}
+export interface AccountEntry {
+  text: string;
+  details: string[];
 }
