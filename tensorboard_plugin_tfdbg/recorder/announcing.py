@@ -6,6 +6,7 @@ import contextlib
 import functools
 import multiprocessing
 import traceback
+from pathlib import Path
 
 from ..diagnosis.names import spell_place
 from ..render.announcement import Announcement
@@ -36,6 +37,9 @@ def _shows_cards() -> bool:
 
 
 def _display(announcement: Announcement) -> None:
+    if announcement.logdir:  # Notebooks are shared, and a whole path names a home folder.
+        with contextlib.suppress(ValueError, OSError):
+            announcement = announcement._replace(logdir=Path(announcement.logdir).relative_to(Path.cwd()).as_posix())
     bundle = {"text/html": announcement.card(), "text/plain": "\n".join(announcement.lines(in_notebook=True))}
     with contextlib.suppress(Exception):  # The kernel may be shutting down.
         running_shell().display_pub.publish(bundle)
@@ -48,5 +52,5 @@ def _brief_traceback(error: Exception, sentence: str) -> list[str]:
         if owner_of_file(file) == Owner.USER:
             cell = cell_of(file)
             place = spell_place(file, line + cell.offset, cell.number) if cell else spell_place(file, line, None)
-            lines.append(f"  {place}" + f", in {function}" * (function != "<module>"))
+            lines.append(f"  {place}" + f", in {function}" * (not function.startswith("<")))
     return list(map(plain, lines))

@@ -7,6 +7,7 @@ in the history that `In` shows.
 from __future__ import annotations
 
 import linecache
+import os
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -39,7 +40,9 @@ def cells_run() -> int:
 
 def cell_of(file: str) -> Cell | None:
     shell, cached = running_shell(), linecache.cache.get(file, ())
-    if shell is None or len(cached) != 4 or cached[1] is not None:  # A file on disk has a time.
+    if shell is None or len(cached) != 4:
+        return None
+    if cached[1] is not None and os.path.isfile(file):  # Read from disk, where a module may have a cell's text.
         return None
     history, code = shell.history_manager, "".join(cached[2]).splitlines()
     runs = list(enumerate(zip(history.input_hist_raw, history.input_hist_parsed, strict=False)))

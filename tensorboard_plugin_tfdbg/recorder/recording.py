@@ -28,6 +28,11 @@ class Recording:
         if self._folder in _recorders:
             _recorders[self._folder].stop()
 
+    def __repr__(self) -> str:
+        """A notebook shows it under `tfdbg.record(...)`."""
+        is_on = self._folder in _recorders and _recorders[self._folder].is_on
+        return f"<Recording to {self._folder!r}: {'on' if is_on else 'off'}>"
+
     def __enter__(self) -> Recording:
         recorder = _recorders.get(self._folder)
         if recorder is None or not (recorder.is_on or recorder.has_failed):

@@ -21,7 +21,7 @@ _MONO = "font-family: Menlo, Consolas, monospace; font-size: 0.92em"
 
 def diagnosis_card(diagnosis: Diagnosis) -> str:
     colour, meaning = VERDICTS[diagnosis.verdict]
-    title = f"Run {_text(diagnosis.name)}: <strong>{diagnosis.verdict}</strong> ({meaning})"
+    title = f"Run {_code(diagnosis.name)}: <strong>{diagnosis.verdict}</strong> ({meaning})"
     harmless = [finding for finding in diagnosis.findings if not finding.harmful]
     return _card(colour, [_block(title), *_harmful(diagnosis), *_harmless(harmless), *_remarks(diagnosis)])
 

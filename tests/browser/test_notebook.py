@@ -17,7 +17,7 @@ def test_the_tab_names_cells(notebook, start_viewer, open_tab):
     expect(tab.frame.get_by_text("ipykernel_").filter(visible=True)).to_have_count(0)
 
     tab.show("Events")
-    expect(tab.events).to_contain_text(f"function call at {notebook.place('fault again', 1)}")
+    expect(tab.selected_row).to_contain_text(place)
     tab.stack.get_by_role("tab", name=f"Ops of {place}").click()
     tab.stack.get_by_role("button", name="Show its events in all steps").click()
     expect(tab.frame.get_by_label("Source line")).to_have_value(place)

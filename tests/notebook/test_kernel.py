@@ -37,7 +37,7 @@ def card_of(notebook, cell):
 def test_the_cell_that_goes_nan_shows_one_card(notebook):
     card = card_of(notebook, "fault")
     assert card.says("Step 1: Log made -Inf", notebook.place("define", 5), "größe = tf.math.log(x)", "tf.maximum")
-    assert card.says(f"%tensorboard --logdir '{notebook.folder / 'logs' / 'my run'}'")
+    assert card.says("%tensorboard --logdir 'logs/my run'")
     assert "Log \N{RIGHTWARDS ARROW} Sum" in card.text and "ipykernel" not in card.text + card.twin
 
 
@@ -46,7 +46,7 @@ def test_source_stays_text(notebook):
     assert card.says(MARKUP) and card.tags <= {"div", "span", "strong", "br"}
 
 
-@pytest.mark.parametrize("cell", ["record", "define", "healthy", "mask", "use mask", "after", "define again", "stop"])
+@pytest.mark.parametrize("cell", ["define", "healthy", "mask", "use mask", "after", "define again", "stop"])
 def test_other_cells_show_nothing(notebook, cell):
     assert notebook.outputs[cell] == []
 
@@ -63,6 +63,18 @@ def test_a_timed_cell_has_its_own_lines(notebook):
     assert card_of(notebook, "timed").says("RealDiv made +Inf", notebook.place("timed", 4), "ratio = one / 0")
 
 
+def test_a_captured_cell_keeps_its_card_for_later(notebook):
+    assert notebook.outputs["captured"] == []
+    assert card_of(notebook, "show captured").says("Exp made +Inf", notebook.place("captured", 2), "huge = ")
+
+
+def test_tensorboards_magic_opens_on_our_tab(notebook):
+    assert "<iframe" in notebook.cards("tensorboard")[-1]["text/html"]
+    plugins = json.loads(notebook.printed("tensorboard"))
+    assert [plugin["tab_name"] for plugin in plugins.values() if plugin["enabled"]] == ["NaN Debugger"]
+    assert tfdbg.open_logdir(notebook.folder / "logs")["my run"].diagnose().notes == ()
+
+
 def test_a_run_can_be_read_between_cells(notebook):
     assert card_of(notebook, "look early").says("Run my run: clean")
 
@@ -70,6 +82,7 @@ def test_a_run_can_be_read_between_cells(notebook):
 def test_a_diagnosis_and_a_finding_display_as_cards(notebook):
     diagnosis, finding = card_of(notebook, "diagnosis"), card_of(notebook, "finding")
     assert diagnosis.says("Run my run: harmful", "Log made", "Sqrt made", "RealDiv made", "Harmless (1)")
+    assert "1 more" in diagnosis.text and "Exp made" in diagnosis.twin
     assert finding.says("Step 1: Log made -Inf", notebook.place("define again", 5))
     assert len(finding.twin) < 1000 and len(diagnosis.twin) < 3000
 
@@ -108,7 +121,8 @@ def test_the_command_names_cells(notebook, capsys, tmp_path, is_packed):
 
 
 def test_reprs_are_short(notebook):
+    assert notebook.outputs["record"][0]["data"]["text/plain"].endswith("my run': on>")
     diagnosis = tfdbg.open_logdir(notebook.folder / "logs")["my run"].diagnose()
-    assert repr(diagnosis) == "<Diagnosis of 'my run': harmful, 4 findings>"
+    assert repr(diagnosis) == "<Diagnosis of 'my run': harmful, 5 findings>"
     assert repr(diagnosis.findings[0]) == f"<Finding: harmful, 'log_of_zero' at '{notebook.place('define again', 5)}'>"
     assert str(diagnosis.findings[-1]).startswith("Harmless: Log made -Inf")

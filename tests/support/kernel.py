@@ -3,12 +3,15 @@
 import fcntl
 import json
 import os
+import shlex
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from jupyter_client.manager import start_new_kernel
+
+from .tensorboard_process import WITHOUT_TENSORFLOW
 
 MARKUP = '<img src=x onerror="alert(1)"> costs $1 or $2'
 _LOSS = f"""
@@ -27,10 +30,18 @@ def step():
 guarded = tfdbg.guard(step, {arguments})
 for _ in range(4):
     guarded()"""
+_TENSORBOARD = """%load_ext tensorboard
+%tensorboard --logdir logs --host 127.0.0.1 --port 0
+import http.client, os, tensorboard.manager
+(server,) = tensorboard.manager.get_all()
+connection = http.client.HTTPConnection("127.0.0.1", server.port)
+connection.request("GET", "/data/plugins_listing")
+print(connection.getresponse().read().decode())
+os.kill(server.pid, 15)"""
 # They run in this order, and are numbered from 1.
 CELLS = {
     "imports": "import tensorflow as tf, keras, numpy as np\nimport tensorboard_plugin_tfdbg as tfdbg",
-    "record": "recording = tfdbg.record('logs/my run')",
+    "record": "recording = tfdbg.record('logs/my run')\nrecording",
     "define": _LOSS,
     "healthy": "loss_of(tf.constant([1.0, 2.0]));",
     "look early": "tfdbg.open_logdir('logs')['my run'].diagnose()",
@@ -42,6 +53,9 @@ CELLS = {
     "fault again": "loss_of(tf.constant([1.0, 0.0]));",
     "last op": "%pwd\nroot = tf.sqrt(tf.constant(-1.0))",
     "timed": "%%time\n\none = tf.constant(1.0)\nratio = one / 0",
+    "tensorboard": _TENSORBOARD,
+    "captured": "%%capture captured\nhuge = tf.exp(tf.constant(1000.0))",
+    "show captured": "captured.show()",
     "stop": "recording.stop()",
     "diagnosis": "diagnosis = tfdbg.open_logdir('logs')['my run'].diagnose()\ndiagnosis",
     "finding": "diagnosis.findings[0]",
@@ -87,10 +101,15 @@ def run_once(folder):
 
 
 def _run(folder):
+    tensorboard = folder / "tensorboard.sh"
+    tensorboard.write_text(f'#!/bin/sh\nexec {shlex.join(WITHOUT_TENSORFLOW)} "$@"\n')
+    tensorboard.chmod(0o755)
     with pytest.MonkeyPatch.context() as patch:
         # So that the kernel is this Python, without the developer's own start-up files.
         patch.setenv("JUPYTER_PATH", os.path.join(sys.prefix, "share", "jupyter"))
         patch.setenv("IPYTHONDIR", str(folder / "ipython"))
+        patch.setenv("TMPDIR", str(folder))  # Where %tensorboard lists its servers.
+        patch.setenv("TENSORBOARD_BINARY", str(tensorboard))
         patch.setenv("TF_CPP_MIN_LOG_LEVEL", "3")
         manager, client = start_new_kernel(startup_timeout=180, cwd=folder)
     try:
@@ -104,7 +123,7 @@ def _execute(client, source):
     outputs = []
 
     def keep(message):
-        if message["msg_type"] in ("stream", "display_data", "execute_result", "error"):
+        if message["msg_type"] in ("stream", "display_data", "update_display_data", "execute_result", "error"):
             outputs.append({**message["content"], "type": message["msg_type"]})
 
     client.execute_interactive(source, output_hook=keep, stop_on_error=False, timeout=300)
