@@ -41,6 +41,7 @@ CASES = {
     "pruned_division": Case("3 / h", [0, 1], True, "RealDiv", "division_by_zero", "divide_no_nan", "RealDiv"),
     "pruned_power": Case("h ** 0.3", [0, 1], True, "Pow", "gradient_at_zero", "tf.pow(", "Pow"),
     "pruned_softmax": Case("tf.log(tf.nn.softmax(h))", [0, 200], True, "Log", "log_of_zero", "log_softmax", "Softmax"),
+    "fused_log": Case("-tf.log(h) * w[0, 0]", [0, 1], True, "Log", "log_of_zero", "tf.math.log(", "Log+Neg"),
     "softmax": Case("tf.log(1 - tf.nn.softmax(h))", [0, 200], False, "Log", "log_of_zero", "log_softmax", "Softmax"),
     "masked_softmax": Case("tf.nn.softmax(tf.where_v2(h > 5, h, -inf))", [1, 2], False, "Softmax",
                            "fully_masked_softmax", "-1e9", "Softmax"),
@@ -65,8 +66,8 @@ def runs(listener):
 
 @pytest.mark.parametrize("name", CASES)
 def test_the_cause_and_the_advice_are_those_of_the_op_as_written(runs, name):
-    case, finding = CASES[name], diagnose(runs[name]).findings[0]
-    assert (finding.harmful, finding.op_type, finding.cause) == (True, case.op_type, case.cause)
+    case, (finding,) = CASES[name], [one for one in diagnose(runs[name]).findings if one.harmful]
+    assert (finding.op_type, finding.cause) == (case.op_type, case.cause)
     assert case.advice in finding.suggestion
     types = {op.type for op in read(runs[name]).graphs.ops}
     assert case.ran in types

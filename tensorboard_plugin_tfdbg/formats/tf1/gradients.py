@@ -19,11 +19,17 @@ def forward_ops(graph: RunGraph, tracebacks: Tracebacks | None) -> tuple[dict[st
     as_written = {_INLINED_BODY.sub("", name): name for name in graph.nodes}
     forward: dict[str, str] = {}
     pruned: dict[str, Node] = {}
-    for gradient in graph.nodes:
+    # A Log that was fused with the ops after it has lost its name. Its gradient takes the same input.
+    logs = {
+        tensor: node.name for node in graph.nodes.values() if node.type.startswith("Log+") for tensor in node.inputs
+    }
+    for gradient, node in graph.nodes.items():
         # The gradient of a loop, a branch or a call has a scope of its own within that of the op.
         matches = map(_FORWARD_NAME.match, _GRADIENT_SCOPE.split(gradient)[1:])
         name = "/".join(match[1] for match in matches if match)
         found = name if name in graph.nodes else as_written.get(name) or as_written.get(f"{name}_0")
+        if name and not found and node.type == "Reciprocal" and _type_of(name, tracebacks) == "Log":
+            found = next(filter(None, map(logs.get, node.inputs)), None)
         if name and not found and name not in pruned and (op_type := _type_of(name, tracebacks)):
             pruned[name] = Node(name, op_type, outputs=1)
         if found or name in pruned:
