@@ -113,6 +113,8 @@ class TrainingSteps:
                 functions[executions.type_of(index).function, KERAS_STAGES.get(stack.keras_method or "")].append(group)
         found = [np.sort(np.concatenate(groups)) for groups in functions.values()]
         runs = np.flatnonzero((calls.execution == NO_EXECUTION) & (calls.end > calls.begin))
+        if self._recording.annotations.paused:  # Part of a run would seem to be a kind of its own.
+            runs = runs[: len(self._recording.annotations.session_runs)]
         if not len(runs):
             return found
         sites = self._recording.traces.site if calls.order is None else picked(self._recording.traces.site, calls.order)

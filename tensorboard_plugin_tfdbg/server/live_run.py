@@ -38,6 +38,7 @@ class Facts:
     guarded: bool = False
     excerpt: str | None = None
     has_ended: bool | None = None  # TensorFlow's dumps do not say.
+    paused: bool = False
     last_step: int | None = None
     executions: int = 0
     traces: int = 0
@@ -52,6 +53,7 @@ class Facts:
             guarded=bool(recording.annotations.guard),
             excerpt=excerpt.summary if excerpt else None,
             has_ended=recording.annotations.ended if recording.annotations else None,
+            paused=recording.annotations.paused,
             last_step=_last_step(recording),
             executions=len(recording.executions),
             traces=len(recording.traces),

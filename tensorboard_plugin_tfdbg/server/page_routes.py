@@ -34,6 +34,7 @@ def _summary(run: LiveRun, view: View) -> RunSummary:
         growing=silence < _GROWING_SECONDS,
         running=not facts.has_ended and silence < _GROWING_SECONDS + patience * (facts.has_ended is False),
         unfinished=facts.has_ended is False,
+        paused=facts.paused,
         modified=view.modified,
         last_step=facts.last_step,
         newer=None,

@@ -27,6 +27,7 @@ class RunSummary(msgspec.Struct, frozen=True, kw_only=True):
     growing: bool  # Its files changed in the last few seconds.
     running: bool  # It has no end yet, and was written to as lately as a running program would have.
     unfinished: bool  # One of our recorders began it and has not ended it: the program is running, or was killed.
+    paused: bool  # Its records end where the receiver holds its program.
     modified: float  # When its files last changed.
     last_step: int | None  # The last training step that was checked, if the recorder has said.
     newer: str | None  # In the overview, the name of the latest run in its folder, if that is another.

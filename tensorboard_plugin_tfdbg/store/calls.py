@@ -83,7 +83,8 @@ def _recorded_session_runs(recording: Recording, times: Array, call_ends: Array)
     runs = [run for run in recording.annotations.session_runs[:] if len(times) and run[0] <= times[-1]]
     ends = times.searchsorted([time for time, _ in runs], "right").tolist()
     if len(times) > max([0, *ends[-1:], *call_ends[-1:]]):  # The record of their call is yet to come.
-        runs, ends = [*runs, (times[-1], NO_STEP)], [*ends, len(times)]
+        paused_in = recording.trace_step(len(times) - 1) if recording.annotations.paused else None
+        runs, ends = [*runs, (times[-1], NO_STEP if paused_in is None else paused_in)], [*ends, len(times)]
     time, step = np.array([time for time, _ in runs]), np.array([step for _, step in runs], np.int64)
     return np.array(ends, np.int64), time, np.full(len(runs), NO_EXECUTION), step
 

@@ -58,7 +58,7 @@ def test_from_an_empty_logdir_to_a_paused_value_and_its_health_pill(listener, re
     with listener.running(record, PROGRAM.format(logdir=str(listener.logdir / "graph"))) as program:
         expect(bar).to_contain_text("Paused before step 0 of init")
         expect(tab.verdict).to_contain_text("where the program was paused")
-        expect(tab.verdict).not_to_contain_text("Record again")
+        expect(tab.verdict).not_to_contain_text("again")
         press("Next run")
         expect(bar).to_contain_text("Paused before step 0 of loss:0")
         press("Next run")
@@ -71,7 +71,7 @@ def test_from_an_empty_logdir_to_a_paused_value_and_its_health_pill(listener, re
         for _ in ("at once", "after a reload"):
             expect(tab.frame.locator("tfdbg-tensor-table")).to_contain_text("Inf")
             expect(tab.source_line).to_be_visible()
-            expect(tab.verdict).to_contain_text("Let it go on")
+            expect(tab.verdict).to_contain_text(re.compile("Step 16: .*Let it go on", re.DOTALL))
             expect(bar.get_by_role("alert")).to_have_count(0)
             page.reload()
         expect(bar).to_contain_text(FIRST_FAULT)

@@ -21,8 +21,9 @@ function howRecorded({ excerpt, guarded, windowed, modes }: RunSummary): string[
 }
 
 /** A recorder that leaves healthy steps out may write nothing for long, so the counts do not show how far it is. */
-function renderProgress({ running, unfinished, last_step, modified }: RunSummary) {
+function renderProgress({ running, unfinished, paused, last_step, modified }: RunSummary) {
   const step = last_step === null ? undefined : `step ${formatCount(last_step)}`;
+  if (paused) return html`<span class="tag" title="The records end where the program was paused">Paused</span>`;
   if (running) {
     return html`<span class="tag" title="This run is still being written"
       >Recording${step && ` · ${step} checked`}</span

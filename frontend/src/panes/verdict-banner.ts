@@ -189,10 +189,12 @@ export class VerdictBanner extends StoreElement {
       </p>`;
       return { status: verdict, headline: `NaN or Inf appeared, but did no harm${yet}.`, body };
     }
+    const body = notes.map((note) => html`<p class="note">${prose(note)}</p>`);
+    if (run.paused) return { status: verdict, headline: 'There is no verdict yet.', body };
     return {
       status: verdict,
       headline: `This recording cannot tell whether ${run.alerts ? 'its NaN or Inf did harm' : 'the run went NaN'}.`,
-      body: notes.map((note) => html`<p class="note">${prose(note)}</p>`),
+      body,
       // A run of our own recorder is unknown for reasons that the same command would not cure.
       aside: run.windowed
         ? undefined
