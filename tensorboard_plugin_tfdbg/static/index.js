@@ -1766,9 +1766,9 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
       ${e&&e.state!==`failed`?[this.renderFacts(e),this.renderAlerts(e)]:(0,r.qy)`<span class="facts"></span>`}
       <tfdbg-page-actions></tfdbg-page-actions>
     `}renderFacts(e){let t=`${o.pq(e.executions,`execution`)} · ${o.pq(e.traces,`graph trace`)}`,s=[...function({excerpt:e,guarded:t,windowed:s,modes:n}){return e?[e]:t?[`The guard’s replay of the step that failed`]:s?[`tfdbg.record: healthy steps in between are checked and left out`]:n}(e),t+o.wv(e)];return(0,r.qy)`
-      ${function({running:e,unfinished:t,last_step:s,modified:n}){let i=s===null?void 0:`step ${o.B4(s)}`;if(e)return(0,r.qy)`<span class="tag" title="This run is still being written"
-      >Recording${i&&` · ${i} checked`}</span
-    >`;if(!t)return i?(0,r.qy)`<span class="tag" title="The last step that was checked">Ended after ${i}</span>`:r.s6;let a=`Last written to at ${o.fU(n)}. The program is busy or idle, or it was killed.`;return(0,r.qy)`<span class="tag" title=${a}>No end yet${i&&` · ${i} checked`}</span>`}(e)}
+      ${function({running:e,unfinished:t,paused:s,last_step:n,modified:i}){let a=n===null?void 0:`step ${o.B4(n)}`;if(s)return(0,r.qy)`<span class="tag" title="The records end where the program was paused">Paused</span>`;if(e)return(0,r.qy)`<span class="tag" title="This run is still being written"
+      >Recording${a&&` · ${a} checked`}</span
+    >`;if(!t)return a?(0,r.qy)`<span class="tag" title="The last step that was checked">Ended after ${a}</span>`:r.s6;let l=`Last written to at ${o.fU(i)}. The program is busy or idle, or it was killed.`;return(0,r.qy)`<span class="tag" title=${l}>No end yet${a&&` · ${a} checked`}</span>`}(e)}
       <p class="facts muted clip" title=${e.excerpt??(e.windowed&&!e.guarded?`tfdbg.record checks every step. It keeps the first, those around each new NaN or Inf, and the last, so step numbers can jump.`:r.s6)}>
         ${s.join(` · `)}
       </p>
@@ -2565,7 +2565,7 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
       </p>`;return{status:e,headline:`No NaN or Inf${i}.`,body:t}}if(e===`harmless`){let s=(0,r.qy)`<p>
         ${o.pq(n.alerts,`alert`)} from ${o.pq(t.length,`origin`)}${o.P$(n)}, and none of those
         values reached a result, an applied gradient or a variable.
-      </p>`;return{status:e,headline:`NaN or Inf appeared, but did no harm${i}.`,body:s}}return{status:e,headline:`This recording cannot tell whether ${n.alerts?`its NaN or Inf did harm`:`the run went NaN`}.`,body:s.map(e=>(0,r.qy)`<p class="note">${h.C(e)}</p>`),aside:n.windowed?void 0:(0,r.qy)`<div class="fix">
+      </p>`;return{status:e,headline:`NaN or Inf appeared, but did no harm${i}.`,body:s}}let l=s.map(e=>(0,r.qy)`<p class="note">${h.C(e)}</p>`);return n.paused?{status:e,headline:`There is no verdict yet.`,body:l}:{status:e,headline:`This recording cannot tell whether ${n.alerts?`its NaN or Inf did harm`:`the run went NaN`}.`,body:l,aside:n.windowed?void 0:(0,r.qy)`<div class="fix">
             <h2 class="label">To get a verdict</h2>
             <p>Run your program again like this. It needs no edit.</p>
             <tfdbg-recording-snippet .folder=${this.store.overview?.folder??null}></tfdbg-recording-snippet>

@@ -927,7 +927,7 @@
       </p>`;return{status:C,headline:`No NaN or Inf${e}.`,body:H}}if(C==="harmless"){let V=d`<p>
         ${IC(L.alerts,"alert")} from ${IC(H.length,"origin")}${UC(L)}, and none of those
         values reached a result, an applied gradient or a variable.
-      </p>`;return{status:C,headline:`NaN or Inf appeared, but did no harm${e}.`,body:V}}return{status:C,headline:`This recording cannot tell whether ${L.alerts?"its NaN or Inf did harm":"the run went NaN"}.`,body:V.map(C=>d`<p class="note">${LV(C)}</p>`),aside:L.windowed?void 0:d`<div class="fix">
+      </p>`;return{status:C,headline:`NaN or Inf appeared, but did no harm${e}.`,body:V}}let M=V.map(C=>d`<p class="note">${LV(C)}</p>`);return L.paused?{status:C,headline:"There is no verdict yet.",body:M}:{status:C,headline:`This recording cannot tell whether ${L.alerts?"its NaN or Inf did harm":"the run went NaN"}.`,body:M,aside:L.windowed?void 0:d`<div class="fix">
             <h2 class="label">To get a verdict</h2>
             <p>Run your program again like this. It needs no edit.</p>
             <tfdbg-recording-snippet .folder=${this.store.overview?.folder??null}></tfdbg-recording-snippet>

@@ -49,6 +49,7 @@ export interface RunSummary {
   growing: boolean;
   running: boolean;
   unfinished: boolean;
+  paused: boolean;
   modified: number;
   last_step: number | null;
   newer: string | null;
