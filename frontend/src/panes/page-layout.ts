@@ -132,7 +132,7 @@ export class PageLayout extends StoreElement {
         flex: 1 1 0;
       }
       tfdbg-op-detail {
-        flex: 0 0 var(--op-size, min(clamp(184px, 36%, 360px), 55%));
+        flex: 0 0 var(--op-size, min(clamp(172px, 36%, 360px), 55%));
       }
       tfdbg-stack-pane {
         flex: 0 0 var(--stack-size, min(50% - 90px, 36%, 360px));

@@ -144,9 +144,8 @@ export class VerdictBanner extends StoreElement {
     const location = formatLocation(finding);
     const place = capitalized(formatPlaceAndIteration(finding));
     return html`
-      ${place ? html`<p>${place}.</p>` : nothing}
       ${finding.element ? html`<p>${finding.element.description}</p>` : nothing}
-      <p>${lead}${prose(consequence)}</p>
+      <p>${lead}${place && `${place}. `}${prose(consequence)}</p>
       <p class="where muted">
         ${
           location

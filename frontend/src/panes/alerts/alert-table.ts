@@ -75,7 +75,7 @@ export class AlertTable extends StoreElement {
     return html`
       <div class="bar" role="search" aria-label="Filters">
         ${textField('tensor', 'Tensor name or regex', 'Tensor or regex', tensor, (text) => this.change({ 'alerts.text': text }))}
-        ${choiceField('Device', 'Any device', devices, device, (name) => this.change({ 'alerts.device': name }))}
+        ${devices.length > 1 || device ? choiceField('Device', 'Any device', devices, device, (name) => this.change({ 'alerts.device': name })) : nothing}
         ${table ? this.renderPager(table) : nothing}
       </div>
       ${error ? html`<p class="message" role="status">${error.message}</p>` : table && this.renderTable(table, new Map(devices))}
