@@ -127,6 +127,13 @@ export class PageLayout extends StoreElement {
       .code {
         flex: 0 0 var(--source-size, 42%);
       }
+      /* A change in one of these then lays out and paints only that one. */
+      tfdbg-view-tabs,
+      tfdbg-source-pane,
+      tfdbg-op-detail,
+      tfdbg-stack-pane {
+        contain: strict;
+      }
       tfdbg-view-tabs,
       tfdbg-source-pane {
         flex: 1 1 0;

@@ -8,6 +8,7 @@ from collections import defaultdict
 import numpy as np
 
 from ...diagnosis.navigator import Navigator
+from ...store.columns import Array
 from ...store.graphs import Op
 from ...store.refs import Ref
 from ...store.stacks import Owner
@@ -35,20 +36,22 @@ class SourceLines:
             if op not in traced:
                 self._untraced_by_stack[op.stack].append(op)
         self._stacks_by_line = functools.lru_cache(maxsize=16)(self._find_stacks_by_line)
+        self._makers_by_line = functools.lru_cache(maxsize=16)(self._find_makers_by_line)
         self._telling_events = functools.lru_cache(maxsize=4)(self._find_telling_events)
 
     def marks(self, file: int, ref: Ref) -> list[LineMark]:
         """The states are those in the step of `ref`. Over a whole run that has gone NaN, every line would be bad."""
-        telling, marks = self._telling_events(self._scope(ref)), []
-        for line, stacks in sorted(self._stacks_by_line(file).items()):
-            states = [telling[maker][0] for stack in stacks for maker in self._makers_of(stack) if maker in telling]
-            marks.append(LineMark(line=line, ran=len(states), worst=max(states, default=0)))
-        return marks
+        states, positions = self._telling_events(self._scope(ref))
+        return [
+            LineMark(line=line, ran=int((positions[makers] >= 0).sum()), worst=int(states[makers].max(initial=0)))
+            for line, makers in self._makers_by_line(file).items()
+        ]
 
     def ops(self, file: int, line: int, ref: Ref, limit: int) -> tuple[list[Ref], int]:
         """For each op of the line, its worst event in the step of `ref`, bad ones first. And how many there are."""
-        telling, stacks = self._telling_events(self._scope(ref)), self._stacks_by_line(file).get(line, [])
-        events = [telling[maker] for stack in stacks for maker in self._makers_of(stack) if maker in telling]
+        (states, positions), stacks = self._telling_events(self._scope(ref)), self._stacks_by_line(file).get(line, [])
+        makers = self._makers_by_line(file).get(line, ())
+        events = [(int(states[maker]), int(positions[maker])) for maker in makers if positions[maker] >= 0]
         events.sort(key=lambda event: (-min(event[0], 2), event[1]))
         refs: list[Ref] = [self._order.ref(position) for _, position in events[:limit]]
         near = refs[0] if refs else ref
@@ -58,23 +61,27 @@ class SourceLines:
         refs += [self._navigator.beside(near, op) for op in untraced[: limit - len(refs)]]
         return refs, len(events) + len(untraced)
 
-    def _makers_of(self, stack: int) -> list[int]:
-        return self._makers_by_stack.get(stack, [])
+    def _find_makers_by_line(self, file: int) -> dict[int, Array]:
+        return {
+            line: np.array([maker for stack in stacks for maker in self._makers_by_stack.get(stack, ())], np.int64)
+            for line, stacks in sorted(self._stacks_by_line(file).items())
+        }
 
     def _scope(self, ref: Ref) -> range:
         position = self._order.position(ref)
         span = self._axis.span_around(position)
         return span[(position - span.start) // _MAX_SCOPE * _MAX_SCOPE :][:_MAX_SCOPE]
 
-    def _find_telling_events(self, scope: range) -> dict[int, tuple[int, int]]:
-        """For each maker, the state and the position of its first event that is bad, or else of its first."""
+    def _find_telling_events(self, scope: range) -> tuple[Array, Array]:
+        """For each maker, the state and the position of its first event that is bad, or else of its first, or -1."""
         makers = self._makers.between(scope.start, scope.stop)
         states = self._states.between(scope.start, scope.stop, makers)
         bad_first = np.argsort(-states.clip(max=2).astype(np.int8), kind="stable")
         numbers, firsts = np.unique(makers[bad_first], return_index=True)
         places = bad_first[firsts]
-        events = zip(states[places].tolist(), (scope.start + places).tolist(), strict=True)
-        return dict(zip(numbers.tolist(), events, strict=True))
+        by_maker, positions = np.zeros(len(self._makers), np.uint8), np.full(len(self._makers), -1)
+        by_maker[numbers], positions[numbers] = states[places], scope.start + places
+        return by_maker, positions
 
     def _find_stacks_by_line(self, file: int) -> dict[int, list[int]]:
         found = defaultdict(list)

@@ -1,6 +1,6 @@
 import { mdiChevronRight } from '@mdi/js';
 import { css, html, nothing } from 'lit';
-import { customElement } from 'lit/decorators.js';
+import { customElement, state } from 'lit/decorators.js';
 import type { StackFrame } from '../../api/types';
 import { countOf, formatLocation, shownPath } from '../../lib/format';
 import { StoreElement } from '../../state/store-element';
@@ -12,6 +12,8 @@ import { tail } from '../../widgets/text';
 /** The stack that made the selected op, innermost first, with the library's frames folded. */
 @customElement('tfdbg-stack-list')
 export class StackList extends StoreElement {
+  /** There are dozens, which every selection would otherwise draw unseen. */
+  @state() private isUnfolded?: boolean;
   private shownRef?: string;
   /** Asking the element would force a layout. */
   private isScrolled = false;
@@ -21,6 +23,8 @@ export class StackList extends StoreElement {
     const frames = [...(detail?.stack.entries() ?? [])];
     const own = frames.filter(([, frame]) => frame.user);
     const library = frames.filter(([, frame]) => !frame.user);
+    // Until the user decides, they are open if one of them is shown.
+    const isOpen = this.isUnfolded ?? library.some(([position]) => position === this.store.framePosition);
     return html`
       ${
         frames.length
@@ -30,12 +34,12 @@ export class StackList extends StoreElement {
               </ol>
               ${
                 library.length
-                  ? html`<details ?open=${!own.length}>
-                      <summary class="row">
+                  ? html`<details ?open=${isOpen}>
+                      <summary class="row" @click=${(event: Event) => this.toggle(event, isOpen)}>
                         ${icon(mdiChevronRight)} ${countOf(library.length, 'library frame')}
                       </summary>
                       <ol aria-label="Library frames">
-                        ${library.map(([position, frame]) => this.renderFrame(frame, position))}
+                        ${isOpen ? library.map(([position, frame]) => this.renderFrame(frame, position)) : nothing}
                       </ol>
                     </details>`
                   : nothing
@@ -50,6 +54,11 @@ export class StackList extends StoreElement {
     const ref = this.store.detail?.event.ref;
     if (ref !== this.shownRef && this.isScrolled) this.renderRoot.querySelector('.body')?.scrollTo(0, 0);
     this.shownRef = ref;
+  }
+
+  private toggle(event: Event, wasOpen: boolean): void {
+    event.preventDefault();
+    this.isUnfolded = !wasOpen;
   }
 
   private renderFrame(frame: StackFrame, position: number) {
