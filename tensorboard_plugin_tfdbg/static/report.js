@@ -820,21 +820,21 @@
       border: 2px solid var(--accent);
       pointer-events: none;
     }
-  `}};Sn([S({attribute:!1})],Qn.prototype,"lines",void 0),Sn([S({attribute:!1})],Qn.prototype,"line",void 0),Sn([S({attribute:!1})],Qn.prototype,"picked",void 0),Sn([S({attribute:!1})],Qn.prototype,"marks",void 0),Sn([S({attribute:!1})],Qn.prototype,"onPick",void 0),Sn([S({type:Boolean,reflect:!0})],Qn.prototype,"clicked",void 0),Qn=Sn([_C("tfdbg-source-editor")],Qn);var $n=function(C,H,V,L){var e=arguments.length,t=e<3?H:L===null?L=Object.getOwnPropertyDescriptor(H,V):L,M;if("object"==typeof Reflect&&"function"==typeof Reflect.decorate)t=Reflect.decorate(C,H,V,L);else for(var r=C.length-1;r>=0;r--)if(M=C[r])t=(e<3?M(t):e>3?M(H,V,t):M(H,V))||t;return e>3&&t&&Object.defineProperty(H,V,t),t};let Pn=class extends PH{constructor(){super(...arguments),this.isScrolled=!1}render(){let{detail:C}=this.store,H=[...C?.stack.entries()??[]],V=H.filter(([,C])=>C.user),L=H.filter(([,C])=>!C.user);return d`
+  `}};Sn([S({attribute:!1})],Qn.prototype,"lines",void 0),Sn([S({attribute:!1})],Qn.prototype,"line",void 0),Sn([S({attribute:!1})],Qn.prototype,"picked",void 0),Sn([S({attribute:!1})],Qn.prototype,"marks",void 0),Sn([S({attribute:!1})],Qn.prototype,"onPick",void 0),Sn([S({type:Boolean,reflect:!0})],Qn.prototype,"clicked",void 0),Qn=Sn([_C("tfdbg-source-editor")],Qn);var $n=function(C,H,V,L){var e=arguments.length,t=e<3?H:L===null?L=Object.getOwnPropertyDescriptor(H,V):L,M;if("object"==typeof Reflect&&"function"==typeof Reflect.decorate)t=Reflect.decorate(C,H,V,L);else for(var r=C.length-1;r>=0;r--)if(M=C[r])t=(e<3?M(t):e>3?M(H,V,t):M(H,V))||t;return e>3&&t&&Object.defineProperty(H,V,t),t};let Pn=class extends PH{constructor(){super(...arguments),this.isScrolled=!1}render(){let{detail:C}=this.store,H=[...C?.stack.entries()??[]],V=H.filter(([,C])=>C.user),L=H.filter(([,C])=>!C.user),e=this.isUnfolded??L.some(([C])=>C===this.store.framePosition);return d`
       ${H.length?d`<div class="body" @scroll=${()=>this.isScrolled=!0} @keydown=${_H({activate:!0})}>
               <ol aria-label="Your frames">
                 ${V.map(([C,H])=>this.renderFrame(H,C))}
               </ol>
-              ${L.length?d`<details ?open=${!V.length}>
-                      <summary class="row">
+              ${L.length?d`<details ?open=${e}>
+                      <summary class="row" @click=${C=>this.toggle(C,e)}>
                         ${oH(sH)} ${IC(L.length,"library frame")}
                       </summary>
                       <ol aria-label="Library frames">
-                        ${L.map(([C,H])=>this.renderFrame(H,C))}
+                        ${e?L.map(([C,H])=>this.renderFrame(H,C)):Z}
                       </ol>
                     </details>`:Z}
             </div>`:d`<p class="message">${C?"The recording holds no stack for this op.":Z}</p>`}
-    `}updated(){let C=this.store.detail?.event.ref;if(C!==this.shownRef&&this.isScrolled)this.renderRoot.querySelector(".body")?.scrollTo(0,0);this.shownRef=C}renderFrame(C,H){return d`<li>
+    `}updated(){let C=this.store.detail?.event.ref;if(C!==this.shownRef&&this.isScrolled)this.renderRoot.querySelector(".body")?.scrollTo(0,0);this.shownRef=C}toggle(C,H){C.preventDefault(),this.isUnfolded=!H}renderFrame(C,H){return d`<li>
       <button
         class="row"
         aria-current=${H===this.store.framePosition}
@@ -863,7 +863,7 @@
           visibility: hidden;
         }
       }
-    `]}};Pn=$n([_C("tfdbg-stack-list")],Pn);var Rn=function(C,H,V,L){var e=arguments.length,t=e<3?H:L===null?L=Object.getOwnPropertyDescriptor(H,V):L,M;if("object"==typeof Reflect&&"function"==typeof Reflect.decorate)t=Reflect.decorate(C,H,V,L);else for(var r=C.length-1;r>=0;r--)if(M=C[r])t=(e<3?M(t):e>3?M(H,V,t):M(H,V))||t;return e>3&&t&&Object.defineProperty(H,V,t),t};let _n=class extends yC{constructor(){super(...arguments),this.folder=null,this.way="command",this.copied=!1}get code(){return this.text??function(C,H){return C==="command"?`tfdbg run --logdir ${function(C){return/^[\w./:=+@-]+$/.test(C)?C:/^[A-Z]:\\[^"$`%]*$/i.test(C)?`"${C}"`:`'${C.replaceAll("'",String.raw`'\''`)}'`}(H??"logs")} train.py`:`import tensorboard_plugin_tfdbg as tfdbg\ntfdbg.record(${JSON.stringify(H??"logs")})`}(this.way,this.folder)}async copy(){await navigator.clipboard.writeText(this.code),this.copied=!0,setTimeout(()=>this.copied=!1,2e3)}render(){let[C,H]=this.copied?["M21,7L9,19L3.5,13.5L4.91,12.09L9,16.17L19.59,5.59L21,7Z","Copied"]:["M19,21H8V7H19M19,5H8A2,2 0 0,0 6,7V21A2,2 0 0,0 8,23H19A2,2 0 0,0 21,21V7A2,2 0 0,0 19,5M16,1H4A2,2 0 0,0 2,3V17H4V3H16V1Z",`Copy the ${this.way}`];return d`
+    `]}};$n([zC()],Pn.prototype,"isUnfolded",void 0),Pn=$n([_C("tfdbg-stack-list")],Pn);var Rn=function(C,H,V,L){var e=arguments.length,t=e<3?H:L===null?L=Object.getOwnPropertyDescriptor(H,V):L,M;if("object"==typeof Reflect&&"function"==typeof Reflect.decorate)t=Reflect.decorate(C,H,V,L);else for(var r=C.length-1;r>=0;r--)if(M=C[r])t=(e<3?M(t):e>3?M(H,V,t):M(H,V))||t;return e>3&&t&&Object.defineProperty(H,V,t),t};let _n=class extends yC{constructor(){super(...arguments),this.folder=null,this.way="command",this.copied=!1}get code(){return this.text??function(C,H){return C==="command"?`tfdbg run --logdir ${function(C){return/^[\w./:=+@-]+$/.test(C)?C:/^[A-Z]:\\[^"$`%]*$/i.test(C)?`"${C}"`:`'${C.replaceAll("'",String.raw`'\''`)}'`}(H??"logs")} train.py`:`import tensorboard_plugin_tfdbg as tfdbg\ntfdbg.record(${JSON.stringify(H??"logs")})`}(this.way,this.folder)}async copy(){await navigator.clipboard.writeText(this.code),this.copied=!0,setTimeout(()=>this.copied=!1,2e3)}render(){let[C,H]=this.copied?["M21,7L9,19L3.5,13.5L4.91,12.09L9,16.17L19.59,5.59L21,7Z","Copied"]:["M19,21H8V7H19M19,5H8A2,2 0 0,0 6,7V21A2,2 0 0,0 8,23H19A2,2 0 0,0 21,21V7A2,2 0 0,0 19,5M16,1H4A2,2 0 0,0 2,3V17H4V3H16V1Z",`Copy the ${this.way}`];return d`
       <pre><code>${this.code}</code></pre>
       ${isSecureContext?function(C,H,V){return d`<button class="icon-button" aria-label=${H} title=${H} aria-disabled=${!V} @click=${V}>
     ${oH(C)}
@@ -904,9 +904,8 @@
             <h2 class="label">What to change</h2>
             <p>${LV(V)}</p>
           </div>`:void 0}}renderDetails(C,H=Z){let{certain:V,consequence:L,doubt:e}=C,t=FC(C),M=iV(function(C){let{iteration:H}=C;return aV([rV(C),H!==null&&`optimizer iteration ${m(H)}`])}(C));return d`
-      ${M?d`<p>${M}.</p>`:Z}
       ${C.element?d`<p>${C.element.description}</p>`:Z}
-      <p>${H}${LV(L)}</p>
+      <p>${H}${M&&`${M}. `}${LV(L)}</p>
       <p class="where muted">
         ${t?d`<button
                 class="location mono"
