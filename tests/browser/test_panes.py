@@ -87,6 +87,7 @@ def test_a_healthy_validation_is_shown_on_the_clock_of_the_training(open_view, p
     expect(chart).to_have_attribute("aria-valuetext", re.compile(r"^Step 120 · largest \d{3}"))
     expect(tab.view).to_contain_text("in validation")
     expect(chart.locator("text.end")).to_have_text(["100", "1000", "Step"])
+    assert chart.locator("path.sizes").get_attribute("d").count("M") == 2  # No line crosses the steps without a record.
 
     tab = open_view("validation", "history", ref=events[0]["ref"])
     expect(chart).to_have_attribute("aria-valuemax", "119")

@@ -251,7 +251,7 @@ export class GraphDrawing extends LitElement {
       .stage {
         position: absolute;
         inset: 0;
-        overflow: clip;
+        contain: strict;
         background: var(--inset);
         cursor: grab;
         touch-action: none;
@@ -294,6 +294,7 @@ export class GraphDrawing extends LitElement {
         position: absolute;
         width: ${NODE_WIDTH_PX}px;
         height: ${NODE_HEIGHT_PX}px;
+        contain: size layout;
         font-size: 12px;
         --labels-width: auto;
         --type-display: none;

@@ -68,13 +68,13 @@ export class Columns {
    * Steps in between that have no column. They must not pass for healthy ones. An op that runs in every other step,
    * as in a GAN, or after every epoch, has missed nothing.
    */
-  get gaps(): { left: number; width: number }[] {
+  get gaps(): { left: number; width: number; before: number }[] {
     const missing = this.steps.slice(1).map(({ first_step }, i) => first_step - (this.steps[i]?.last_step ?? 0) - 1);
     const usual = missing.length < FEWEST_FOR_A_RHYTHM ? 0 : Math.min(...missing);
     return missing.flatMap((count, i) => {
       const [left = 0, right = 0] = [this.rights[i], this.lefts[i + 1]];
       const width = Math.max(right - left, MIN_GAP_PX);
-      return count > usual ? { left: (left + right - width) / 2, width } : [];
+      return count > usual ? { left: (left + right - width) / 2, width, before: i + 1 } : [];
     });
   }
 

@@ -111,7 +111,11 @@ export class HistoryChart extends LitElement {
     const known = points.flatMap(({ peak }, column) =>
       peak === null ? [] : { column, x: columns.middleOf(column), y: axis.yOf(peak) },
     );
-    const line = known.map(({ column, x, y }, i) => `${known[i - 1]?.column === column - 1 ? 'L' : 'M'}${x} ${y}h0`);
+    const afterGaps = new Set(columns.gaps.map(({ before }) => before));
+    const line = known.map(
+      ({ column, x, y }, i) =>
+        `${known[i - 1]?.column === column - 1 && !afterGaps.has(column) ? 'L' : 'M'}${x} ${y}h0`,
+    );
     const last = points[known.at(-1)?.column ?? -1]?.peak ?? 0;
     const limitY = limit === null ? -Infinity : axis.yOf(limit);
     return svg`

@@ -48,6 +48,7 @@ export class HistoryView extends StoreElement {
     return html`<div class="body" aria-busy=${!this.history.current || !this.layers.current}>
       ${history && this.renderHistory(history)}
       ${this.layers.error ? html`<p class="note" role="alert">The layers could not be loaded. ${this.layers.error.message}</p>` : layers?.layers.length ? this.renderLayers(layers) : nothing}
+      ${history && this.renderPicked(history)}
     </div>`;
   }
 
@@ -85,7 +86,6 @@ export class HistoryView extends StoreElement {
                 .step=${this.step}
                 .onPick=${(point: HistoryPoint) => this.pick(point)}
               ></tfdbg-history-chart>
-              ${this.renderPicked(history)}
               ${hasSizes(history) ? nothing : html`<p class="note muted">${this.whyNoSizes(history)}</p>`}`
           : this.renderAbsence(history)
       }
@@ -103,7 +103,7 @@ export class HistoryView extends StoreElement {
     const shown = this.store.detail?.event.training_step ?? null;
     const point = points.find((each) => holds(each, this.step));
     if (shown === null || shown === this.step || !point) return nothing;
-    return html`<p class="note" role="status">
+    return html`<p class="note picked" role="status">
       ${describePoint(point)}.
       <span class="muted">Its events were not kept, so the other panes show step ${formatCount(shown)}.</span>
     </p>`;
@@ -205,6 +205,13 @@ export class HistoryView extends StoreElement {
       .note {
         padding: 4px 12px 8px;
         font-size: 12px;
+      }
+      /* Beneath the heatmap, so that it moves nothing from under the pointer. */
+      .picked {
+        position: sticky;
+        bottom: -8px;
+        border-top: 1px solid var(--border);
+        background: var(--surface);
       }
       .legend {
         display: flex;

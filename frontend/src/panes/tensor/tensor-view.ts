@@ -221,8 +221,10 @@ export class TensorView extends StoreElement {
     css`
       h3 {
         display: flex;
+        flex: 100 1 0;
         gap: 6px;
         min-width: 0;
+        max-width: max-content;
         padding-left: 4px;
         font-weight: 500;
         white-space: nowrap;
@@ -236,7 +238,7 @@ export class TensorView extends StoreElement {
       }
       .tensors {
         flex: none;
-        max-width: 35%;
+        max-width: 28%;
       }
       .loss {
         font-size: 12px;
