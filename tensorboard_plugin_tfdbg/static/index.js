@@ -569,7 +569,7 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
       .stage {
         position: absolute;
         inset: 0;
-        overflow: clip;
+        contain: strict;
         background: var(--inset);
         cursor: grab;
         touch-action: none;
@@ -612,6 +612,7 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         position: absolute;
         width: ${196}px;
         height: ${46}px;
+        contain: size layout;
         font-size: 12px;
         --labels-width: auto;
         --type-display: none;
@@ -755,7 +756,7 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         border-radius: 6px;
         background: var(--surface);
       }
-    `]}};p([(0,i.wk)()],u.prototype,`layOut`,void 0),p([(0,i.wk)()],u.prototype,`around`,void 0),p([(0,i.P)(`tfdbg-graph-drawing`)],u.prototype,`drawing`,void 0),u=p([i.EM(`tfdbg-graph-view`)],u)},1712(e,t,s){s.d(t,{Hp:()=>p,N$:()=>a,WJ:()=>c,ag:()=>h,e:()=>d,v9:()=>l});var n=/*#__PURE__*/s(4516),r=s(6161),i=s(3561);let o=148;function a({first_step:e,last_step}){return i.rN({step:e,last_step})?.replace(`s`,`S`)??``}function l({first_step:e,last_step:t},s){return e<=(s??-1)&&(s??-1)<=t}function c(e){return new Set(e.slice(0,-1).map(({first_step:e,last_step:t})=>t-e)).size>1}class d{constructor(e,t,s){this.steps=e,this.toScale=s,this.plotPx=Math.max(1,t-o-76);let n=this.plotPx/e.length;this.lefts=e.map(({first_step:e},t)=>s?this.xOfStep(e):t*n),this.rights=e.map(({last_step:e},t)=>s?this.xOfStep(e+1):(t+1)*n)}middleOf(e){return((this.lefts[e]??0)+(this.rights[e]??0))/2}boxOf(e,t){let s=Math.max(t,(this.rights[e]??0)-(this.lefts[e]??0));return{left:this.middleOf(e)-s/2,width:s}}at(e){return e<0||e>this.plotPx||!this.steps.length?void 0:(0,n.Jj)(this.lefts,e)-1}holding(e){let t=this.steps.findIndex(t=>l(t,e));return t<0?void 0:t}get gaps(){let e=this.steps.slice(1).map(({first_step:e},t)=>e-(this.steps[t]?.last_step??0)-1),t=e.length<4?0:Math.min(...e);return e.flatMap((e,s)=>{let[n=0,r=0]=[this.rights[s],this.lefts[s+1]],i=Math.max(r-n,2);return e>t?{left:(n+r-i)/2,width:i}:[]})}get labels(){let e=Math.max(1,this.plotPx/64/1.4);return(this.toScale?(0,n.Zc)(this.first,this.last,e):(0,n.Zc)(0,this.steps.length-1,e)).filter(Number.isInteger).map(e=>this.toScale?{step:e,x:this.xOfStep(e+.5)}:{step:this.steps[e]?.first_step??0,x:this.middleOf(e)})}get first(){return this.steps[0]?.first_step??0}get last(){return this.steps.at(-1)?.last_step??0}xOfStep(e){return this.plotPx*(e-this.first)/(this.last+1-this.first)}}function h(e){return e.gaps.map(({left:e,width:t})=>(0,r.qy)`<div class="gap" style="left: ${o+e}px; width: ${t}px"></div>`)}let p=r.AH`
+    `]}};p([(0,i.wk)()],u.prototype,`layOut`,void 0),p([(0,i.wk)()],u.prototype,`around`,void 0),p([(0,i.P)(`tfdbg-graph-drawing`)],u.prototype,`drawing`,void 0),u=p([i.EM(`tfdbg-graph-view`)],u)},1712(e,t,s){s.d(t,{Hp:()=>p,N$:()=>a,WJ:()=>c,ag:()=>h,e:()=>d,v9:()=>l});var n=/*#__PURE__*/s(4516),r=s(6161),i=s(3561);let o=148;function a({first_step:e,last_step}){return i.rN({step:e,last_step})?.replace(`s`,`S`)??``}function l({first_step:e,last_step:t},s){return e<=(s??-1)&&(s??-1)<=t}function c(e){return new Set(e.slice(0,-1).map(({first_step:e,last_step:t})=>t-e)).size>1}class d{constructor(e,t,s){this.steps=e,this.toScale=s,this.plotPx=Math.max(1,t-o-76);let n=this.plotPx/e.length;this.lefts=e.map(({first_step:e},t)=>s?this.xOfStep(e):t*n),this.rights=e.map(({last_step:e},t)=>s?this.xOfStep(e+1):(t+1)*n)}middleOf(e){return((this.lefts[e]??0)+(this.rights[e]??0))/2}boxOf(e,t){let s=Math.max(t,(this.rights[e]??0)-(this.lefts[e]??0));return{left:this.middleOf(e)-s/2,width:s}}at(e){return e<0||e>this.plotPx||!this.steps.length?void 0:(0,n.Jj)(this.lefts,e)-1}holding(e){let t=this.steps.findIndex(t=>l(t,e));return t<0?void 0:t}get gaps(){let e=this.steps.slice(1).map(({first_step:e},t)=>e-(this.steps[t]?.last_step??0)-1),t=e.length<4?0:Math.min(...e);return e.flatMap((e,s)=>{let[n=0,r=0]=[this.rights[s],this.lefts[s+1]],i=Math.max(r-n,2);return e>t?{left:(n+r-i)/2,width:i,before:s+1}:[]})}get labels(){let e=Math.max(1,this.plotPx/64/1.4);return(this.toScale?(0,n.Zc)(this.first,this.last,e):(0,n.Zc)(0,this.steps.length-1,e)).filter(Number.isInteger).map(e=>this.toScale?{step:e,x:this.xOfStep(e+.5)}:{step:this.steps[e]?.first_step??0,x:this.middleOf(e)})}get first(){return this.steps[0]?.first_step??0}get last(){return this.steps.at(-1)?.last_step??0}xOfStep(e){return this.plotPx*(e-this.first)/(this.last+1-this.first)}}function h(e){return e.gaps.map(({left:e,width:t})=>(0,r.qy)`<div class="gap" style="left: ${o+e}px; width: ${t}px"></div>`)}let p=r.AH`
   .gap {
     position: absolute;
     inset-block: 0 var(--gap-bottom, 0);
@@ -793,16 +794,16 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
             >
               ${this.describe(c)}
             </div>`}
-    `}renderSizes(e){let{columns:t}=this,{points:s,dtype:r}=this.history,i=s.some(({peak:e})=>(e??0)**4>=(this.history.limit??1/0))?this.history.limit:null,o=new f.e([...s.map(({peak:e})=>e??0),i??0],16,e),a=s.flatMap(({peak:e},s)=>e===null?[]:{column:s,x:t.middleOf(s),y:o.yOf(e)}),l=a.map(({column:e,x,y},t)=>`${a[t-1]?.column===e-1?`L`:`M`}${x} ${y}h0`),d=s[a.at(-1)?.column??-1]?.peak??0,h=i===null?-1/0:o.yOf(i);return(0,n.JW)`
+    `}renderSizes(e){let{columns:t}=this,{points:s,dtype:r}=this.history,i=s.some(({peak:e})=>(e??0)**4>=(this.history.limit??1/0))?this.history.limit:null,o=new f.e([...s.map(({peak:e})=>e??0),i??0],16,e),a=s.flatMap(({peak:e},s)=>e===null?[]:{column:s,x:t.middleOf(s),y:o.yOf(e)}),l=new Set(t.gaps.map(({before:e})=>e)),d=a.map(({column:e,x,y},t)=>`${a[t-1]?.column===e-1&&!l.has(e)?`L`:`M`}${x} ${y}h0`),h=s[a.at(-1)?.column??-1]?.peak??0,p=i===null?-1/0:o.yOf(i);return(0,n.JW)`
       <text class="title" x=${-136} y=${(16+e)/2-7}>Largest</text>
       <text class="title" x=${-136} y=${(16+e)/2+7}>|value|</text>
       ${o.exponents.map(e=>{let s=Math.round(o.yOfExponent(e))+.5;return(0,n.JW)`<line class="rule faint" x2=${t.plotPx} y1=${s} y2=${s}></line>
           <text class="end" x="-8" y=${s}>${f.d(e)}</text>`})}
-      ${i===null?n.s6:(0,n.JW)`<line class="limit" x2=${t.plotPx} y1=${h} y2=${h}></line>
-            <text class="limit" x="4" y=${h-8}>Limit of ${r}: ${c.Fl(i,3)}</text>`}
-      <path class="sizes" d=${l.join(``)}></path>
+      ${i===null?n.s6:(0,n.JW)`<line class="limit" x2=${t.plotPx} y1=${p} y2=${p}></line>
+            <text class="limit" x="4" y=${p-8}>Limit of ${r}: ${c.Fl(i,3)}</text>`}
+      <path class="sizes" d=${d.join(``)}></path>
       ${t.plotPx/s.length>=7?a.map(({x,y})=>(0,n.JW)`<circle cx=${x} cy=${y} r="2.5"></circle>`):n.s6}
-      <text class="value" x=${t.plotPx+8} y=${o.yOf(d)}>${c.Fl(d,3)}</text>
+      <text class="value" x=${t.plotPx+8} y=${o.yOf(h)}>${c.Fl(h,3)}</text>
     `}renderCounts(e,t){let{columns:s}=this,{points:r}=this.history,i=Math.max(0,...r.map(e=>m(e)??0)),o=r.map((r,o)=>{if(!r.state)return n.s6;let a=m(r),l=(t-e)*(a===null?.5:.25+.75*Math.log1p(a)/Math.log1p(i)),c=s.boxOf(o,2),d=c.width>5?c.width-1.5:c.width;return(0,n.JW)`<rect class="count" style="color: var(--${h.L(r.state).color})"
         x=${s.middleOf(o)-d/2} width=${d} y=${t-l} height=${Math.max(0,l)}></rect>`}),l=i?`up to ${a.B4(i)}`:r.some(({state:e})=>e)?`not counted`:`none`;return(0,n.JW)`<text class="title" x=${-136} y=${(e+t)/2}>NaN or Inf elements</text>
       ${o}<text x=${s.plotPx+8} y=${(e+t)/2}>${l}</text>`}describe(e){let t=this.history.points[e??-1];return t?y(t)+(t.ref?``:` · events not kept`):``}pick(e){let t=this.history.points[e??-1];if(t)this.onPick(t)}onKeyDown(e){let t={ArrowLeft:-1,ArrowRight:1,Home:-1/0,End:1/0}[e.key];if(t===void 0||e.altKey)return;e.preventDefault(),this.cursor=o.q((this.cursor??this.columns.holding(this.step)??0)+t,0,this.history.points.length-1),this.pick(this.cursor)}static{this.styles=[p.ir,p.EB,u.Hp,n.AH`
@@ -873,6 +874,7 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
     `]}};g([(0,r.MZ)({attribute:!1})],w.prototype,`history`,void 0),g([(0,r.MZ)({attribute:!1})],w.prototype,`step`,void 0),g([(0,r.MZ)({attribute:!1})],w.prototype,`onPick`,void 0),g([(0,r.MZ)({attribute:!1})],w.prototype,`toScale`,void 0),g([(0,r.wk)()],w.prototype,`hoverX`,void 0),g([(0,r.wk)()],w.prototype,`cursor`,void 0),w=g([r.EM(`tfdbg-history-chart`)],w)},3665(e,t,s){var n=s(6161),r=s(5707),i=s(9085),o=s(5248),a=s(3561),l=s(5550),c=s(6826),d=s(2640),h=s(591),p=s(1712),u=s(6202),f=s(5567),g=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let m=class extends l.Y{constructor(){super(...arguments),this.history=this.resource(o.FH.history),this.layers=this.resource(o.FH.layers)}get toScale(){let e=this.history.latest?.points??[];return!p.WJ(e)||(this.chosenScale??(e.at(-1)?.last_step??0)<=2e3)}get step(){let e=Number(this.store.setting(`moment`));return Number.isInteger(e)?e:this.store.detail?.event.training_step}willUpdate(){let e=this.store.selectedRef;this.ask(this.history,e===void 0?void 0:{ref:e}),this.ask(this.layers,this.history.latest&&{sheet:this.history.latest.sheet})}render(){let{latest:e,error:t}=this.history,s=this.layers.latest;return t?(0,n.qy)`<p class="message">${t.message}</p>`:e?.has_record&&!e.checked&&s?.layers.length===0?(0,n.qy)`<p class="message"><strong>No values were recorded.</strong><span>${d.ZR}</span></p>`:(0,n.qy)`<div class="body" aria-busy=${!this.history.current||!this.layers.current}>
       ${e&&this.renderHistory(e)}
       ${this.layers.error?(0,n.qy)`<p class="note" role="alert">The layers could not be loaded. ${this.layers.error.message}</p>`:s?.layers.length?this.renderLayers(s):n.s6}
+      ${e&&this.renderPicked(e)}
     </div>`}renderHistory(e){let t=new p.e(e.points,0,!0).gaps.length>0,s=[e.stage&&`in ${e.stage}`,e.dtype,!e.complete&&`sizes are of some steps only`,t&&`hatched steps have no record`];return(0,n.qy)`<section class="tensor" aria-label="This tensor">
       <div class="heading">
         <h3>${h.R(e.name)}</h3>
@@ -893,12 +895,11 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
                 .step=${this.step}
                 .onPick=${e=>this.pick(e)}
               ></tfdbg-history-chart>
-              ${this.renderPicked(e)}
               ${u.PG(e)?n.s6:(0,n.qy)`<p class="note muted">${this.whyNoSizes(e)}</p>`}`:this.renderAbsence(e)}
     </section>`}renderAbsence({has_record:e,given:t}){return(0,n.qy)`<p class="note muted">
       ${e?`The values of this tensor were not recorded. Only floats are.`:`This op has no recorded values, so it has no history.`}
       ${t&&(0,n.qy)`<button class="chip" @click=${()=>this.store.select(t.ref,`history`)}>Show what it got from ${t.label}</button>`}
-    </p>`}renderPicked({points:e}){let t=this.store.detail?.event.training_step??null,s=e.find(e=>p.v9(e,this.step));return t===null||t===this.step||!s?n.s6:(0,n.qy)`<p class="note" role="status">
+    </p>`}renderPicked({points:e}){let t=this.store.detail?.event.training_step??null,s=e.find(e=>p.v9(e,this.step));return t===null||t===this.step||!s?n.s6:(0,n.qy)`<p class="note picked" role="status">
       ${u.yR(s)}.
       <span class="muted">Its events were not kept, so the other panes show step ${a.B4(t)}.</span>
     </p>`}whyNoSizes({points:e}){return this.layers.latest?.has_sizes?e.every(({state:e})=>e)?`It never had a finite size.`:`Sizes are kept for the results of ops, not of calls.`:(0,n.qy)`This recording has no magnitudes. ${d.rT}`}renderLayers(e){return(0,n.qy)`<section aria-label="All layers">
@@ -956,6 +957,13 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
       .note {
         padding: 4px 12px 8px;
         font-size: 12px;
+      }
+      /* Beneath the heatmap, so that it moves nothing from under the pointer. */
+      .picked {
+        position: sticky;
+        bottom: -8px;
+        border-top: 1px solid var(--border);
+        background: var(--surface);
       }
       .legend {
         display: flex;
@@ -2319,8 +2327,10 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
     </div>`:(0,r.qy)`<p class="message">This tensor is empty. Its shape is [${n.shape.join(`, `)}].</p>`}seekBad(e){let{shown:t,store:s}=this;if(!t)return;s.seek((s,n)=>a.FH.badElement({run:s,tensor:t.tensor.id,at:t.slice.at.join(),backwards:e},n),({at:e})=>e&&s.amend({slice:t.slice.focusing(e).toString()}))}static{this.styles=[p.ir,p.EB,p.CJ,r.AH`
       h3 {
         display: flex;
+        flex: 100 1 0;
         gap: 6px;
         min-width: 0;
+        max-width: max-content;
         padding-left: 4px;
         font-weight: 500;
         white-space: nowrap;
@@ -2334,7 +2344,7 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
       }
       .tensors {
         flex: none;
-        max-width: 35%;
+        max-width: 28%;
       }
       .loss {
         font-size: 12px;
