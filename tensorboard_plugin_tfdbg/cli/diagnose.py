@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 from typing import Any, Literal
 
@@ -32,6 +33,7 @@ def add_parser(commands: Any) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    gc.freeze()  # What has been imported need not be searched for garbage, now or at exit.
     return diagnose_logdir(options.logdir, options.form, sharing_options(options), options.run_name)
 
 
@@ -44,7 +46,6 @@ def diagnose_logdir(
     import msgspec
 
     from ..render.text import describe
-    from ..sharing.markdown import describe_in_markdown
 
     runs, diagnoses, failures = find_runs(path, name), [], 0
     for reading in read_runs(runs, options):
@@ -55,6 +56,8 @@ def diagnose_logdir(
             if form == "text":
                 lines = describe(reading.privacy.applied_to(titled))
             else:
+                from ..sharing.markdown import describe_in_markdown  # Slow to import.
+
                 lines = describe_in_markdown(titled, reading.navigator, reading.privacy)
             write_line("\n".join(lines + [""] * bool(runs)))
         del reading
