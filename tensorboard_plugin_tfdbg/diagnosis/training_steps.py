@@ -13,6 +13,7 @@ from ..formats.progress import Stage
 from ..store.calls import NO_EXECUTION, NO_STEP
 from ..store.columns import Array, picked
 from ..store.graphs import Op
+from ..store.recording import Recording
 from ..store.stacks import KERAS_STAGES
 from . import op_kinds
 from .leaves import writes_that_ran
@@ -35,6 +36,26 @@ class Moments(NamedTuple):
 
     def without_training(self) -> Array:
         return np.where(self.sets_weights, 0, self.step)
+
+
+def moments_of(recording: Recording) -> Moments:
+    """A row for each call, and then one for each execution."""
+    calls, executions = recording.calls, recording.executions
+    numbers, places = np.unique(executions.stack, return_inverse=True)
+    stacks = [recording.stacks[number] for number in numbers.tolist()]
+    # The last entry is for a call with no record, and so with no stack.
+    stages = np.array([*(STAGES.index(stack.keras_stage) for stack in stacks), NO_STAGE], np.int8)
+    sets_weights = np.array([*(stack.sets_weights for stack in stacks), False])
+    callers = np.append(np.append(places, -1)[calls.execution], places)
+    own_calls, recorded = np.full(len(executions), NO_CALL), np.flatnonzero(calls.execution != NO_EXECUTION)
+    own_calls[calls.execution[recorded]] = recorded
+    return Moments(
+        time=np.append(calls.time, executions.time),
+        call=np.append(np.arange(len(calls)), own_calls),
+        step=np.append(calls.step, recording.steps),
+        stage=stages[callers],
+        sets_weights=sets_weights[callers],
+    )
 
 
 class TrainingSteps:

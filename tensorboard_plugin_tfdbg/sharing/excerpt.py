@@ -28,6 +28,7 @@ from .privacy import Privacy
 from .runs import SharedRun, spell_steps, users_sources
 from .selection import MAX_EVENTS, Selection, choose_workers, refs_of, select, steps_by_interest
 from .side_file import histories, lasting_records
+from .training_clock import stated_positions
 from .values import MAX_VALUE_BYTES, Values
 
 
@@ -122,6 +123,7 @@ def _copy(part: _Part, stated: records.Excerpt, value_bytes: int, privacy: Priva
         replace(recording.annotations.header or records.Header(recorder="dump"), script=script),
         replace(stated, diagnosis=msgspec.json.encode(diagnosis), **counts),
         *(_with_only(saved, one) if isinstance(one, Replay) else one for one in lasting_records(recording)),
+        *stated_positions(navigator, selection),
         *histories(recording, list(map(navigator.time, harms)), context, privacy),
         events.details(),
         records.End(recording.start_time),

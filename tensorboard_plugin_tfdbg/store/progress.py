@@ -9,7 +9,7 @@ from ..formats.progress import Heartbeat, KeptFinding, MetricVariables, Progress
 
 
 class Progress:
-    """Only `tfdbg.record` writes these records."""
+    """`tfdbg.record` writes these records, and a pack states positions in them."""
 
     def __init__(self) -> None:
         self.trained = False

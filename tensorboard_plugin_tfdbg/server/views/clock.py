@@ -9,14 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...diagnosis.navigator import Navigator
-from ...diagnosis.training_steps import NO_CALL, NO_STAGE, STAGES, TRAINING, Moments, TrainingSteps
+from ...diagnosis.training_steps import NO_STAGE, STAGES, TRAINING, Moments, TrainingSteps, moments_of
 from ...formats.guarding import Replay
 from ...formats.progress import Position, Stage
-from ...store.calls import NO_EXECUTION, NO_STEP
+from ...store.calls import NO_STEP
 from ...store.columns import Array
 from ...store.jobs.recording import JobRecording
 from ...store.progress import Progress
-from ...store.recording import Recording
 from ...store.refs import ExecutionRef, OpRef, Ref
 from .order import Index, Order
 
@@ -78,7 +77,7 @@ def _of_job(job: JobRecording) -> _Readings:
 
 
 def _of_run(navigator: Navigator) -> _Readings:
-    annotations, moments = navigator.recording.annotations, _moments(navigator.recording)
+    annotations, moments = navigator.recording.annotations, moments_of(navigator.recording)
     if annotations.progress.reached:
         return _stated(annotations.progress, moments)
     if any(replay.position and replay.position.training_step is not None for replay in annotations.guard.replays):
@@ -88,25 +87,6 @@ def _of_run(navigator: Navigator) -> _Readings:
     if (steps < 0).all():  # A finding, too, then shows its own count.
         return _Readings(moments.step, stages, has_training=False)
     return _Readings(steps, stages, inference.has_training)
-
-
-def _moments(recording: Recording) -> Moments:
-    calls, executions = recording.calls, recording.executions
-    numbers, places = np.unique(executions.stack, return_inverse=True)
-    stacks = [recording.stacks[number] for number in numbers.tolist()]
-    # The last entry is for a call with no record, and so with no stack.
-    stages = np.array([*(STAGES.index(stack.keras_stage) for stack in stacks), NO_STAGE], np.int8)
-    sets_weights = np.array([*(stack.sets_weights for stack in stacks), False])
-    callers = np.append(np.append(places, -1)[calls.execution], places)
-    own_calls, recorded = np.full(len(executions), NO_CALL), np.flatnonzero(calls.execution != NO_EXECUTION)
-    own_calls[calls.execution[recorded]] = recorded
-    return Moments(
-        time=np.append(calls.time, executions.time),
-        call=np.append(np.arange(len(calls)), own_calls),
-        step=np.append(calls.step, recording.steps),
-        stage=stages[callers],
-        sets_weights=sets_weights[callers],
-    )
 
 
 def _stated(progress: Progress, moments: Moments) -> _Readings:
