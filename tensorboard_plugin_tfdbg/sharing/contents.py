@@ -100,6 +100,8 @@ class Account:
             more = f" and {len(names) - _TENSORS_NAMED:,} more ops" if len(names) > _TENSORS_NAMED else ""
             count = _counted(len(contents.tensors), "tensor")
             yield f"every element of {count}: {', '.join(names[:_TENSORS_NAMED])}{more}"
+        if names and "batch.npz" in contents.saved and not contents.batches:
+            yield "(they may have been computed from the batch)"
         if contents.has_extremes:
             yield "tensors' minimums and maximums"
         if contents.has_element:

@@ -70,6 +70,7 @@ def test_a_report_of_an_odd_name_opens_and_the_choices_stay(open_tab, server, od
     panel.get_by_label("Leave out source text").check()
     expect(panel.get_by_label("Include the failing batch")).to_have_count(0)
     tab.page.keyboard.press("Escape")
+    expect(tab.frame.get_by_role("button", name="Share", exact=True)).to_be_focused()
     report = downloaded(tab, tab.share("Download a report"), tmp_path)
     assert report.name == "tfdbg-b-lr-1-é-2-100.html"
     tab.page.goto(report.as_uri())

@@ -29,7 +29,8 @@ def test_it_is_not_there_even_as_the_input_of_the_origin(record, tmp_path, capsy
     pack = share("pack", dump, tmp_path / "run.zip")
     assert IN_BATCH not in all_bytes(pack.read_bytes())
     assert list(arrays_in(pack, "values")) == ["output_0"]
-    said = left_out(capsys)
+    held, _, said = capsys.readouterr().out.partition("Left out:")
+    assert "computed from the batch" in held
     assert "The failing batch, and 1 tensor of the origin that would show it. tfdbg pack --with-batch" in said
     assert "The last good weights." in said
 

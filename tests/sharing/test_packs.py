@@ -193,10 +193,10 @@ def test_with_little_room_the_tensors_of_the_finding_come_first(record, tmp_path
     (run,) = tfdbg.open_logdir(share("pack", record.case("log_zero", "FULL_TENSOR"), tmp_path / "run.zip")).values()
     diagnosis, navigator = run.diagnose(), run._diagnoser.navigator
     arrays, origin = Arrays(navigator, diagnosis, run._location.file_sets[0]), parse_ref(diagnosis.findings[0].ref)
-    output, given = (arrays.load(kept.id).elements.tolist() for kept in arrays.kept_for(origin))
+    output, given = (arrays.load(kept.id).elements.tolist() for kept in arrays.kept_for(origin).tensors)
     assert (given, output) == ([[0, 1]], [[-math.inf, 0]])
     sites = navigator.recording.traces.site
-    assert arrays.kept_for(TraceRef(int((sites == sites[origin.index]).argmax()))) == []
+    assert arrays.kept_for(TraceRef(int((sites == sites[origin.index]).argmax()))).tensors == []
 
 
 def test_a_logdir_and_a_pack_may_be_at_a_url(record, tmp_path):

@@ -15,11 +15,6 @@ function stateOf(run: RunSummary): string {
   return run.running ? 'recording' : run.unfinished ? 'no end' : 'read';
 }
 
-/** A title that is not the name has the start in it. */
-function asideOf(run: RunSummary): string {
-  return run.title === run.name ? formatTime(run.start_time) : '';
-}
-
 @customElement('tfdbg-run-picker')
 export class RunPicker extends StoreElement {
   override render() {
@@ -37,15 +32,16 @@ export class RunPicker extends StoreElement {
   }
 
   private itemOf(run: RunSummary): MenuItem {
+    const hasStartInTitle = run.title !== run.name;
     return {
       text: `${run.title} ${run.name} ${statusOf(run)}`,
       isCurrent: run === this.store.run,
       pick: () => this.store.open({ run: run.name }),
       content: html`
         ${tail(run.title, 'name wide')}
+        ${hasStartInTitle ? nothing : html`<span class="aside muted">${formatTime(run.start_time)}</span>`}
         <tfdbg-verdict-badge style="width: 90px" .status=${statusOf(run)}></tfdbg-verdict-badge>
         <span class="aside muted" style="width: 56px">${stateOf(run)}</span>
-        <span class="aside muted" style="min-width: 144px; text-align: right">${asideOf(run)}</span>
       `,
     };
   }

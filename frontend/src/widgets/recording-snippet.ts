@@ -1,6 +1,7 @@
 import { mdiCheck, mdiContentCopy } from '@mdi/js';
-import { css, html, LitElement, nothing } from 'lit';
+import { css, html, LitElement } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
+import { copyText } from '../lib/clipboard';
 import { recordingCode, type Way } from '../lib/recording-code';
 import { baseStyles } from '../styles/shared';
 import { iconButton } from './icon';
@@ -21,17 +22,15 @@ export class RecordingSnippet extends LitElement {
   }
 
   private async copy(): Promise<void> {
-    await navigator.clipboard.writeText(this.code);
-    this.copied = true;
+    this.copied = await copyText(this.code);
     setTimeout(() => (this.copied = false), COPIED_MS);
   }
 
   override render() {
     const [path, label] = this.copied ? [mdiCheck, 'Copied'] : [mdiContentCopy, `Copy the ${this.way}`];
-    // There is no clipboard over plain HTTP to another machine.
     return html`
       <pre><code>${this.code}</code></pre>
-      ${isSecureContext ? iconButton(path, label, () => void this.copy()) : nothing}
+      ${iconButton(path, label, () => void this.copy())}
     `;
   }
 

@@ -26,6 +26,13 @@ export function raise(root: ParentNode, anchor: Element): boolean {
   return card !== null;
 }
 
+/** Call it as the popup in `root` closes. If the keyboard is in there, the Share button gets it back. */
+export function releaseFocus(root: ParentNode): void {
+  root
+    .querySelector('[popover]:focus-within')
+    ?.dispatchEvent(new Event('release-focus', { bubbles: true, composed: true }));
+}
+
 export const popupStyles = css`
   [popover]:popover-open {
     display: flex;

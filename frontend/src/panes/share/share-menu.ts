@@ -14,7 +14,7 @@ import { baseStyles, controlStyles } from '../../styles/shared';
 import { icon } from '../../widgets/icon';
 import '../../widgets/menu';
 import type { MenuItem } from '../../widgets/menu';
-import { popup, popupStyles, raise } from './popup';
+import { popup, popupStyles, raise, releaseFocus } from './popup';
 import './share-panel';
 import { FORMS, type SharePanel } from './share-panel';
 
@@ -34,8 +34,13 @@ export class ShareMenu extends StoreElement {
     return html`
       <tfdbg-menu label="Share" .items=${() => this.items()}>${icon(mdiShareVariantOutline)}Share</tfdbg-menu>
       <tfdbg-share-panel></tfdbg-share-panel>
-      ${this.link ? popup('Copy this link', field, () => (this.link = undefined)) : nothing}
+      ${this.link ? popup('Copy this link', field, () => this.closeLink()) : nothing}
     `;
+  }
+
+  override firstUpdated(): void {
+    const menu = this.renderRoot.querySelector('tfdbg-menu');
+    this.addEventListener('release-focus', () => menu?.renderRoot.querySelector('button')?.focus());
   }
 
   override updated(): void {
@@ -51,6 +56,11 @@ export class ShareMenu extends StoreElement {
       item(mdiFileDocumentOutline, `${report.title}…`, 'opens in any browser', () => this.panel.open('report')),
       item(mdiPackageVariantClosed, `${pack.title}…`, 'opens in TensorBoard', () => this.panel.open('pack')),
     ];
+  }
+
+  private closeLink(): void {
+    releaseFocus(this.renderRoot);
+    this.link = undefined;
   }
 
   private async copyLink(): Promise<void> {

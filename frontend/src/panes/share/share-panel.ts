@@ -8,7 +8,7 @@ import { copyText } from '../../lib/clipboard';
 import { formatCount } from '../../lib/format';
 import { StoreElement } from '../../state/store-element';
 import { baseStyles, controlStyles } from '../../styles/shared';
-import { popup, popupStyles, raise } from './popup';
+import { popup, popupStyles, raise, releaseFocus } from './popup';
 
 export const FORMS: Record<ShareForm, { title: string; about: string }> = {
   markdown: { title: 'Copy as Markdown', about: 'The findings as text, for an issue or a chat.' },
@@ -59,6 +59,11 @@ export class SharePanel extends StoreElement {
     this.attempt++;
   }
 
+  private close(): void {
+    releaseFocus(this.renderRoot);
+    this.form = undefined;
+  }
+
   private get offered(): ShareOption[] {
     const hasBatch = this.store.diagnosis?.files.some((name) => name.endsWith('/batch.npz'));
     return [
@@ -99,7 +104,7 @@ export class SharePanel extends StoreElement {
       </div>
       ${this.notice ? html`<p role="alert">${this.notice}</p>` : nothing} ${this.renderFooter(form)}
     `;
-    return popup(FORMS[form].title, content, () => (this.form = undefined));
+    return popup(FORMS[form].title, content, () => this.close());
   }
 
   override updated(): void {
@@ -168,7 +173,7 @@ export class SharePanel extends StoreElement {
 
   private async copy(text: string): Promise<void> {
     if (await copyText(text)) {
-      this.form = undefined;
+      this.close();
       this.store.showHint('Markdown copied.');
       return;
     }
@@ -182,7 +187,7 @@ export class SharePanel extends StoreElement {
     this.isSaving = true;
     try {
       save(await fetchFile(order, preview), preview.file_name);
-      if (attempt === this.attempt) this.form = undefined;
+      if (attempt === this.attempt) this.close();
       this.store.showHint(`${preview.file_name} is being saved.`);
     } catch (error) {
       this.notice = `Nothing was downloaded. ${asError(error).message}`;
