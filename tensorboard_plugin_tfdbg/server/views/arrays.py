@@ -97,7 +97,9 @@ class Arrays:
 
     def _in_dump(self, ref: Ref) -> Iterator[KeptTensor]:
         navigator, slots = self._navigator, [0]
-        if Mode.FULL_TENSOR not in navigator.recording.modes:
+        # In a pack or a received run, `modes` may not tell: it goes by the first record of each tensor.
+        modes_tell = navigator.recording.is_windowed or not navigator.recording.annotations
+        if modes_tell and Mode.FULL_TENSOR not in navigator.recording.modes:
             return
         if isinstance(ref, ExecutionRef):
             (healths,) = navigator.recording.entry_healths([ref.index])
