@@ -1752,11 +1752,11 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
       <span class="muted">Run</span>
       ${l.R(t.title,`name`)}
       <tfdbg-verdict-badge .status=${c.c2(t)}></tfdbg-verdict-badge>
-    </tfdbg-menu>`}updated(){if(this.store.take(`pick-run`))this.renderRoot.querySelector(`tfdbg-menu`)?.open()}itemOf(e){return{text:`${e.title} ${e.name} ${c.c2(e)}`,isCurrent:e===this.store.run,pick:()=>this.store.open({run:e.name}),content:(0,n.qy)`
+    </tfdbg-menu>`}updated(){if(this.store.take(`pick-run`))this.renderRoot.querySelector(`tfdbg-menu`)?.open()}itemOf(e){let t=e.title!==e.name;return{text:`${e.title} ${e.name} ${c.c2(e)}`,isCurrent:e===this.store.run,pick:()=>this.store.open({run:e.name}),content:(0,n.qy)`
         ${l.R(e.title,`name wide`)}
+        ${t?n.s6:(0,n.qy)`<span class="aside muted">${i.fU(e.start_time)}</span>`}
         <tfdbg-verdict-badge style="width: 90px" .status=${c.c2(e)}></tfdbg-verdict-badge>
         <span class="aside muted" style="width: 56px">${function(e){return e.state===`reading`?e.progress?`${i.Vu(e)} read`:`waiting`:e.state===`failed`?`failed`:e.running?`recording`:e.unfinished?`no end`:`read`}(e)}</span>
-        <span class="aside muted" style="min-width: 144px; text-align: right">${e.title===e.name?i.fU(e.start_time):``}</span>
       `}}static{this.styles=[a.ir,n.AH`
       :host {
         flex: none;
@@ -1822,7 +1822,7 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         width: 20px;
         height: 20px;
       }
-    `]}};h=d([i.EM(`tfdbg-run-toolbar`)],h)},5890(e,t,s){s.d(t,{lY:()=>o,xl:()=>a});var n=/*#__PURE__*/s(9165),r=s(6161),i=s(4329);function o(e,t,s){return(0,r.qy)`<div
+    `]}};h=d([i.EM(`tfdbg-run-toolbar`)],h)},5890(e,t,s){s.d(t,{O1:()=>l,lY:()=>o,xl:()=>a});var n=/*#__PURE__*/s(9165),r=s(6161),i=s(4329);function o(e,t,s){return(0,r.qy)`<div
     popover
     role="dialog"
     aria-labelledby="title"
@@ -1833,7 +1833,7 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
       ${i.g(n.hyP,`Close`,s)}
     </div>
     ${t}
-  </div>`}function a(e,t){let s=e.querySelector(`[popover]:not(:popover-open)`);return s?.style.setProperty(`--top`,`${t.getBoundingClientRect().bottom+4}px`),s?.showPopover(),s!==null}let l=r.AH`
+  </div>`}function a(e,t){let s=e.querySelector(`[popover]:not(:popover-open)`);return s?.style.setProperty(`--top`,`${t.getBoundingClientRect().bottom+4}px`),s?.showPopover(),s!==null}function l(e){e.querySelector(`[popover]:focus-within`)?.dispatchEvent(new Event(`release-focus`,{bubbles:!0,composed:!0}))}let c=r.AH`
   [popover]:popover-open {
     display: flex;
     flex-direction: column;
@@ -1860,11 +1860,11 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
     font-size: 16px;
     font-weight: 500;
   }
-`;s.d(t,[`zI`,0,l])},5267(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(9831),a=/*#__PURE__*/s(4606),l=s(5550),c=s(6826),d=s(4329);s(3355);var h=s(5890),p=s(6796),u=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};function f(e,t,s,n){return{text:t,content:(0,r.qy)`${d.K(e)}<span class="wide">${t}</span><span class="aside muted">${s}</span>`,pick:n,isCurrent:!1}}let g=class extends l.Y{render(){let e=(0,r.qy)`<input readonly aria-label="Link" .value=${this.link??``} />`;return(0,r.qy)`
+`;s.d(t,[`zI`,0,c])},5267(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=s(9831),a=/*#__PURE__*/s(4606),l=s(5550),c=s(6826),d=s(4329);s(3355);var h=s(5890),p=s(6796),u=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};function f(e,t,s,n){return{text:t,content:(0,r.qy)`${d.K(e)}<span class="wide">${t}</span><span class="aside muted">${s}</span>`,pick:n,isCurrent:!1}}let g=class extends l.Y{render(){let e=(0,r.qy)`<input readonly aria-label="Link" .value=${this.link??``} />`;return(0,r.qy)`
       <tfdbg-menu label="Share" .items=${()=>this.items()}>${d.K(n.noq)}Share</tfdbg-menu>
       <tfdbg-share-panel></tfdbg-share-panel>
-      ${this.link?h.lY(`Copy this link`,e,()=>this.link=void 0):r.s6}
-    `}updated(){if(this.store.take(`copy-link`))this.copyLink();if(h.xl(this.renderRoot,this))this.renderRoot.querySelector(`input`)?.select()}items(){let{markdown:e,report:t,pack:s}=p.y;return[f(n.YBz,`Copy link`,`to this place`,()=>void this.copyLink()),f(n.wMw,`${e.title}…`,`for a bug report`,()=>this.panel.open(`markdown`)),f(n.Iik,`${t.title}…`,`opens in any browser`,()=>this.panel.open(`report`)),f(n.QUk,`${s.title}…`,`opens in TensorBoard`,()=>this.panel.open(`pack`))]}async copyLink(){let e=o.ci(this.store.placeToShare);await a.D(e)?this.store.showHint(`Link copied. It opens this place for anyone who serves the same logdir.`):this.link=e}static{this.styles=[c.ir,c.EB,h.zI,r.AH`
+      ${this.link?h.lY(`Copy this link`,e,()=>this.closeLink()):r.s6}
+    `}firstUpdated(){let e=this.renderRoot.querySelector(`tfdbg-menu`);this.addEventListener(`release-focus`,()=>e?.renderRoot.querySelector(`button`)?.focus())}updated(){if(this.store.take(`copy-link`))this.copyLink();if(h.xl(this.renderRoot,this))this.renderRoot.querySelector(`input`)?.select()}items(){let{markdown:e,report:t,pack:s}=p.y;return[f(n.YBz,`Copy link`,`to this place`,()=>void this.copyLink()),f(n.wMw,`${e.title}…`,`for a bug report`,()=>this.panel.open(`markdown`)),f(n.Iik,`${t.title}…`,`opens in any browser`,()=>this.panel.open(`report`)),f(n.QUk,`${s.title}…`,`opens in TensorBoard`,()=>this.panel.open(`pack`))]}closeLink(){h.O1(this.renderRoot),this.link=void 0}async copyLink(){let e=o.ci(this.store.placeToShare);await a.D(e)?this.store.showHint(`Link copied. It opens this place for anyone who serves the same logdir.`):this.link=e}static{this.styles=[c.ir,c.EB,h.zI,r.AH`
       :host {
         display: flex;
         --menu-width: 360px;
@@ -1879,7 +1879,7 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
       tfdbg-menu::part(opener):hover {
         background: var(--hover);
       }
-    `]}};u([(0,i.wk)()],g.prototype,`link`,void 0),u([(0,i.P)(`tfdbg-share-panel`)],g.prototype,`panel`,void 0),g=u([i.EM(`tfdbg-share-menu`)],g)},6796(e,t,s){var n=s(6161),r=s(5707),i=s(4192),o=s(5248),a=s(792),l=/*#__PURE__*/s(4606),c=s(3561),d=s(5550),h=s(6826),p=s(5890),u=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let f={markdown:{title:`Copy as Markdown`,about:`The findings as text, for an issue or a chat.`},report:{title:`Download a report`,about:`One HTML file with the findings and their evidence. It opens offline.`},pack:{title:`Download a pack`,about:`A small logdir in one zip file. TensorBoard and tfdbg open it as it is.`}},g={no_source:`Leave out source text`,no_values:`Leave out tensor values`,anonymize:`Anonymize hosts and users`,with_batch:`Include the failing batch`},m=class extends d.Y{constructor(){super(...arguments),this.chosen=[],this.attempt=0,this.isSaving=!1,this.notice=``,this.isAsking=!1}open(e){this.form=e,this.answer=void 0,this.notice=``,this.attempt++}get offered(){let e=this.store.diagnosis?.files.some(e=>e.endsWith(`/batch.npz`));return[`no_source`,`no_values`,`anonymize`,...this.form===`pack`&&e?[`with_batch`]:[]]}isRuledOut(e){return e===`with_batch`&&this.chosen.includes(`no_values`)}get wanted(){let{form:e,store:t}=this;if(!e||!t.run)return;let s=this.offered.filter(e=>this.chosen.includes(e)&&!this.isRuledOut(e)),n={run:t.run.name,form:e,options:s};return{order:n,key:JSON.stringify([n,t.run.start_time,this.attempt])}}get current(){return this.answer?.key===this.wanted?.key?this.answer:void 0}render(){let{form:e,wanted:t,current:s}=this;if(!e||!t)return n.s6;let r=(0,n.qy)`
+    `]}};u([(0,i.wk)()],g.prototype,`link`,void 0),u([(0,i.P)(`tfdbg-share-panel`)],g.prototype,`panel`,void 0),g=u([i.EM(`tfdbg-share-menu`)],g)},6796(e,t,s){var n=s(6161),r=s(5707),i=s(4192),o=s(5248),a=s(792),l=/*#__PURE__*/s(4606),c=s(3561),d=s(5550),h=s(6826),p=s(5890),u=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let f={markdown:{title:`Copy as Markdown`,about:`The findings as text, for an issue or a chat.`},report:{title:`Download a report`,about:`One HTML file with the findings and their evidence. It opens offline.`},pack:{title:`Download a pack`,about:`A small logdir in one zip file. TensorBoard and tfdbg open it as it is.`}},g={no_source:`Leave out source text`,no_values:`Leave out tensor values`,anonymize:`Anonymize hosts and users`,with_batch:`Include the failing batch`},m=class extends d.Y{constructor(){super(...arguments),this.chosen=[],this.attempt=0,this.isSaving=!1,this.notice=``,this.isAsking=!1}open(e){this.form=e,this.answer=void 0,this.notice=``,this.attempt++}close(){p.O1(this.renderRoot),this.form=void 0}get offered(){let e=this.store.diagnosis?.files.some(e=>e.endsWith(`/batch.npz`));return[`no_source`,`no_values`,`anonymize`,...this.form===`pack`&&e?[`with_batch`]:[]]}isRuledOut(e){return e===`with_batch`&&this.chosen.includes(`no_values`)}get wanted(){let{form:e,store:t}=this;if(!e||!t.run)return;let s=this.offered.filter(e=>this.chosen.includes(e)&&!this.isRuledOut(e)),n={run:t.run.name,form:e,options:s};return{order:n,key:JSON.stringify([n,t.run.start_time,this.attempt])}}get current(){return this.answer?.key===this.wanted?.key?this.answer:void 0}render(){let{form:e,wanted:t,current:s}=this;if(!e||!t)return n.s6;let r=(0,n.qy)`
       <p class="muted">${f[e].about}</p>
       <div class="options" role="group" aria-label="Options">
         ${this.offered.map(e=>this.renderOption(e,t.order.options.includes(e)))}
@@ -1888,7 +1888,7 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         ${this.renderPreview()}
       </div>
       ${this.notice?(0,n.qy)`<p role="alert">${this.notice}</p>`:n.s6} ${this.renderFooter(e)}
-    `;return p.lY(f[e].title,r,()=>this.form=void 0)}updated(){if(p.xl(this.renderRoot,this))this.renderRoot.querySelector(`input`)?.focus();let{wanted:e}=this;if(e&&!this.current&&!this.isAsking)this.askFor(e)}renderOption(e,t){return(0,n.qy)`<label>
+    `;return p.lY(f[e].title,r,()=>this.close())}updated(){if(p.xl(this.renderRoot,this))this.renderRoot.querySelector(`input`)?.focus();let{wanted:e}=this;if(e&&!this.current&&!this.isAsking)this.askFor(e)}renderOption(e,t){return(0,n.qy)`<label>
       <input type="checkbox" .checked=${(0,i.V)(t)} ?disabled=${this.isRuledOut(e)} @change=${()=>{this.chosen=t?this.chosen.filter(t=>t!==e):[...this.chosen,e],this.notice=``}} />
       ${g[e]}
     </label>`}renderPreview(){let{preview:e,error:t}=this.answer??{};return t?(0,n.qy)`<p role="alert">${t}</p>
@@ -1900,7 +1900,7 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
       <button class="chip" aria-disabled=${!r} @click=${r}>
         ${e===`markdown`?`Copy`:this.isSaving?`Downloading…`:`Download`}
       </button>
-    </footer>`}async askFor(e){this.isAsking=!0;let t=await a.n(e.order).then(t=>({...e,preview:t}),t=>({...e,error:o.zR(t).message}));this.isAsking=!1;if(t.key===this.wanted?.key)this.answer=t;this.requestUpdate()}share(e,t){return t.text===null?this.download(e,t):this.copy(t.text)}async copy(e){if(await l.D(e)){this.form=void 0,this.store.showHint(`Markdown copied.`);return}this.notice=`The browser does not let this page copy. The text is selected, so copy it with the keyboard.`;let t=this.renderRoot.querySelector(`pre`);if(t)getSelection()?.selectAllChildren(t)}async download(e,t){let{attempt:s}=this;this.isSaving=!0;try{!function(e,t){let s=Object.assign(document.createElement(`a`),{href:URL.createObjectURL(e),download:t});s.click(),setTimeout(()=>URL.revokeObjectURL(s.href),6e4)}(await a.t(e,t),t.file_name);if(s===this.attempt)this.form=void 0;this.store.showHint(`${t.file_name} is being saved.`)}catch(e){this.notice=`Nothing was downloaded. ${o.zR(e).message}`;if(!this.form)this.store.showHint(this.notice);this.attempt++}this.isSaving=!1}static{this.styles=[h.ir,h.EB,p.zI,n.AH`
+    </footer>`}async askFor(e){this.isAsking=!0;let t=await a.n(e.order).then(t=>({...e,preview:t}),t=>({...e,error:o.zR(t).message}));this.isAsking=!1;if(t.key===this.wanted?.key)this.answer=t;this.requestUpdate()}share(e,t){return t.text===null?this.download(e,t):this.copy(t.text)}async copy(e){if(await l.D(e)){this.close(),this.store.showHint(`Markdown copied.`);return}this.notice=`The browser does not let this page copy. The text is selected, so copy it with the keyboard.`;let t=this.renderRoot.querySelector(`pre`);if(t)getSelection()?.selectAllChildren(t)}async download(e,t){let{attempt:s}=this;this.isSaving=!0;try{!function(e,t){let s=Object.assign(document.createElement(`a`),{href:URL.createObjectURL(e),download:t});s.click(),setTimeout(()=>URL.revokeObjectURL(s.href),6e4)}(await a.t(e,t),t.file_name);if(s===this.attempt)this.close();this.store.showHint(`${t.file_name} is being saved.`)}catch(e){this.notice=`Nothing was downloaded. ${o.zR(e).message}`;if(!this.form)this.store.showHint(this.notice);this.attempt++}this.isSaving=!1}static{this.styles=[h.ir,h.EB,p.zI,n.AH`
       .options {
         display: grid;
         grid-template-columns: repeat(auto-fit, minmax(210px, 1fr));
@@ -3312,10 +3312,10 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         flex: none;
         font-size: 12px;
       }
-    `]}};p([(0,i.MZ)()],u.prototype,`label`,void 0),p([(0,i.MZ)({attribute:!1})],u.prototype,`items`,void 0),p([(0,i.wk)()],u.prototype,`isOpen`,void 0),p([(0,i.wk)()],u.prototype,`filter`,void 0),p([(0,i.P)(`[popover]`)],u.prototype,`list`,void 0),u=p([i.EM(`tfdbg-menu`)],u)},1441(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=/*#__PURE__*/s(4901),a=s(6826),l=s(4329),c=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let d=class extends r.WF{constructor(){super(...arguments),this.folder=null,this.way=`command`,this.copied=!1}get code(){return this.text??o.r(this.way,this.folder)}async copy(){await navigator.clipboard.writeText(this.code),this.copied=!0,setTimeout(()=>this.copied=!1,2e3)}render(){let[e,t]=this.copied?[n.Tfj,`Copied`]:[n.$BT,`Copy the ${this.way}`];return(0,r.qy)`
+    `]}};p([(0,i.MZ)()],u.prototype,`label`,void 0),p([(0,i.MZ)({attribute:!1})],u.prototype,`items`,void 0),p([(0,i.wk)()],u.prototype,`isOpen`,void 0),p([(0,i.wk)()],u.prototype,`filter`,void 0),p([(0,i.P)(`[popover]`)],u.prototype,`list`,void 0),u=p([i.EM(`tfdbg-menu`)],u)},1441(e,t,s){var n=/*#__PURE__*/s(9165),r=s(6161),i=s(5707),o=/*#__PURE__*/s(4606),a=/*#__PURE__*/s(4901),l=s(6826),c=s(4329),d=function(e,t,s,n){var r=arguments.length,i=r<3?t:n===null?n=Object.getOwnPropertyDescriptor(t,s):n,o;if(`object`==typeof Reflect&&`function`==typeof Reflect.decorate)i=Reflect.decorate(e,t,s,n);else for(var a=e.length-1;a>=0;a--)if(o=e[a])i=(r<3?o(i):r>3?o(t,s,i):o(t,s))||i;return r>3&&i&&Object.defineProperty(t,s,i),i};let h=class extends r.WF{constructor(){super(...arguments),this.folder=null,this.way=`command`,this.copied=!1}get code(){return this.text??a.r(this.way,this.folder)}async copy(){this.copied=await o.D(this.code),setTimeout(()=>this.copied=!1,2e3)}render(){let[e,t]=this.copied?[n.Tfj,`Copied`]:[n.$BT,`Copy the ${this.way}`];return(0,r.qy)`
       <pre><code>${this.code}</code></pre>
-      ${isSecureContext?l.g(e,t,()=>void this.copy()):r.s6}
-    `}static{this.styles=[a.ir,r.AH`
+      ${c.g(e,t,()=>void this.copy())}
+    `}static{this.styles=[l.ir,r.AH`
       :host {
         display: flex;
         gap: 8px;
@@ -3330,7 +3330,7 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
         white-space: pre-wrap;
         overflow-wrap: anywhere;
       }
-    `]}};c([(0,i.MZ)({attribute:!1})],d.prototype,`folder`,void 0),c([(0,i.MZ)()],d.prototype,`way`,void 0),c([(0,i.MZ)()],d.prototype,`text`,void 0),c([(0,i.wk)()],d.prototype,`copied`,void 0),d=c([i.EM(`tfdbg-recording-snippet`)],d)},2093(e,t,s){s.d(t,{N:()=>o,b:()=>i});var n=s(6161);let r={origin:`A harmful NaN or Inf was made, or first seen, here`,"feeds origin":`The origin made its harmful value from this one`,spread:`It came after a fault, and is not known to be harmless`,harmless:`This value did no harm`};function i(e){return e?(0,n.qy)`<span class="tag" data-role=${e} title=${r[e]}>${e}</span>`:n.s6}let o=n.AH`
+    `]}};d([(0,i.MZ)({attribute:!1})],h.prototype,`folder`,void 0),d([(0,i.MZ)()],h.prototype,`way`,void 0),d([(0,i.MZ)()],h.prototype,`text`,void 0),d([(0,i.wk)()],h.prototype,`copied`,void 0),h=d([i.EM(`tfdbg-recording-snippet`)],h)},2093(e,t,s){s.d(t,{N:()=>o,b:()=>i});var n=s(6161);let r={origin:`A harmful NaN or Inf was made, or first seen, here`,"feeds origin":`The origin made its harmful value from this one`,spread:`It came after a fault, and is not known to be harmless`,harmless:`This value did no harm`};function i(e){return e?(0,n.qy)`<span class="tag" data-role=${e} title=${r[e]}>${e}</span>`:n.s6}let o=n.AH`
   [data-role$='origin'] {
     border-color: var(--nan);
     color: var(--nan);
