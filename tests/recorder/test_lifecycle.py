@@ -178,7 +178,9 @@ def test_without_its_side_file_a_run_is_read_with_doubt(record, tmp_path, damage
     if damage == "missing":
         side_file.unlink()
     else:
-        rewrite(side_file, [annotations.encode(annotations.Header(version=2)), *payloads(side_file)[1:]])
+        first, *others = payloads(side_file)
+        header = annotations.Header(version=2, script=annotations.decode(first).script)
+        rewrite(side_file, [annotations.encode(header), *others])
     assert origin_of(tmp_path) == ("Log", ORIGIN, None, False)
     assert ("is missing" if damage == "missing" else "has format version 2") in diagnose(tmp_path).notes[0]
 
