@@ -5,8 +5,9 @@ Stacks repeat their frames, and histories their keys. This shrinks them, and sti
 
 from __future__ import annotations
 
-import json
 from typing import Any
+
+import msgspec
 
 
 class Table:
@@ -35,4 +36,4 @@ class Table:
 
 def _for_a_script(value: Any) -> str:
     """No text can end the element that holds it."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    return msgspec.json.encode(value).decode().replace("<", "\\u003c")
