@@ -51,7 +51,7 @@ def test_it_shows_the_finding_and_follows_the_selection(record, open_report):
 
     page.get_by_text("1 harmless finding").click()
     page.get_by_role("list", name="Harmless findings").get_by_role("button").click()
-    expect(page.get_by_role("region", name="Verdict")).to_contain_text("Harmless: ")
+    expect(page.get_by_role("region", name="Verdict")).to_contain_text("What you have selected did no harm")
 
 
 def test_every_link_between_ops_leads_somewhere(record, open_report):
