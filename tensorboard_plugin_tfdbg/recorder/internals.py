@@ -352,10 +352,14 @@ def handles_of(variable: Any) -> list[Any]:
     return [handle for handle in handles if isinstance(handle, ops.EagerTensor)]
 
 
-def live_objects(kind: type) -> list[Any]:
-    """It takes a tenth of a second or so."""
-    is_kind: Callable[[Any], bool] = functools.cache(lambda own: kind in own.__mro__)
-    return [found for found in gc.get_objects() if is_kind(type(found))]
+def live_objects(*kinds: type) -> list[Any]:
+    """Of these classes, which are written in Python, and of their subclasses. It takes a tenth of a second or so."""
+    classes = list(kinds)
+    for kind in classes:
+        classes += type.__subclasses__(kind)
+    wanted = set(map(id, classes))
+    # Not gc.get_objects(): it would hold a tuple that another thread is still building, which then raises SystemError.
+    return [found for found in gc.get_referrers(*classes) if id(type(found)) in wanted] if classes else []
 
 
 def add_functions(definitions: Iterable[Any]) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import gc
 import sys
 from collections.abc import Collection, Iterator
 from types import FrameType
@@ -171,9 +170,6 @@ def _handle_ids(variables: Collection[Any]) -> Iterator[int]:
 
 
 def _live(classes: dict[str, str]) -> list[Any]:
-    """Also those from before recording began. It takes a tenth of a second or so."""
-    pending = [kind for module, name in classes.items() if (kind := getattr(sys.modules.get(module), name, None))]
-    for kind in pending:
-        pending += type.__subclasses__(kind)
-    kinds = set(map(id, pending))
-    return [found for found in gc.get_objects() if id(type(found)) in kinds] if kinds else []
+    """Also those from before recording began."""
+    kinds = (getattr(sys.modules.get(module), name, None) for module, name in classes.items())
+    return internals.live_objects(*filter(None, kinds))

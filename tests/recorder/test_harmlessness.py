@@ -224,3 +224,30 @@ def test_an_unsupported_tensorflow_is_named(record):
         assert "TensorFlow 2.9.1: it is too old. It needs 2.15 or later" in refusal()
         """
     )
+
+
+def test_looking_for_variables_does_not_break_a_tuple_that_another_thread_is_building(record):
+    """CPython grows such a tuple in place, and raises SystemError if anything else holds it."""
+    record.check(
+        """
+        import sys, threading
+        import keras, tensorflow as tf
+        from tensorboard_plugin_tfdbg.recorder import keras_objects, provenance
+
+        weight, optimizer, done, errors = tf.Variable(1.0, name="weight"), keras.optimizers.SGD(), [], []
+        threading.excepthook = errors.append
+        sys.setswitchinterval(1e-4)
+
+        def build():
+            while not done:
+                tuple([number] for number in range(20_000))
+
+        builder = threading.Thread(target=build)
+        builder.start()
+        names, optimizers = provenance.names_of_live_variables(), keras_objects.optimizers()
+        done.append(True)
+        builder.join()
+        assert not errors, errors
+        assert "weight" in names.values() and optimizer in optimizers
+        """
+    )
