@@ -38,7 +38,6 @@ class Evidence:
     entry: str = ""  # Where a value from outside came in.
     variable: str | None = None
     constant_place: str = ""
-    earlier_steps: int = 0  # Of training, before its own function's first.
     growth: Growth | None = None  # If the overflow was the end of several steps' growth.
 
     @property
@@ -112,7 +111,7 @@ class Evidence:
     def growth_story(self) -> str:
         growth = self.growth
         assert growth is not None
-        since = "" if growth.step is None else f" in step {growth.step + self.earlier_steps:,}"
+        since = "" if growth.training_step is None else f" in step {growth.training_step:,}"
         sizes = f"from {growth.magnitude_before:.3g} to {growth.magnitude_after:.3g}"
         return f"It began{since} with {growth.tensor}, which grew {sizes}."
 

@@ -162,7 +162,7 @@ def _endless_skipping(navigator: Navigator, ledger: Ledger) -> PlacedOrigin | No
     origin = PlacedOrigin(
         navigator, ledger.tallies[key], skips.first if skips.first.taint.birth.key == key else skips.last
     )
-    tolerated = _SKIPS_TOLERATED_AT_A_POLE if origin.evidence(0, Position(), None).steep else _SKIPS_TOLERATED
+    tolerated = _SKIPS_TOLERATED_AT_A_POLE if origin.evidence(0, Position()).steep else _SKIPS_TOLERATED
     return origin if skips.last_step - skips.first_step >= tolerated else None
 
 
@@ -180,7 +180,7 @@ def _finding(
     tally, birth, outcome = origin.tally, origin.birth, origin.outcome
     harmful = tally.first_harm is not None or skipped_steps > 0
     step = origin.step_of(_first_outcome(origin, harmful))
-    evidence = origin.evidence(skipped_steps, position, step)
+    evidence = origin.evidence(skipped_steps, position)
     rule = rule_for(evidence)
     doubt = _DOUBTS[birth.doubt] if birth.doubt else _CUT_OFF if harmful and outcome.fate == Fate.CUT_OFF else None
     if doubt and navigator.recording.annotations.paused:  # What is missing may be yet to come.

@@ -58,7 +58,7 @@ def growth_before(
         return None
     # An exponential grows fast from an input that hardly does, and has a better fix of its own.
     is_exponential = op_type in _EXPONENTIALS
-    suspects = {_key(navigator, value) for value in ([*inputs] if is_exponential else [born, *inputs]) if value}
+    suspects = [_key(navigator, value) for value in ([*inputs] if is_exponential else [born, *inputs]) if value]
     time = navigator.time(born.ref)
     for history in first_of_each_series(record for record in records if record.time >= time):
         rows = int((history.last_steps < step).sum())
@@ -75,12 +75,13 @@ def growth_before(
     return None
 
 
-def _columns(navigator: Navigator, history: History, rows: int, suspects: set[object]) -> list[int]:
+def _columns(navigator: Navigator, history: History, rows: int, suspects: list[object]) -> list[int]:
     """Theirs. A large function keeps the history of some tensors only, so it may take their nearest ancestors' too."""
     keys = [_key_of_watched(navigator, tensor) for tensor in history.tensors]
     is_known = np.isfinite(history.log2_peaks[:rows]).sum(axis=0) > _FEWEST_RISES
     known, wanted = {key for key, has in zip(keys, is_known, strict=True) if has}, set(suspects)
-    pending = [op for op in suspects if isinstance(op, Op)] if known and known.isdisjoint(suspects) else []
+    has_few_probes = known and known.isdisjoint(suspects[:1])
+    pending = [op for op in suspects if isinstance(op, Op) and op not in known] if has_few_probes else []
     for op in pending:
         for parent in (leaf.op for _, leaves in navigator.leaves.of_inputs(op, 0) for leaf in leaves):
             if parent is not None and parent not in wanted and len(wanted) < _ANCESTORS_SEARCHED:

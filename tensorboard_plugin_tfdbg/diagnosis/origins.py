@@ -5,6 +5,8 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from ..formats.health import BAD, Health, flags_of
 from ..formats.progress import Position, Stage
 from ..formats.tf1.op_types import parts_of
@@ -21,6 +23,7 @@ from .ledger import Doubt, Origin, Outcome, Segment, Tally
 from .names import feed_name, metric_name, short_place, spoken, variable_name
 from .navigator import Navigator, Value
 from .paths import first_nan, values_on
+from .positions import Positions
 from .results import Growth, Phase
 
 _ANCESTORS_SEARCHED = 64
@@ -151,7 +154,7 @@ class PlacedOrigin:
         eager = [hop.ref for hop in hops if isinstance(hop, Value)]
         return eager[0] if self.in_dataset and eager else born
 
-    def evidence(self, skipped_steps: int, position: Position, step: int | None) -> Evidence:
+    def evidence(self, skipped_steps: int, position: Position) -> Evidence:
         navigator, birth = self._navigator, self.birth
         subject = Value(self.forward) if self.forward else birth.value
         inputs = navigator.inputs(subject.ref)
@@ -184,9 +187,6 @@ class PlacedOrigin:
             skipped_steps=skipped_steps,
             absorbed=self.outcome.fate == Fate.ABSORBED,
             entry=self._entry(born, position.stage),
-            earlier_steps=position.training_step - step
-            if step and position.training_step and position.stage == "training"
-            else 0,
             variable=None if birth.variable is None else variable_name(navigator, birth.variable, birth.value.ref),
             growth=self._growth([birth.value, *(navigator.inputs(birth.value.ref) if self.forward else inputs)]),
             constant_place=f" from {place}" if place else "",
@@ -195,7 +195,10 @@ class PlacedOrigin:
     def _growth(self, values: list[Value | None]) -> Growth | None:
         if self.birth.origin != Origin.COMPUTED or not self.tally.first_harm:
             return None
-        return growth_before(self._navigator, values[0], values[1:], self.birth.flags)
+        growth = growth_before(self._navigator, values[0], values[1:], self.birth.flags)
+        if growth is None or growth.step is None:
+            return growth
+        return replace(growth, training_step=Positions(self._navigator).earlier_step(self.birth.value.ref, growth.step))
 
     def _harms_only_through_gradient(self) -> bool:
         """A forward value that never reached the loss, because an op discarded it."""

@@ -40,6 +40,33 @@ class Positions:
             position = replace(position, training_step=self._without_training(ref, step), stage=stage)
         return position, taker.model_id if taker else None
 
+    def earlier_step(self, ref: Ref, own_step: int) -> int | None:
+        """The training step in which the function of an event had counted to `own_step`.
+
+        Other functions may have trained in between. Where calls were left out, the pace is taken to have been even.
+        """
+        kept = {self._navigator.step(one): self.of(one, ())[0] for one in (*self._calls_around(ref, own_step), ref)}
+        if any(one.stage not in (None, "training") and one.training_step != own for own, one in kept.items()):
+            return None  # Validation comes in bursts.
+        known = sorted(
+            (own, one.training_step) for own, one in kept.items() if own is not None and one.training_step is not None
+        )
+        if not known:
+            return own_step
+        inside = max(own_step, known[0][0])
+        return max(0, int(np.interp(inside, *zip(*known, strict=True))) + own_step - inside)
+
+    def _calls_around(self, ref: Ref, own_step: int) -> list[Ref]:
+        """Of the same function and model: the last call up to that step, and the first after it."""
+        recording, call = self._recording, self._navigator.call(ref)
+        if call is None or (execution := int(recording.calls.execution[call])) == NO_EXECUTION:
+            return []
+        indices = np.flatnonzero(recording.executions.type[: execution + 1] == recording.executions.type[execution])
+        restarts = np.flatnonzero(np.diff(recording.steps[indices]) <= 0)
+        indices = indices[restarts[-1] + 1 if len(restarts) else 0 :]
+        after = int(recording.steps[indices].searchsorted(own_step, "right"))
+        return list(map(ExecutionRef, indices[max(0, after - 1) : after + 1].tolist()))
+
     def _within_call(self, first: Position, ref: Ref, step: int | None) -> Position:
         """One call may hold several steps."""
         call = self._navigator.call(ref)

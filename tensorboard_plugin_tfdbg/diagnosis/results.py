@@ -40,6 +40,7 @@ class Growth(msgspec.Struct, frozen=True, kw_only=True):
     line: int | None
     magnitude_before: float  # Its largest absolute value in that step,
     magnitude_after: float  # and in the last step before the overflow.
+    training_step: int | None = None  # `step` is its function's own count.
     cell: int | None = None
 
 

@@ -136,3 +136,26 @@ def test_a_warning_in_a_gradient_names_the_forward_line(record):
         """
     (warning,) = diagnose(record.own(source)).warnings
     assert warning.startswith(f"The gradient of Log at train.py:{line_of(source, '# steep')} reached 1e+33")
+
+
+def test_growth_is_dated_by_the_training_step_when_two_functions_train(record):
+    source = """
+        import tensorflow as tf
+
+        def trainer(weight):
+            def step(rate):
+                with tf.GradientTape() as tape:
+                    loss = weight * weight
+                weight.assign_sub(rate * tape.gradient(loss, weight))
+                return loss
+            return tf.function(step)
+
+        critic, generator = trainer(tf.Variable(1.0)), trainer(tf.Variable(1.0))
+        for number in range(70):
+            critic(tf.constant(0.01))
+            generator(tf.constant(0.0 if number < 40 else -4.0))
+        """
+    finding = diagnose(record.own(source)).findings[0]
+    assert 38 <= finding.growth.step <= 41
+    assert finding.growth.training_step == 2 * finding.growth.step + 1
+    assert f"It began in step {finding.growth.training_step} " in finding.explanation

@@ -189,8 +189,9 @@ function renderFiles(files: string[]) {
 }
 
 function renderGrowth(growth: Growth, finding: Finding) {
-  const earlier = finding.stage === 'training' ? (finding.training_step ?? finding.step ?? 0) - (finding.step ?? 0) : 0;
-  const { tensor, step, file, magnitude_before, magnitude_after } = growth;
+  // Older packs know only `step`.
+  const step = finding.training_step === null ? growth.step : growth.training_step;
+  const { tensor, file, magnitude_before, magnitude_after } = growth;
   const location = formatLocation(growth);
   return html`<section aria-labelledby="growth">
     <h3 id="growth" class="muted">Where the growth began</h3>
@@ -207,7 +208,7 @@ function renderGrowth(growth: Growth, finding: Finding) {
         step === null
           ? nothing
           : html`<dt>Step</dt>
-              <dd>${formatCount(step + earlier)}</dd>`
+              <dd>${formatCount(step)}</dd>`
       }
       <dt>Size</dt>
       <dd title="Its largest absolute value in that step, and in the last step before the overflow">

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+import numpy as np
 from werkzeug.wrappers import Response
 
 from ...store.columns import Array
@@ -94,8 +95,17 @@ def _step(query: Query, explorer: Explorer) -> replies.Located:
         raise Refusal("This recording has no step numbers.", 404)
     step, span = found
     same = _histories(explorer).nearest(_maker(query, explorer), step) if query.optional("ref") else None
-    ref = same if same and explorer.order.position(same) in span else pick(explorer, span, None, span.start)
+    ref = same if same and explorer.order.position(same) in span else _opening(explorer, span)
     return replies.Located(ref=str(ref), step=step, begin=span.start, end=span.stop)
+
+
+def _opening(explorer: Explorer, span: range) -> Ref | None:
+    """A step's first alert, or else the start of its longest call. The eager ops around that are book-keeping."""
+    begins, ends = explorer.order.call_spans
+    inside = np.flatnonzero((begins >= span.start) & (begins < span.stop) & (not explorer.recording.has_eager_steps))
+    return pick(
+        explorer, span, None, int(begins[inside[(ends - begins)[inside].argmax()]]) if len(inside) else span.start
+    )
 
 
 def _selection(query: Query, explorer: Explorer) -> Selection:

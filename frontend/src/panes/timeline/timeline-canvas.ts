@@ -3,7 +3,7 @@ import { customElement, query, state } from 'lit/decorators.js';
 import { api, type Range } from '../../api/client';
 import { besidePointer, freshSurface, Painted } from '../../lib/canvas';
 import { clamp } from '../../lib/clamp';
-import { eventCount, formatCount, opTitle } from '../../lib/format';
+import { eventCount, opTitle } from '../../lib/format';
 import { formatEventMoment } from '../../lib/position';
 import { SizeController } from '../../lib/size-controller';
 import type { Command } from '../../state/store';
