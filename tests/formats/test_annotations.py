@@ -39,6 +39,7 @@ VERSION_1 = [
     {"type": "finding", "time": 1.5, "model_ids": [7], "finding": b"{}"},
     {"type": "checked", "steps": 3, "other_steps": 2, "tolerated": True},
     {"type": "replay", "step": 3, "kinds": "NaN", "position": POSITION, "until": 1.5, "was_replayed": False},
+    {"type": "heartbeat", "step": 3},
     {"type": "paused"},
     {"type": "end", "time": 1.5},
 ]
