@@ -383,18 +383,18 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
                   ${a.map(e=>this.renderFinding(e))}
                 </ul>
               </details>`:r.s6}
-        ${s?.growth?function(e,t){let s=t.stage===`training`?(t.training_step??t.step??0)-(t.step??0):0,{tensor:n,step:i,file:a,magnitude_before:c,magnitude_after:d}=e,h=o.j$(e);return(0,r.qy)`<section aria-labelledby="growth">
+        ${s?.growth?function(e,t){let s=t.training_step===null?e.step:e.training_step,{tensor:n,file:i,magnitude_before:a,magnitude_after:c}=e,d=o.j$(e);return(0,r.qy)`<section aria-labelledby="growth">
     <h3 id="growth" class="muted">Where the growth began</h3>
     <dl>
       <dt>In</dt>
       <dd>${n}</dd>
-      ${h&&!n.endsWith(h)?(0,r.qy)`<dt>Line</dt>
-              <dd class="mono" title=${a??``}>${h}</dd>`:r.s6}
-      ${i===null?r.s6:(0,r.qy)`<dt>Step</dt>
-              <dd>${o.B4(i+s)}</dd>`}
+      ${d&&!n.endsWith(d)?(0,r.qy)`<dt>Line</dt>
+              <dd class="mono" title=${i??``}>${d}</dd>`:r.s6}
+      ${s===null?r.s6:(0,r.qy)`<dt>Step</dt>
+              <dd>${o.B4(s)}</dd>`}
       <dt>Size</dt>
       <dd title="Its largest absolute value in that step, and in the last step before the overflow">
-        ${l.Fl(c,3)} → ${l.Fl(d,3)}
+        ${l.Fl(a,3)} → ${l.Fl(c,3)}
       </dd>
     </dl>
   </section>`}(s.growth,s):r.s6}

@@ -577,18 +577,18 @@
                   ${e.map(C=>this.renderFinding(C))}
                 </ul>
               </details>`:Z}
-        ${V?.growth?function(C,H){let V=H.stage==="training"?(H.training_step??H.step??0)-(H.step??0):0,{tensor:L,step:e,file:t,magnitude_before:M,magnitude_after:r}=C,i=FC(C);return d`<section aria-labelledby="growth">
+        ${V?.growth?function(C,H){let V=H.training_step===null?C.step:C.training_step,{tensor:L,file:e,magnitude_before:t,magnitude_after:M}=C,r=FC(C);return d`<section aria-labelledby="growth">
     <h3 id="growth" class="muted">Where the growth began</h3>
     <dl>
       <dt>In</dt>
       <dd>${L}</dd>
-      ${i&&!L.endsWith(i)?d`<dt>Line</dt>
-              <dd class="mono" title=${t??""}>${i}</dd>`:Z}
-      ${e===null?Z:d`<dt>Step</dt>
-              <dd>${m(e+V)}</dd>`}
+      ${r&&!L.endsWith(r)?d`<dt>Line</dt>
+              <dd class="mono" title=${e??""}>${r}</dd>`:Z}
+      ${V===null?Z:d`<dt>Step</dt>
+              <dd>${m(V)}</dd>`}
       <dt>Size</dt>
       <dd title="Its largest absolute value in that step, and in the last step before the overflow">
-        ${jH(M,3)} → ${jH(r,3)}
+        ${jH(t,3)} → ${jH(M,3)}
       </dd>
     </dl>
   </section>`}(V.growth,V):Z}

@@ -160,6 +160,7 @@ export interface Growth {
   line: number | null;
   magnitude_before: number;
   magnitude_after: number;
+  training_step: number | null;
   cell: number | null;
 }
 /**
