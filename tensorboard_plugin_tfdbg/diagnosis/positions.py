@@ -53,8 +53,9 @@ class Positions:
         )
         if not known:
             return own_step
-        inside = max(own_step, known[0][0])
-        return max(0, int(np.interp(inside, *zip(*known, strict=True))) + own_step - inside)
+        own_steps, training_steps = np.array(known).T
+        inside = max(own_step, int(own_steps[0]))
+        return max(0, int(np.interp(inside, own_steps, training_steps)) + own_step - inside)
 
     def _calls_around(self, ref: Ref, own_step: int) -> list[Ref]:
         """Of the same function and model: the last call up to that step, and the first after it."""
