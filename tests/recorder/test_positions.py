@@ -170,6 +170,8 @@ run("third", None, 5)
 
 @pytest.mark.parametrize("decorator", ["tf.function", "(lambda function: function)"])
 def test_a_loop_of_the_programs_own(record, decorator):
+    if decorator != "tf.function" and not HAS_KERAS_3:
+        pytest.skip("Keras 2's layers read their variables without a record")
     dump = record.own(keras_program("keras", OWN_LOOP.replace("DECORATOR", decorator)))
     first, second, third = harms(dump)
     assert where(first) == ("first", 4, "training", None, None, 104)
