@@ -60,7 +60,7 @@ def test_harmless_findings_are_folded_away_with_their_reason(tab, server):
 
     tab.findings.get_by_text("1 harmless finding").click()
     harmless.get_by_role("button", name=reason).click()
-    expect(tab.verdict.get_by_role("heading", level=1)).to_contain_text("Harmless")
+    expect(tab.verdict).to_contain_text("What you have selected did no harm")
     expect(tab.source_line).to_contain_text('float("-inf")')
 
 
@@ -102,7 +102,7 @@ def test_the_run_picker_shows_verdicts_and_opens_a_run(tab):
     tab.run_picker.click()
     expect(tab.frame.get_by_role("menuitem", name="CURT_HEALTH")).to_contain_text("Harmful")
     expect(tab.frame.get_by_role("menuitem", name="NO_TENSOR")).to_contain_text(
-        re.compile(r"Unknown\s+(read|recording).*\d:\d\d", re.S)
+        re.compile(r"\d:\d\d.*Unknown\s+(read|recording)", re.S)
     )
     tab.page.keyboard.press("Escape")
 

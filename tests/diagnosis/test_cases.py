@@ -4,14 +4,16 @@ import pytest
 
 from ..support.cases import FOR_TENSORFLOWS_RECORDER, SOURCES, check
 from ..support.dumps import diagnose
+from ..support.panes import check_agreement, explore
 from ..support.sampling import sampled
 
 
 @pytest.mark.parametrize("case", FOR_TENSORFLOWS_RECORDER)
 def test_case(record, case):
-    diagnosis = diagnose(record.case(case))
-    check(diagnosis, SOURCES[case])
-    assert diagnosis.notes == ()
+    explorer = explore(record.case(case))
+    check(explorer.diagnosis, SOURCES[case])
+    assert explorer.diagnosis.notes == ()
+    check_agreement(explorer)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import pytest
 
 from ..support.cases import FOR_OUR_RECORDER, SOURCES, check, skip_if_it_needs_keras_3
 from ..support.dumps import diagnose
+from ..support.panes import check_agreement, explore
 from ..support.recorder import printed
 
 
@@ -11,8 +12,10 @@ from ..support.recorder import printed
 def test_case(record, case):
     skip_if_it_needs_keras_3(SOURCES[case])
     dump = record.own(SOURCES[case])
-    diagnosis = diagnose(dump)
+    explorer = explore(dump)
+    diagnosis = explorer.diagnosis
     check(diagnosis, SOURCES[case])
+    check_agreement(explorer)
     assert diagnosis.notes == ()
     assert all(finding.certain for finding in diagnosis.findings if finding.harmful)
     # The verdict is announced during the run exactly if it holds at the end.

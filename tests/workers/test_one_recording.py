@@ -3,14 +3,13 @@
 import numpy as np
 import pytest
 
-from tensorboard_plugin_tfdbg.diagnosis.diagnoser import Diagnoser
-from tensorboard_plugin_tfdbg.diagnosis.navigator import Navigator
 from tensorboard_plugin_tfdbg.formats.messages import DebugEvent
 from tensorboard_plugin_tfdbg.server.event_details import event_detail
 from tensorboard_plugin_tfdbg.store.jobs import events
 from tensorboard_plugin_tfdbg.store.refs import ExecutionRef, TraceRef, parse_ref
 
 from ..support.dumps import file_of, payloads, read, rewrite
+from ..support.panes import explorer_of
 from .jobs import place, run_job, training
 
 LATE_FAULT = training({(0, 45): "gradient"}, steps=50)
@@ -35,22 +34,23 @@ def assert_aligned(job):
 def test_every_event_reads_as_in_its_own_worker(record, recorder, monkeypatch):
     monkeypatch.setattr(events, "_CHUNK", 64)
     job = read(run_job(record, LATE_FAULT, recorder))
-    whole, own = Navigator(job), [Navigator(worker.recording) for worker in job.workers]
+    whole, own = explorer_of(job), [explorer_of(worker.recording) for worker in job.workers]
     refs = [*map(ExecutionRef, range(len(job.executions))), *map(TraceRef, range(len(job.traces)))]
     assert len(refs) == sum(len(one.recording.traces) + len(one.recording.executions) for one in own)
     refs = refs[::7]
     places = list(map(job.local, refs))
     assert [job.merged(*place) for place in places] == refs
 
-    def told(navigator, ref):
-        detail = event_detail(navigator, ref, 0)
+    def told(explorer, ref):
+        detail = event_detail(explorer, ref)
         links = [(link.op_type, link.health, link.remark) for link in (*detail.inputs, *detail.consumers)]
         frames = [(frame.file, frame.line, frame.code) for frame in detail.stack]
-        return detail.event.op_type, detail.event.step, detail.event.outputs, links, frames, bool(detail.forward)
+        steps = detail.event.step, detail.event.training_step, detail.event.stage
+        return detail.event.op_type, steps, detail.event.outputs, links, frames, bool(detail.forward)
 
     for ref, (worker, local) in list(zip(refs, places, strict=True))[::6]:
         assert told(whole, ref) == told(own[worker], local)
-        assert f"task:{worker}" in (event_detail(whole, ref, 0).device or f"task:{worker}")
+        assert f"task:{worker}" in (event_detail(whole, ref).device or f"task:{worker}")
     assert_aligned(job)
 
 
@@ -78,9 +78,9 @@ def test_workers_that_kept_different_steps_are_aligned(record):
 
 @pytest.mark.parametrize("recorder", ["record", "stock"])
 def test_a_finding_points_at_the_events_of_its_worker(record, recorder):
-    diagnoser = Diagnoser()
-    (finding,) = diagnoser.diagnose(read(run_job(record, training({(1, 3): "forward"}), recorder))).findings
-    details = [event_detail(diagnoser.navigator, parse_ref(step.ref), 0) for step in finding.path]
+    explorer = explorer_of(read(run_job(record, training({(1, 3): "forward"}), recorder)))
+    (finding,) = explorer.diagnosis.findings
+    details = [event_detail(explorer, parse_ref(step.ref)) for step in finding.path]
     assert [detail.event.op_type for detail in details] == [step.op_type for step in finding.path]
-    assert {detail.event.step for detail in details} == {3}
+    assert {(detail.event.step, detail.event.training_step) for detail in details} == {(3, 3)}
     assert all("task:1" in detail.device for detail in details if detail.device)

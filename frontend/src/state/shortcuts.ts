@@ -15,7 +15,11 @@ function commands(...names: Command[]): Shortcut['run'] {
 export const SHORTCUTS: Record<string, Shortcut[]> = {
   Anywhere: [
     { keys: ['n', 'p'], label: 'Next and previous alert', run: (store, position) => store.stepAlert(position === 0) },
-    { keys: ['o'], label: 'Back to the origin', run: (store) => store.selectFinding(store.finding) },
+    {
+      keys: ['o'],
+      label: 'Back to the origin',
+      run: (store) => store.selectFinding(store.finding?.harmful ? store.finding : (store.firstHarm ?? store.finding)),
+    },
     { keys: ['g'], label: 'Go to a step', run: commands('go-to-step') },
     {
       keys: ['[', ']'],

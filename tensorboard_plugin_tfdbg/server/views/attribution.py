@@ -11,13 +11,13 @@ from ...store.refs import OpRef, Ref
 from .lineage import Event, bad_ancestors
 from .makers import Makers
 from .order import Order
-from .states import State, States, events_on, first_alert_on
+from .states import State, States, birthplace, events_on
 
 
 class _Candidate(NamedTuple):
     number: int
     begins: int
-    tensor: int  # The maker of its origin.
+    tensor: int | None  # The maker of its origin, if that has a record.
     path: set[Event]
     is_stored: bool
 
@@ -30,9 +30,10 @@ class Attribution:
         self._harmful: list[_Candidate] = []
         self._harmless: list[_Candidate] = []
         for number, finding in enumerate(diagnosis.findings):
-            if (born := first_alert_on(navigator, finding)) is not None:
+            if (born := birthplace(navigator, finding)) is not None:
                 begins, path = states.start_of_call(born), set(events_on(navigator, finding))
-                candidate = _Candidate(number, begins, self._tensor(born), path, bool(finding.variables))
+                tensor = None if isinstance(born, OpRef) else self._tensor(born)
+                candidate = _Candidate(number, begins, tensor, path, bool(finding.variables))
                 (self._harmful if finding.harmful else self._harmless).append(candidate)
         self._harmful.sort(key=lambda one: -one.begins)  # In a sweep, each model repeats the lines of the one before.
 

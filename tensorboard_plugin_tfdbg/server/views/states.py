@@ -12,7 +12,7 @@ from ...diagnosis.navigator import Navigator
 from ...diagnosis.results import Diagnosis, Finding, PathStep
 from ...formats import health
 from ...store.columns import Array
-from ...store.refs import OpRef, parse_ref
+from ...store.refs import OpRef, Ref, parse_ref
 from .lineage import Event, bad_ancestors, bad_inputs, flags_of_event
 from .makers import Makers
 from .order import Order
@@ -51,6 +51,12 @@ def first_alert_on(navigator: Navigator, finding: Finding) -> Event | None:
     return next((ref for ref in _events(navigator, steps) if flags_of_event(navigator, ref) & health.BAD), None)
 
 
+def birthplace(navigator: Navigator, finding: Finding) -> Ref | None:
+    """A fused update writes its value straight to a variable, so a path may hold no alert."""
+    ref = first_alert_on(navigator, finding) or parse_ref(finding.ref)
+    return ref if ref and navigator.exists(ref) else None
+
+
 def _events(navigator: Navigator, steps: Iterable[PathStep]) -> list[Event]:
     refs = (parse_ref(step.ref) for step in steps)
     return [ref for ref in refs if ref and not isinstance(ref, OpRef) and navigator.exists(ref)]
@@ -68,8 +74,10 @@ class States:
         harmful = [finding for finding in diagnosis.findings if finding.harmful]
         on_harmful = [ref for finding in harmful for ref in events_on(navigator, finding)]
         self.harm_begins = order.total if diagnosis.verdict in ("harmless", "clean") else 0
-        if on_harmful:
-            self.harm_begins = min(map(self.start_of_call, on_harmful))
+        births = [ref for finding in harmful if (ref := birthplace(navigator, finding))]
+        if births:
+            self.harm_begins = min(map(self.start_of_call, [*births, *on_harmful]))
+        self._has_harm = bool(births)
         # Such as the mask of a row that holds nothing else. Each comes with the number of its finding.
         self.feeders: dict[Event, int] = {}
         self.origins: dict[Event, int] = {}
@@ -113,9 +121,9 @@ class States:
         if ref in self.feeders:
             return "feeds origin"
         state = self.of(ref)
-        return "harmless" if state == State.HARMLESS else "spread" if state and self.origins else None
+        return "harmless" if state == State.HARMLESS else "spread" if state and self._has_harm else None
 
-    def start_of_call(self, ref: Event) -> int:
+    def start_of_call(self, ref: Ref) -> int:
         """Within a call, traces are not written in the order in which values flow."""
         call = self._navigator.call(ref)
         return self._order.position(ref) if call is None else int(self._order.call_spans[0][call])

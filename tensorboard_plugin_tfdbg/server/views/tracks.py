@@ -6,10 +6,10 @@ import msgspec
 import numpy as np
 
 from ...store.calls import NO_EXECUTION
-from ...store.refs import ExecutionRef, TraceRef, parse_ref
+from ...store.refs import ExecutionRef, TraceRef
 from .explorer import Explorer
 from .replies import Gap, Marker, Span, Tracks
-from .states import State, first_alert_on
+from .states import State, birthplace
 
 _MAX_SPANS = 400
 _MAX_NAMES = 256
@@ -59,8 +59,7 @@ def _unrecorded_name(explorer: Explorer, position: int) -> str:
 def _markers(explorer: Explorer) -> list[Marker]:
     markers = []
     for number, finding in enumerate(explorer.diagnosis.findings):
-        ref = first_alert_on(explorer.navigator, finding) or parse_ref(finding.ref)
-        if ref and explorer.navigator.exists(ref):
+        if ref := birthplace(explorer.navigator, finding):
             markers.append(Marker(position=explorer.order.position(ref), finding=number))
     return markers
 

@@ -3,23 +3,14 @@
 import numpy as np
 import pytest
 
-from tensorboard_plugin_tfdbg.diagnosis.diagnoser import Diagnoser
 from tensorboard_plugin_tfdbg.server.views.alert_table import alert_rows
-from tensorboard_plugin_tfdbg.server.views.explorer import Explorer
 from tensorboard_plugin_tfdbg.server.views.filters import Filter, Selection
-from tensorboard_plugin_tfdbg.server.views.states import State, events_on, first_alert_on
 
 from ...support import alert_programs as programs
-from ...support.cases import FOR_OUR_RECORDER, FOR_TENSORFLOWS_RECORDER, SOURCES
-from ...support.dumps import read
+from ...support.cases import SOURCES
+from ...support.panes import explore
 
 RECORDERS = ("stock", "drop-in", "record")
-
-
-def explore(dump):
-    diagnoser = Diagnoser()
-    diagnosis = diagnoser.diagnose(read(dump))
-    return Explorer(diagnoser.navigator, diagnosis)
 
 
 def recorded(record, source, recorder):
@@ -28,33 +19,6 @@ def recorded(record, source, recorder):
 
 def table_of(explorer):
     return {(row.tensor.split(" at ")[0], row.role): row for row in alert_rows(explorer)}
-
-
-def check_agreement(explorer):
-    navigator, states, findings = explorer.navigator, explorer.states, explorer.diagnosis.findings
-    everything = states.between(0, explorer.order.total)
-    for position in np.flatnonzero(everything)[:: max(1, np.count_nonzero(everything) // 40)].tolist():
-        ref = explorer.order.ref(position)
-        assert states.of(ref) == everything[position]
-        number = explorer.attribution.finding_of(ref)
-        assert number is None or findings[number].harmful == (everything[position] != State.HARMLESS)
-    for finding in (finding for finding in findings if finding.harmful):
-        assert State.HARMLESS not in map(states.of, events_on(navigator, finding))
-        born = first_alert_on(navigator, finding)
-        if born is not None and navigator.call(born) is not None and finding.phase != "input":
-            assert explorer.clock.of(born) == (finding.training_step, finding.stage)
-    has_origin = any(row.role == "origin" for row in alert_rows(explorer))
-    assert has_origin == (explorer.diagnosis.verdict == "harmful")
-
-
-@pytest.mark.parametrize("case", FOR_TENSORFLOWS_RECORDER)
-def test_the_panes_agree_with_the_diagnosis_of_tensorflows_dump(record, case):
-    check_agreement(explore(record.case(case)))
-
-
-@pytest.mark.parametrize("case", FOR_OUR_RECORDER)
-def test_the_panes_agree_with_the_diagnosis_of_our_own(record, case):
-    check_agreement(explore(record.own(SOURCES[case])))
 
 
 @pytest.mark.parametrize("recorder", ["stock", "record"])
