@@ -62,6 +62,10 @@ class Library:
         self._start_probing().join(0 if self._holds_a_dump else wait)
         return self._holds_a_dump
 
+    def start(self) -> None:
+        """Like a request, but it waits for nothing."""
+        _started(self.attend, "tfdbg-start")
+
     def attend(self, run: str | None = None, *, search: bool = False) -> None:
         """Called for each request. It starts the reading, and puts the run that is being viewed first."""
         now = time.monotonic()

@@ -43,11 +43,16 @@ class Plugin(base_plugin.TBPlugin):  # type: ignore[misc]
         routes: dict[str, Callable[[Query], object]] = {**debugger_v2_routes.ROUTES, **page_routes.ROUTES}
         routes |= {"/share/preview": share.preview, "/share/file": share.file}
         return {
-            "/static/*": _serve_static,
+            "/static/*": Request.application(self._serve_page),
             "/live/status": _json_app(lambda _: live_routes.status(self._data)),
             "/live/command": _json_app(lambda request: live_routes.command(request, self._data, self._library)),
             **{path: _json_app(functools.partial(self._answer, route)) for path, route in routes.items()},
         }
+
+    def _serve_page(self, request: Request) -> Response:
+        if request.path.endswith("/index.js"):  # The runs can be read while the browser starts the page.
+            self._library.start()
+        return _serve_static(request)
 
     def _answer(self, route: Callable[[Query], object], request: Request) -> object:
         return route(Query(request.args, self._library))
@@ -70,7 +75,6 @@ def _respond(request: Request, reply: object, status: int = 200) -> Response:
     return response
 
 
-@Request.application
 def _serve_static(request: Request) -> Response:
     name = request.path.rpartition("/static/")[2]
     folder = resources.files("tensorboard_plugin_tfdbg") / "static"

@@ -9,6 +9,7 @@ import { SizeController } from '../../lib/size-controller';
 import type { Command } from '../../state/store';
 import { StoreElement } from '../../state/store-element';
 import { baseStyles, controlStyles } from '../../styles/shared';
+import { Aim } from './aim';
 import { Geometry, GUTTER_PX, naturalHeight } from './geometry';
 import { paintTimeline } from './painter';
 import { targetAt, type Target } from './targets';
@@ -30,6 +31,7 @@ export class TimelineCanvas extends StoreElement {
   @query('canvas') private canvas!: HTMLCanvasElement;
 
   private readonly size = new SizeController(this);
+  private readonly aim = new Aim();
   private readonly tracks = this.resource(api.tracks);
   private readonly painted = new Painted();
   private selected?: { ref: string; position: number };
@@ -163,21 +165,23 @@ export class TimelineCanvas extends StoreElement {
     this.drag = { startX: event.offsetX, startView: this.view, moved: false, click };
   }
 
-  /** The server finds the event while the button is still down. */
   private prepareClick({ finding, ref, events }: Partial<Target> = {}): (() => void) | undefined {
     const { store } = this;
     if (finding) return () => store.selectFinding(finding);
     if (ref) return () => store.reveal(ref);
     if (!events || !store.run) return undefined;
-    const picked = api.pick({ run: store.run.name, ...events });
-    picked.catch(() => undefined); // A drag never asks what became of it.
+    const picked = this.aim.pick({ run: store.run.name, ...events }, store.freshness.revision);
     return () => store.seekAndReveal(() => picked);
   }
 
   private onPointerMove({ offsetX, offsetY }: PointerEvent): void {
     const { drag } = this;
     this.hover = drag ? undefined : { x: offsetX, y: offsetY };
-    if (!drag) return;
+    if (!drag) {
+      const [{ run, freshness }, events] = [this.store, this.targetAt(offsetX, offsetY)?.events];
+      if (run && events) this.aim.hover({ run: run.name, ...events }, freshness.revision);
+      return;
+    }
     drag.moved ||= Math.abs(offsetX - drag.startX) > DRAG_THRESHOLD_PX;
     if (drag.moved) this.show(panned(drag.startView, (drag.startX - offsetX) / this.geometry.eventPx, this.total));
   }
