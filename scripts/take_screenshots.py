@@ -90,7 +90,7 @@ def opened(browser: Browser, url: str, picture: Picture, size: tuple[int, int], 
     page.goto(f"{url}#tfdbg&p.tfdbg.run={picture.run}&p.tfdbg.view={picture.view}")
     tab = DebuggerTab(page)
     expect(tab.source_line).to_be_visible()
-    expect(tab.frame.get_by_text("Recording", exact=True)).to_be_hidden()
+    expect(tab.frame.get_by_title("This run is still being written")).to_be_hidden()
     picture.prepare(tab)
     page.mouse.move(0, 0)
     page.wait_for_timeout(500)  # For the parts that are loaded on demand.
