@@ -14,6 +14,7 @@ import {
   soFar,
 } from '../lib/format';
 import { capitalized, formatMoment, formatPlaceAndIteration } from '../lib/position';
+import { findingKey } from '../state/store';
 import { StoreElement } from '../state/store-element';
 import { baseStyles } from '../styles/shared';
 import { icon } from '../widgets/icon';
@@ -67,7 +68,7 @@ export class VerdictBanner extends StoreElement {
   /** It never shrinks for another finding, since that would move the list that the user is clicking through. */
   override willUpdate(): void {
     const { finding } = this.store;
-    const key = finding && `${finding.cause} ${finding.ref}`;
+    const key = finding && findingKey(finding);
     if (key !== this.shownFinding && this.store.view === 'alerts') this.style.minHeight = `${this.offsetHeight}px`;
     else if (this.store.view !== 'alerts') this.style.minHeight = '';
     this.shownFinding = key;

@@ -19,7 +19,7 @@ export class NewRuns {
     for (const run of runs) this.acknowledged.add(identityOf(run));
   }
 
-  /** Those that began after the open run, and either supersede it or came while the page was open. */
+  /** The one that supersedes the open run, and those that came while the page was open. */
   after(open: RunSummary, runs: RunSummary[]): RunSummary[] {
     const isNews = (run: RunSummary) => run.name === open.newer || this.first?.has(identityOf(run)) === false;
     return runs.filter((run) => run !== open && isNews(run) && !this.acknowledged.has(identityOf(run)));

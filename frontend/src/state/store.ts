@@ -44,7 +44,7 @@ async function firstRef({ run, hasAlerts }: { run: string; hasAlerts: boolean },
 }
 
 /** Names a finding in a way that survives the growth of its run, which its position does not. */
-function findingKey(finding: Finding): string {
+export function findingKey(finding: Finding): string {
   return `${finding.cause}.${finding.ref}`;
 }
 
