@@ -14,6 +14,17 @@ from ..formats.progress_records import Stage
 
 Verdict = Literal["harmful", "harmless", "clean", "unknown"]
 Phase = Literal["input", "forward", "backward", "update"]
+SymptomKind = Literal[
+    "silent_overflow",
+    "loss_scale_collapse",
+    "gradient_underflow",
+    "dead_units",
+    "saturated_units",
+    "no_gradient",
+    "vanishing_gradient",
+    "spike",
+    "growth",
+]
 StepRole = Literal[
     "forward_op",  # Its gradient is the next step.
     "origin",
@@ -159,6 +170,24 @@ class Finding(_Displayable, frozen=True, kw_only=True):
     losses: Losses | None = None  # Of the failing run, in the steps of the trials.
 
 
+class Symptom(msgspec.Struct, frozen=True, kw_only=True):
+    """Trouble short of NaN. It never changes the verdict."""
+
+    kind: SymptomKind
+    step: int | None  # The training step in which it began.
+    file: str | None
+    line: int | None
+    explanation: str  # With the evidence in numbers.
+    suggestion: str
+    layer: str | None = None
+    model: str | None = None
+    op_type: str | None = None
+    code: str | None = None  # The text of that line.
+    cell: int | None = None
+    worker: str | None = None  # In a job, the first that had it.
+    ref: str = ""  # An event whose stack holds `file` and `line`, if one was kept.
+
+
 class Diagnosis(_Displayable, frozen=True, kw_only=True):
     """The verdict on one run. Harmful findings come first, the earliest first."""
 
@@ -168,6 +197,8 @@ class Diagnosis(_Displayable, frozen=True, kw_only=True):
     findings: tuple[Finding, ...]
     warnings: tuple[str, ...] = ()  # Of tensors that are nearing their dtype's limit.
     files: tuple[str, ...] = ()  # What the guard saved, relative to the run's folder.
+    symptoms: tuple[Symptom, ...] = ()  # The most important first. Of a harmful run, those from before its NaN.
+    unchecked_symptoms: tuple[SymptomKind, ...] = ()  # The kinds that this recording could not show.
 
 
 def verdict_on(findings: Sequence[Finding], blind: bool) -> Verdict:

@@ -15,6 +15,7 @@ from .guard_records import GuardRecord
 from .health import Health
 from .input_records import StepInputs
 from .progress_records import ProgressRecord
+from .training_records import Training
 
 KIND = "annotations"
 VERSION = 1
@@ -195,6 +196,7 @@ Annotation = (
     | Skipping
     | Resumed
     | Magnitudes
+    | Training
     | StepInputs
     | GuardRecord
     | ProgressRecord

@@ -80,6 +80,18 @@ export interface Diagnosis {
   findings: Finding[];
   warnings: string[];
   files: string[];
+  symptoms: Symptom[];
+  unchecked_symptoms: (
+    | 'dead_units'
+    | 'gradient_underflow'
+    | 'growth'
+    | 'loss_scale_collapse'
+    | 'no_gradient'
+    | 'saturated_units'
+    | 'silent_overflow'
+    | 'spike'
+    | 'vanishing_gradient'
+  )[];
 }
 /**
  * One origin of NaN or Inf, with all its repeats.
@@ -239,6 +251,33 @@ export interface Trial {
 export interface Losses {
   first_step: number;
   values: (number | null)[];
+}
+/**
+ * Trouble short of NaN. It never changes the verdict.
+ */
+export interface Symptom {
+  kind:
+    | 'dead_units'
+    | 'gradient_underflow'
+    | 'growth'
+    | 'loss_scale_collapse'
+    | 'no_gradient'
+    | 'saturated_units'
+    | 'silent_overflow'
+    | 'spike'
+    | 'vanishing_gradient';
+  step: number | null;
+  file: string | null;
+  line: number | null;
+  explanation: string;
+  suggestion: string;
+  layer: string | null;
+  model: string | null;
+  op_type: string | null;
+  code: string | null;
+  cell: number | null;
+  worker: string | null;
+  ref: string;
 }
 /**
  * GET timeline?run=&buckets=[&kind=execution|trace][&begin=&end=]

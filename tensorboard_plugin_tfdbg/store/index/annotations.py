@@ -16,6 +16,7 @@ from ...formats.input_records import StepInputs
 from ...formats.progress_records import ProgressRecord
 from ...formats.side_file import EXECUTION_ROW, TENSOR_ROW, Form, Gap, GraphLinks, Header, Magnitudes
 from ...formats.tfrecords import Batch
+from ...formats.training_records import Training
 from ..io.dump_files import DumpFile
 from .columns import Array, Column
 from .guard_log import GuardLog
@@ -99,6 +100,7 @@ class Annotations:
         self._skippings: list[records.Skipping] = []
         self._resumptions: list[records.Resumed] = []
         self.magnitudes: list[Magnitudes] = []
+        self.trainings: list[Training] = []
         self.step_inputs: list[StepInputs] = []
         self.session_runs: list[tuple[float, int]] = []
         self.executions, self.traces = Rows(EXECUTION_ROW), Rows(TENSOR_ROW)
@@ -177,6 +179,8 @@ class Annotations:
             self.excerpt = record
         elif isinstance(record, Magnitudes):
             self.magnitudes.append(record)
+        elif isinstance(record, Training):
+            self.trainings.append(record)
         elif isinstance(record, StepInputs):
             self.step_inputs.append(record)
         elif isinstance(record, records.EventDetails):

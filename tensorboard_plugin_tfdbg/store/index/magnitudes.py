@@ -23,21 +23,26 @@ class History(NamedTuple):
     bad_steps: Array
 
 
-def history_from(record: Magnitudes) -> History | None:
-    """None if the record contradicts itself."""
-    rows, width = len(record.first_steps), len(record.tensors)
-    if not 0 < rows * width <= _MAX_CELLS or len(record.last_steps) != rows:
+def tables_from(floats: bytes, counts: bytes, rows: int, width: int) -> tuple[Array, Array] | None:
+    """None unless both streams hold a table of that size."""
+    if not 0 < rows * width <= _MAX_CELLS:
         return None
     try:
-        peaks, bad_steps = (
+        values, bad_steps = (
             np.frombuffer(zlib.decompressobj().decompress(stream, 4 * rows * width), dtype).reshape(rows, width)
-            for stream, dtype in ((record.log2_peaks, "<f4"), (record.bad_steps, "<u4"))
+            for stream, dtype in ((floats, "<f4"), (counts, "<u4"))
         )
     except (zlib.error, ValueError):
         return None
-    return History(
-        record.time, record.tensors, np.array(record.first_steps), np.array(record.last_steps), peaks, bad_steps
-    )
+    return values, bad_steps
+
+
+def history_from(record: Magnitudes) -> History | None:
+    """None if the record contradicts itself."""
+    tables = tables_from(record.log2_peaks, record.bad_steps, len(record.first_steps), len(record.tensors))
+    if tables is None or len(record.last_steps) != len(record.first_steps):
+        return None
+    return History(record.time, record.tensors, np.array(record.first_steps), np.array(record.last_steps), *tables)
 
 
 def first_of_each_series(records: Iterable[Magnitudes]) -> Iterator[History]:
