@@ -170,7 +170,7 @@ class Finding(_Displayable, frozen=True, kw_only=True):
     losses: Losses | None = None  # Of the failing run, in the steps of the trials.
 
 
-class Symptom(msgspec.Struct, frozen=True, kw_only=True):
+class Symptom(_Displayable, frozen=True, kw_only=True):
     """Trouble short of NaN. It never changes the verdict."""
 
     kind: SymptomKind

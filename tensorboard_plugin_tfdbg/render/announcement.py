@@ -1,9 +1,11 @@
-"""What a running program is told when it goes NaN."""
+"""What a running program is told when it goes NaN, or shows a symptom."""
 
 from __future__ import annotations
 
 import shlex
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from ..diagnosis.results import Diagnosis
 from .card import announcement_card
@@ -20,7 +22,7 @@ class Announcement(NamedTuple):
     def lines(self, *, colours: bool = False, in_notebook: bool = False) -> list[str]:
         lines = [
             self.heading,
-            *describe(self.diagnosis, harmless=False, colours=colours, folder=self.logdir or "")[1:],
+            *describe(self._news(), harmless=False, colours=colours, folder=self.logdir or "")[1:],
             "",
         ]
         if self.logdir:
@@ -30,8 +32,11 @@ class Announcement(NamedTuple):
 
     def card(self) -> str:
         return announcement_card(
-            " ".join(filter(None, (self.heading, self.sequel))), self.diagnosis, self._magics(), self.logdir or ""
+            " ".join(filter(None, (self.heading, self.sequel))), self._news(), self._magics(), self.logdir or ""
         )
+
+    def _news(self) -> Diagnosis:
+        return replace(self.diagnosis, unchecked_symptoms=())
 
     def _magics(self) -> list[str]:
         """TensorBoard's splits its line as a POSIX shell does, on Windows too."""

@@ -9,16 +9,17 @@ from __future__ import annotations
 import html
 from collections.abc import Iterable, Sequence
 
-from ..diagnosis.results import Diagnosis, Finding, Root
+from ..diagnosis.results import Diagnosis, Finding, Root, Symptom
 from .loss_chart import loss_chart
 from .terminal import plain
 from .wording import (
-    VERDICTS,
     advice,
     by_harm,
     code_lines,
     conclusions,
     footnotes,
+    harmless_title,
+    has_place,
     heading,
     loading_code,
     ops_on_path,
@@ -28,28 +29,37 @@ from .wording import (
     root_heading,
     sentence,
     separate_root,
+    symptom_details,
+    symptom_heading,
+    unchecked,
+    verdict_words,
 )
 
-_HARMFUL_SHOWN, _HARMLESS_SHOWN = 3, 5
+_HARMFUL_SHOWN, _HARMLESS_SHOWN, _SYMPTOMS_SHOWN = 3, 5, 3
 _ACCENTS = {"red": "#e5485f", "green": "#3a9d5d", "yellow": "#c08a10"}
 _TINT, _RULE = "rgba(128, 128, 128, 0.14)", "1px solid rgba(128, 128, 128, 0.4)"
 _MONO = "font-family: Menlo, Consolas, monospace; font-size: 0.92em"
 
 
 def diagnosis_card(diagnosis: Diagnosis) -> str:
-    colour, meaning = VERDICTS[diagnosis.verdict]
+    colour, meaning = verdict_words(diagnosis)
     title = f"Run {_code(diagnosis.name)}: <strong>{diagnosis.verdict}</strong> ({meaning})"
-    return _card(colour, [_block(title), *_harmful(diagnosis), *_harmless(diagnosis), *_footnotes(diagnosis)])
+    return _card(colour, [_block(title), *_troubles(diagnosis), *_harmless(diagnosis), *_footnotes(diagnosis)])
 
 
 def finding_card(finding: Finding) -> str:
     return _card("red" if finding.harmful else "green", _finding(finding))
 
 
+def symptom_card(symptom: Symptom) -> str:
+    return _card("yellow", _symptom(symptom))
+
+
 def announcement_card(title: str, diagnosis: Diagnosis, commands: Sequence[str], folder: str) -> str:
     """`commands` open the run."""
     opening = [_row("Open it", "<br>".join(_code(command) for command in commands))] if commands else []
-    return _card("red", [_block(_text(title)), *_harmful(diagnosis), *_footnotes(diagnosis, folder), *opening])
+    colour = "yellow" if diagnosis.symptoms and not diagnosis.findings else "red"
+    return _card(colour, [_block(_text(title)), *_troubles(diagnosis), *_footnotes(diagnosis, folder), *opening])
 
 
 def _card(colour: str, parts: Iterable[str]) -> str:
@@ -59,10 +69,20 @@ def _card(colour: str, parts: Iterable[str]) -> str:
     return f'<div class="tfdbg-card mathjax_ignore tex2jax_ignore" style="{style}">{"".join(parts)}</div>'
 
 
-def _harmful(diagnosis: Diagnosis) -> list[str]:
-    findings = by_harm(diagnosis)[0]
-    shown = [_block("".join(_finding(finding)), "margin: 6px 0 0") for finding in findings[:_HARMFUL_SHOWN]]
-    return [f'<div style="margin: 8px 0; border-top: {_RULE}"></div>'.join(shown), *_more(findings, _HARMFUL_SHOWN)]
+def _troubles(diagnosis: Diagnosis) -> list[str]:
+    """The harmful findings, and then the symptoms."""
+    findings, symptoms = by_harm(diagnosis)[0], diagnosis.symptoms
+    parts = [
+        *map(_finding, findings[:_HARMFUL_SHOWN]),
+        *(_symptom(one, diagnosis) for one in symptoms[:_SYMPTOMS_SHOWN]),
+    ]
+    shown = [_block("".join(part), "margin: 6px 0 0") for part in parts]
+    more = [*_more(findings, _HARMFUL_SHOWN), *_more(symptoms, _SYMPTOMS_SHOWN, ".symptoms")]
+    return [f'<div style="margin: 8px 0; border-top: {_RULE}"></div>'.join(shown), *more]
+
+
+def _symptom(symptom: Symptom, diagnosis: Diagnosis | None = None) -> list[str]:
+    return [*_titled(symptom_heading(symptom, diagnosis), symptom), *_rows(symptom_details(symptom, "Fix"))]
 
 
 def _finding(finding: Finding) -> list[str]:
@@ -79,10 +99,10 @@ def _finding(finding: Finding) -> list[str]:
     return [_block("".join(first), "margin: 0 0 10px"), *_titled(title, finding), *_rows(details)]
 
 
-def _titled(title: str, about: Finding | Root) -> list[str]:
+def _titled(title: str, about: Finding | Root | Symptom) -> list[str]:
     source = _block(_text(place(about)), "font-size: 0.92em") + "<br>".join(map(_code, code_lines(about)))
     box = f"margin: 6px 0; padding: 4px 8px; border-radius: 3px; background-color: {_TINT}"
-    return [_block(f"<strong>{_text(title)}</strong>"), _block(source, box)]
+    return [_block(f"<strong>{_text(title)}</strong>"), *[_block(source, box)] * has_place(about)]
 
 
 def _rows(details: dict[str, str]) -> list[str]:
@@ -100,17 +120,19 @@ def _harmless(diagnosis: Diagnosis) -> list[str]:
         _block(_text(f"{one.explanation} {one.consequence} {place(one)}, {repeats(one)}."), "margin: 4px 0 4px 1em")
         for one in findings[:_HARMLESS_SHOWN]
     ]
-    summary = f'<summary style="cursor: pointer">Harmless ({len(findings):,})</summary>'
+    summary = f'<summary style="cursor: pointer">{harmless_title(diagnosis)} ({len(findings):,})</summary>'
     return [f"<details>{summary}{''.join(items + _more(findings, _HARMLESS_SHOWN))}</details>"] if findings else []
 
 
-def _more(findings: Sequence[Finding], shown: int) -> list[str]:
-    return [_block(f"{len(findings) - shown:,} more, in {_code('.findings')}")] if len(findings) > shown else []
+def _more(items: Sequence[object], shown: int, field: str = ".findings") -> list[str]:
+    return [_block(f"{len(items) - shown:,} more, in {_code(field)}")] if len(items) > shown else []
 
 
 def _footnotes(diagnosis: Diagnosis, folder: str = "") -> list[str]:
     code = "<br>".join(map(_code, loading_code(diagnosis, folder)))
-    return [*(_row(label, _text(text)) for label, text in footnotes(diagnosis)), *[_row("Load it", code)] * bool(code)]
+    rows = [*(_row(label, _text(text)) for label, text in footnotes(diagnosis)), *[_row("Load it", code)] * bool(code)]
+    gaps = unchecked(diagnosis)
+    return rows + [_block(_text(gaps), "margin: 2px 0; font-size: 0.92em; opacity: 0.75")] * bool(gaps)
 
 
 def _row(label: str, content: str) -> str:

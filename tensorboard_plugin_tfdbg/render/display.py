@@ -1,23 +1,29 @@
-"""How a diagnosis or a finding shows itself in Python: as `repr`, as `str`, and in a notebook."""
+"""How a diagnosis, a finding or a symptom shows itself in Python: as `repr`, as `str`, and in a notebook."""
 
 from __future__ import annotations
 
-from ..diagnosis.results import Diagnosis, Finding
-from .card import diagnosis_card, finding_card
-from .text import describe, describe_finding
-from .wording import place
+from ..diagnosis.results import Diagnosis, Finding, Symptom
+from .card import diagnosis_card, finding_card, symptom_card
+from .text import describe, describe_finding, describe_symptom
+from .wording import counted, place
 
 
-def summary(result: Diagnosis | Finding) -> str:
+def summary(result: Diagnosis | Finding | Symptom) -> str:
     if isinstance(result, Finding):
         return f"<Finding: {'harmful' if result.harmful else 'harmless'}, {result.cause!r} at {place(result)!r}>"
-    count = len(result.findings)
-    return f"<Diagnosis of {result.name!r}: {result.verdict}, {count:,} finding{'s' * (count != 1)}>"
+    if isinstance(result, Symptom):
+        return f"<Symptom: {result.kind!r} at {place(result)!r}>"
+    symptoms = f", {counted(len(result.symptoms), 'symptom')}" if result.symptoms else ""
+    return f"<Diagnosis of {result.name!r}: {result.verdict}, {counted(len(result.findings), 'finding')}{symptoms}>"
 
 
-def text(result: Diagnosis | Finding) -> str:
-    return describe_finding(result) if isinstance(result, Finding) else "\n".join(describe(result, colours=False))
+def text(result: Diagnosis | Finding | Symptom) -> str:
+    if isinstance(result, Diagnosis):
+        return "\n".join(describe(result, colours=False))
+    return describe_finding(result) if isinstance(result, Finding) else describe_symptom(result)
 
 
-def html(result: Diagnosis | Finding) -> str:
-    return finding_card(result) if isinstance(result, Finding) else diagnosis_card(result)
+def html(result: Diagnosis | Finding | Symptom) -> str:
+    if isinstance(result, Diagnosis):
+        return diagnosis_card(result)
+    return finding_card(result) if isinstance(result, Finding) else symptom_card(result)

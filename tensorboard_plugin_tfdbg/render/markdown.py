@@ -7,16 +7,17 @@ from collections.abc import Callable
 from importlib import metadata
 
 from ..diagnosis.phrases import base_name, capitalized, spell_place
-from ..diagnosis.results import Diagnosis, Finding, PathStep, Root
+from ..diagnosis.results import Diagnosis, Finding, PathStep, Root, Symptom
 from ..formats.health import Health
 from .loss_chart import loss_chart
 from .terminal import plain
 from .wording import (
-    VERDICTS,
     advice,
     by_harm,
     code_lines,
     conclusions,
+    harmless_title,
+    has_place,
     heading,
     op_words,
     place,
@@ -25,10 +26,15 @@ from .wording import (
     root_heading,
     sentence,
     separate_root,
+    symptom_details,
+    symptom_heading,
+    unchecked,
+    untold_warnings,
+    verdict_words,
 )
 
 # A GitHub issue holds 65,536 characters.
-_HARMFUL_SHOWN, _HARMLESS_SHOWN = 5, 10
+_HARMFUL_SHOWN, _HARMLESS_SHOWN, _SYMPTOMS_SHOWN = 5, 10, 5
 # An underscore within a word is no markup, and escaping it would spoil a search for the name.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=\s)#(?=#*$)|(?<=\w):(?=//)")
 _KINDS = {"nan": "NaN", "neg_inf": "-Inf", "pos_inf": "+Inf"}
@@ -39,7 +45,7 @@ def as_markdown(diagnosis: Diagnosis, callers: Callable[[Finding], list[str]], r
     lines = [
         f"## Run {_code(diagnosis.name)}: {diagnosis.verdict}",
         "",
-        f"{capitalized(VERDICTS[diagnosis.verdict][1])}.",
+        f"{capitalized(verdict_words(diagnosis)[1])}.",
     ]
     harmful, harmless = by_harm(diagnosis)
     for finding in harmful[:_HARMFUL_SHOWN]:
@@ -47,9 +53,14 @@ def as_markdown(diagnosis: Diagnosis, callers: Callable[[Finding], list[str]], r
         if stack := callers(finding):
             lines += ["", "Called from, outermost first:", "", *_fenced(stack, "text")]
     lines += _section("More harmful findings", list(map(_briefly, harmful[_HARMFUL_SHOWN:])), _HARMLESS_SHOWN)
-    lines += _section("Harmless", list(map(_briefly, harmless)), _HARMLESS_SHOWN)
-    lines += _section("Warnings", list(map(_text, diagnosis.warnings)))
-    lines += _section("Notes", list(map(_text, diagnosis.notes)))
+    for symptom in diagnosis.symptoms[:_SYMPTOMS_SHOWN]:
+        details = {label: _text(text) for label, text in symptom_details(symptom).items()}
+        lines += ["", *_block(_text(symptom_heading(symptom, diagnosis)), symptom, details)]
+    others = [_text(symptom_heading(symptom, diagnosis)) for symptom in diagnosis.symptoms[_SYMPTOMS_SHOWN:]]
+    lines += _section("More symptoms", others, _HARMLESS_SHOWN)
+    lines += _section(harmless_title(diagnosis), list(map(_briefly, harmless)), _HARMLESS_SHOWN)
+    lines += _section("Warnings", list(map(_text, untold_warnings(diagnosis))))
+    lines += _section("Notes", [_text(note) for note in (*diagnosis.notes, unchecked(diagnosis)) if note])
     lines += _section("Saved by the guard", list(map(_code, diagnosis.files)))
     recorded = f"Recorded with {_text(recorded_with)}. " if recorded_with else ""
     version = metadata.version("tensorboard_plugin_tfdbg")
@@ -74,11 +85,11 @@ def _harmful(finding: Finding) -> list[str]:
     return lines + list(map(_row, finding.path))
 
 
-def _block(title: str, about: Finding | Root, details: dict[str, str]) -> list[str]:
+def _block(title: str, about: Finding | Root | Symptom, details: dict[str, str]) -> list[str]:
     code = code_lines(about)
     source = ["", *_fenced(code, "diff" if len(code) > 1 else "python")] if code else []
     items = [f"- **{label}:** {text}" if label else f"  {text}" for label, text in details.items() if text]
-    return [f"### {title}", "", _place(about), *source, "", *items]
+    return [f"### {title}", *["", _place(about), *source] * has_place(about), "", *items]
 
 
 def _row(step: PathStep) -> str:
@@ -110,7 +121,7 @@ def _briefly(finding: Finding) -> str:
     return f"{_text(f'{finding.explanation} {finding.consequence}')} {_place(finding)}, {repeats(finding)}."
 
 
-def _place(about: Finding | Root) -> str:
+def _place(about: Finding | Root | Symptom) -> str:
     return _code(place(about)) if about.file else place(about)
 
 

@@ -6,15 +6,16 @@ import shutil
 import textwrap
 from collections.abc import Callable
 
-from ..diagnosis.results import Diagnosis, Finding, Root
+from ..diagnosis.results import Diagnosis, Finding, Root, Symptom
 from .terminal import plain, styled
 from .wording import (
-    VERDICTS,
     advice,
     by_harm,
     code_lines,
     conclusions,
     footnotes,
+    harmless_title,
+    has_place,
     heading,
     loading_code,
     op_words,
@@ -25,6 +26,10 @@ from .wording import (
     root_heading,
     sentence,
     separate_root,
+    symptom_details,
+    symptom_heading,
+    unchecked,
+    verdict_words,
 )
 
 _HARMLESS_SHOWN = 5
@@ -33,19 +38,23 @@ _HARMLESS_SHOWN = 5
 def describe(diagnosis: Diagnosis, *, harmless: bool = True, colours: bool = True, folder: str = "") -> list[str]:
     """`folder` is the run's."""
     style = styled if colours else _unstyled
-    colour, meaning = VERDICTS[diagnosis.verdict]
+    colour, meaning = verdict_words(diagnosis)
     lines = [f"Run {style(plain(diagnosis.name), 'bold')}: {style(diagnosis.verdict, colour)} ({meaning})"]
     harmful, minor = by_harm(diagnosis)
     for finding in harmful:
         lines += ["", *_harmful(finding, style)]
+    for symptom in diagnosis.symptoms:
+        lines += ["", *_block(symptom_heading(symptom, diagnosis), symptom, symptom_details(symptom), style)]
     if minor and harmless:
-        lines += ["", f"  Harmless ({len(minor):,}):"]
+        lines += ["", f"  {harmless_title(diagnosis)} ({len(minor):,}):"]
         for finding in minor[:_HARMLESS_SHOWN]:
             lines += _harmless(finding, style, "    - ")
         if len(minor) > _HARMLESS_SHOWN:
             lines.append(f"    and {len(minor) - _HARMLESS_SHOWN:,} more; --json lists them all")
     for label, text in footnotes(diagnosis):
         lines += ["", *_wrapped(f"  {label}: ", text)]
+    if gaps := unchecked(diagnosis):
+        lines += ["", *(style(line, "dim") for line in _wrapped("  ", gaps))]
     if code := loading_code(diagnosis, folder):
         lines += [
             "",
@@ -58,6 +67,10 @@ def describe(diagnosis: Diagnosis, *, harmless: bool = True, colours: bool = Tru
 def describe_finding(finding: Finding) -> str:
     lines = _harmful(finding, _unstyled) if finding.harmful else _harmless(finding, _unstyled, "  Harmless: ")
     return textwrap.dedent("\n".join(lines))
+
+
+def describe_symptom(symptom: Symptom) -> str:
+    return textwrap.dedent("\n".join(_block(symptom_heading(symptom), symptom, symptom_details(symptom), _unstyled)))
 
 
 def _unstyled(text: str, style: str) -> str:
@@ -83,9 +96,12 @@ def _harmful(finding: Finding, style: Callable[[str, str], str]) -> list[str]:
     return [*first, "", *_block(heading(finding) + finding.explanation, finding, details, style)]
 
 
-def _block(title: str, about: Finding | Root, details: dict[str, str], style: Callable[[str, str], str]) -> list[str]:
-    lines = [*(style(line, "bold") for line in _wrapped("  ", title)), "", f"    {plain(place(about))}"]
-    lines += [*(f"      {plain(line)}" for line in code_lines(about)), ""]
+def _block(
+    title: str, about: Finding | Root | Symptom, details: dict[str, str], style: Callable[[str, str], str]
+) -> list[str]:
+    lines = [*(style(line, "bold") for line in _wrapped("  ", title)), ""]
+    if has_place(about):
+        lines += [f"    {plain(place(about))}", *(f"      {plain(line)}" for line in code_lines(about)), ""]
     return lines + [
         line for label, text in details.items() if text for line in _wrapped(f"    {label and label + ':':7}", text)
     ]

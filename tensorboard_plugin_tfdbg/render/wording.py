@@ -6,15 +6,26 @@ import os
 
 from msgspec.structs import replace
 
-from ..diagnosis.phrases import spell_place
-from ..diagnosis.results import Diagnosis, Finding, Root
+from ..diagnosis.phrases import joined, spell_place
+from ..diagnosis.results import Diagnosis, Finding, Root, Symptom, SymptomKind
 from ..dialects.registry import DIALECTS
 
-VERDICTS = {
+_VERDICTS = {
     "harmful": ("red", "NaN or Inf reached a result or a variable"),
     "harmless": ("green", "NaN or Inf appeared, and did no harm"),
     "clean": ("green", "no NaN or Inf"),
     "unknown": ("yellow", "this recording cannot tell"),
+}
+_SYMPTOMS: dict[SymptomKind, str] = {
+    "silent_overflow": "silent overflow",
+    "loss_scale_collapse": "loss scale collapse",
+    "gradient_underflow": "gradient underflow",
+    "dead_units": "dead units",
+    "saturated_units": "saturated units",
+    "no_gradient": "missing gradient",
+    "vanishing_gradient": "vanishing gradient",
+    "spike": "loss spike",
+    "growth": "growth toward overflow",
 }
 _SAME_ROOT = "Its root is the one above, and so is the fix."
 _PATH_SHOWN = 8
@@ -25,6 +36,25 @@ _LOADING = {
     "root_weights.npz": "root_weights = np.load({})  # Before the root began.",
     "root_batch.npz": "root_batch = np.load({})",
 }
+
+
+def verdict_words(diagnosis: Diagnosis) -> tuple[str, str]:
+    """Its colour and its meaning. A run with symptoms must not look well."""
+    colour, meaning = _VERDICTS[diagnosis.verdict]
+    if not diagnosis.symptoms or diagnosis.verdict == "harmful":
+        return colour, meaning
+    opening = {"harmless": "NaN or Inf reached no result", "unknown": "this recording cannot tell of NaN or Inf"}
+    count = counted(len(diagnosis.symptoms), "symptom")
+    return "yellow", f"{opening.get(diagnosis.verdict, meaning)}, but the training shows {count} of trouble"
+
+
+def harmless_title(diagnosis: Diagnosis) -> str:
+    """A symptom may be the very harm that one of them did."""
+    return "NaN or Inf that reached no result" if diagnosis.symptoms else "Harmless"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def by_harm(diagnosis: Diagnosis) -> tuple[list[Finding], list[Finding]]:
@@ -40,7 +70,35 @@ def by_harm(diagnosis: Diagnosis) -> tuple[list[Finding], list[Finding]]:
 def footnotes(diagnosis: Diagnosis) -> list[tuple[str, str]]:
     """What follows the findings, each with its label."""
     saved = [("Saved", ", ".join(diagnosis.files))] if diagnosis.files else []
-    return [*saved, *(("Warning", one) for one in diagnosis.warnings), *(("Note", one) for one in diagnosis.notes)]
+    warnings = (("Warning", one) for one in untold_warnings(diagnosis))
+    return [*saved, *warnings, *(("Note", one) for one in diagnosis.notes)]
+
+
+def untold_warnings(diagnosis: Diagnosis) -> tuple[str, ...]:
+    """Symptoms of growth tell them too, but a pack of an earlier release has none."""
+    return () if any(symptom.kind == "growth" for symptom in diagnosis.symptoms) else diagnosis.warnings
+
+
+def unchecked(diagnosis: Diagnosis) -> str:
+    """Which symptoms were not looked for. Beside a NaN, that is of no interest."""
+    if not diagnosis.unchecked_symptoms or diagnosis.verdict == "harmful":
+        return ""
+    kinds = [_SYMPTOMS[kind] for kind in diagnosis.unchecked_symptoms]
+    return f"Not looked for: {joined(kinds)}. tfdbg run without --guard looks for all, except in TF1 sessions."
+
+
+def symptom_heading(symptom: Symptom, diagnosis: Diagnosis | None = None) -> str:
+    """Such as 'Symptom: dead units in layer "dense_1", from step 40'."""
+    came_before = diagnosis is not None and any(finding.harmful for finding in diagnosis.findings)
+    layer = f' in layer "{symptom.layer}"' if symptom.layer else ""
+    step = "" if symptom.step is None else f", {'at' if symptom.kind == 'spike' else 'from'} step {symptom.step}"
+    return f"Symptom{' before the NaN' * came_before}: {_SYMPTOMS[symptom.kind]}{layer}{step}"
+
+
+def symptom_details(symptom: Symptom, label: str = "Try") -> dict[str, str]:
+    """What follows its line, by labels. `label` is that of the suggestion."""
+    whose = filter(None, (symptom.model and f'model "{symptom.model}"', symptom.worker))
+    return {"Seen": symptom.explanation, label: symptom.suggestion, "In": ", ".join(whose)}
 
 
 def loading_code(diagnosis: Diagnosis, folder: str = "") -> list[str]:
@@ -67,7 +125,7 @@ def sentence(finding: Finding) -> str:
     return finding.root.explanation if finding.root and not separate_root(finding) else finding.explanation
 
 
-def code_lines(about: Finding | Root) -> list[str]:
+def code_lines(about: Finding | Root | Symptom) -> list[str]:
     """Its line, and with a fix, both as a diff."""
     shown = about.root if isinstance(about, Finding) and about.root and not separate_root(about) else about
     fixed = shown.fixed_code if isinstance(shown, Root) else None
@@ -89,7 +147,12 @@ def conclusions(finding: Finding) -> dict[str, str]:
     return {label: text for label, text in sentences.items() if text}
 
 
-def place(about: Finding | Root) -> str:
+def has_place(about: Finding | Root | Symptom) -> bool:
+    """A symptom may be of the whole training, so that no line is missing."""
+    return bool(about.file) or not isinstance(about, Symptom)
+
+
+def place(about: Finding | Root | Symptom) -> str:
     return spell_place(about.file, about.line, about.cell) if about.file else "(line not recorded)"
 
 
