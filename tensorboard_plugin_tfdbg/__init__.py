@@ -6,7 +6,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .diagnosis.results import Diagnosis, Finding
+    from .diagnosis.results import Diagnosis, Finding, Symptom
     from .logdir import Logdir, Run, open_logdir
     from .recorder.guard.errors import NonFiniteError as NonFiniteError
     from .recorder.record import record as record
@@ -18,12 +18,13 @@ if TYPE_CHECKING:
     from .recorder.tensorflow.op_callback import op_callback as op_callback
 
 # Those that need TensorFlow are left out, so that `import *` works without it.
-__all__ = ["Diagnosis", "Finding", "Logdir", "Run", "open_logdir"]
+__all__ = ["Diagnosis", "Finding", "Logdir", "Run", "Symptom", "open_logdir"]
 
 # TensorBoard imports this package as it starts, and an import error here would stop it altogether.
 _HOMES = {
     "Diagnosis": ".diagnosis.results",
     "Finding": ".diagnosis.results",
+    "Symptom": ".diagnosis.results",
     "Logdir": ".logdir",
     "Run": ".logdir",
     "open_logdir": ".logdir",

@@ -35,7 +35,7 @@ class Run:
         return self._location.start_time
 
     def diagnose(self, *, progress: Callable[[int, int], object] | None = None) -> Diagnosis:
-        """Reads whatever is new in the run's files, and gives the verdict and the findings.
+        """Reads whatever is new in the run's files, and gives the verdict, the findings and the symptoms.
 
         `progress` is called now and then with the bytes read so far and the bytes in all.
         """

@@ -12,7 +12,7 @@ from ..sharing.options import Options
 from .console import EXIT_WRONG_CALL
 from .reading import add_arguments, find_runs, read_runs, sharing_options
 
-_EXIT_HARMFUL, _EXIT_UNKNOWN = 1, 3
+_EXIT_FAILED, _EXIT_UNKNOWN = 1, 3
 _EVERYTHING = Options()
 
 
@@ -20,11 +20,13 @@ def add_parser(commands: Any) -> None:
     parser = commands.add_parser(
         "diagnose",
         help="say where each run in a folder went NaN",
-        description="Say where each run below LOGDIR went NaN, why, and what to change.",
-        epilog="Exit status: 1 if any run is harmful, else 3 if any is unknown, else 0. "
-        "It is 2 for a wrong call, or when no run can be read.",
+        description="Say where each run below LOGDIR went NaN, why, and what to change, "
+        "and what trouble it shows short of NaN.",
+        epilog="Exit status: 1 if any run is harmful or, with --fail-on-symptoms, has a symptom, "
+        "else 3 if any is unknown, else 0. It is 2 for a wrong call, or when no run can be read.",
     )
     add_arguments(parser)
+    parser.add_argument("--fail-on-symptoms", action="store_true", help="exit with status 1 if any run has a symptom")
     forms = parser.add_mutually_exclusive_group()
     forms.add_argument("--json", dest="form", action="store_const", const="json", help="print JSON instead of text")
     forms.add_argument(
@@ -35,7 +37,13 @@ def add_parser(commands: Any) -> None:
 
 def run(options: argparse.Namespace) -> int:
     gc.freeze()  # What has been imported need not be searched for garbage, now or at exit.
-    return diagnose_logdir(options.logdir, options.form, sharing_options(options), options.run_name)
+    return diagnose_logdir(
+        options.logdir,
+        options.form,
+        sharing_options(options),
+        options.run_name,
+        fail_on_symptoms=options.fail_on_symptoms,
+    )
 
 
 def diagnose_logdir(
@@ -43,6 +51,8 @@ def diagnose_logdir(
     form: Literal["text", "json", "markdown"] = "text",
     options: Options = _EVERYTHING,
     name: str | None = None,
+    *,
+    fail_on_symptoms: bool = False,
 ) -> int:
     import msgspec
 
@@ -67,4 +77,6 @@ def diagnose_logdir(
     verdicts = {diagnosis.verdict for diagnosis in diagnoses}
     if failures == len(diagnoses):
         return EXIT_WRONG_CALL
-    return _EXIT_HARMFUL if "harmful" in verdicts else _EXIT_UNKNOWN if "unknown" in verdicts else 0
+    if "harmful" in verdicts or (fail_on_symptoms and any(diagnosis.symptoms for diagnosis in diagnoses)):
+        return _EXIT_FAILED
+    return _EXIT_UNKNOWN if "unknown" in verdicts else 0
