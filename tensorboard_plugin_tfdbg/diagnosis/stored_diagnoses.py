@@ -12,7 +12,7 @@ from ..store.jobs.job_recording import JobRecording
 from ..store.model.recording import Recording
 from ..store.model.refs import parse_ref
 from ..structure.navigator import Navigator
-from .results import REMARKS, Diagnosis, Finding, PathStep
+from .results import REMARKS, Diagnosis, Finding, PathStep, Symptom
 
 _Result = TypeVar("_Result", Diagnosis, Finding)
 
@@ -45,12 +45,16 @@ def stored_job_diagnosis(job: JobRecording) -> Diagnosis | None:
     return replace(with_refs(diagnosis, merged), name=job.name, notes=(*diagnosis.notes, *losses))
 
 
-def refs_in(finding: Finding) -> list[str]:
-    return [finding.ref, *(hop.ref for hop in finding.path), *([finding.root.ref] if finding.root else [])]
+def refs_in(result: Finding | Symptom) -> list[str]:
+    if isinstance(result, Symptom):
+        return [result.ref]
+    return [result.ref, *(hop.ref for hop in result.path), *([result.root.ref] if result.root else [])]
 
 
 def with_refs(diagnosis: Diagnosis, change: Callable[[str], str]) -> Diagnosis:
-    return replace(diagnosis, findings=tuple(finding_with_refs(finding, change) for finding in diagnosis.findings))
+    findings = tuple(finding_with_refs(finding, change) for finding in diagnosis.findings)
+    symptoms = tuple(replace(symptom, ref=change(symptom.ref)) for symptom in diagnosis.symptoms)
+    return replace(diagnosis, findings=findings, symptoms=symptoms)
 
 
 def finding_with_refs(finding: Finding, change: Callable[[str], str]) -> Finding:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from ..diagnosis.phrases import counted
 from ..diagnosis.results import Diagnosis, Finding, Symptom
 from .card import diagnosis_card, finding_card, symptom_card
 from .text import describe, describe_finding, describe_symptom
-from .wording import counted, place
+from .wording import place
 
 
 def summary(result: Diagnosis | Finding | Symptom) -> str:

@@ -6,7 +6,7 @@ import os
 
 from msgspec.structs import replace
 
-from ..diagnosis.phrases import joined, spell_place
+from ..diagnosis.phrases import counted, joined, spell_place
 from ..diagnosis.results import Diagnosis, Finding, Root, Symptom, SymptomKind
 from ..dialects.registry import DIALECTS
 
@@ -51,10 +51,6 @@ def verdict_words(diagnosis: Diagnosis) -> tuple[str, str]:
 def harmless_title(diagnosis: Diagnosis) -> str:
     """A symptom may be the very harm that one of them did."""
     return "NaN or Inf that reached no result" if diagnosis.symptoms else "Harmless"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def by_harm(diagnosis: Diagnosis) -> tuple[list[Finding], list[Finding]]:

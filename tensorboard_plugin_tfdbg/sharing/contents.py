@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from ..diagnosis.phrases import counted
 from .options import Options
 from .shared_run import SharedRun
 
@@ -21,6 +22,8 @@ class Contents:
     batches: list[str] = field(default_factory=list)
     has_extremes: bool = False
     has_element: bool = False  # The inputs that the guard found behind a bad element.
+    has_training: bool = False  # The loss and the layers' magnitudes, step by step.
+    has_spike: bool = False  # Its symptom may quote a value of a batch.
     common_users: set[str] = field(default_factory=set)  # Names that are anonymized only in some places.
     saved: set[str] = field(default_factory=set)  # What the guard saved, such as "batch.npz", whether or not included.
     left_out: list[str] = field(default_factory=list)  # Sentences.
@@ -32,8 +35,10 @@ class Contents:
 
     def add_run(self, run: SharedRun, extent: str) -> None:
         diagnosis = run.diagnosis
-        self.runs.append(f"{run.title}: {diagnosis.verdict}{extent and f', with {extent}'}")
+        symptoms = f", and {counted(len(diagnosis.symptoms), 'symptom')}" * bool(diagnosis.symptoms)
+        self.runs.append(f"{run.title}: {diagnosis.verdict}{symptoms}{extent and f', with {extent}'}")
         self.has_element |= any(finding.element and finding.element.inputs for finding in diagnosis.findings)
+        self.has_spike |= any(symptom.kind == "spike" for symptom in diagnosis.symptoms)
         self.saved.update(name.rpartition("/")[2] for name in diagnosis.files)
         self.common_users.update(run.privacy.anonymizer.common_users if run.privacy.anonymizer else ())
 
@@ -52,7 +57,7 @@ class Account:
         yield from (AccountEntry(f"Run {line}.") for line in contents.runs)
         if options.no_source:
             none = f"Source files: none{self._flag(' (--no-source)')}."
-            yield AccountEntry(f"{none} The names of files, functions, ops and variables remain.")
+            yield AccountEntry(f"{none} The names of files, functions, layers, ops and variables remain.")
         else:
             yield self._listed("Source files", "--no-source", list(dict.fromkeys(contents.sources)), "none")
         if options.no_values:
@@ -78,7 +83,7 @@ class Account:
         contents, options = self._contents, self._options
         if "batch.npz" in contents.saved and not options.with_batch:
             count = contents.values_from_batch
-            copies = f", and {_counted(count, 'tensor')} of the origin that would show it" * bool(count)
+            copies = f", and {counted(count, 'tensor')} of the origin that would show it" * bool(count)
             way = " tfdbg pack --with-batch includes it." * (not options.no_values)
             yield f"The failing batch{copies}.{self._flag(way)}"
         elif "batch.npz" not in contents.saved and options.with_batch:
@@ -87,18 +92,18 @@ class Account:
             yield "The last good weights."
         yield from (f"A file that cannot be read, {reason}." for reason in contents.unreadable)
         if contents.events_left_out:
-            yield f"{_counted(contents.events_left_out, 'event')} that the findings do not rest on."
+            yield f"{counted(contents.events_left_out, 'event')} that the findings do not rest on."
         if contents.tensors_left_out:
-            yield f"The elements of {_counted(contents.tensors_left_out, 'tensor')}, for which there is no room."
+            yield f"The elements of {counted(contents.tensors_left_out, 'tensor')}, for which there is no room."
         if contents.strings_left_out:
-            yield f"{_counted(contents.strings_left_out, 'string tensor')}, which cannot be anonymized."
+            yield f"{counted(contents.strings_left_out, 'string tensor')}, which cannot be anonymized."
         yield from contents.left_out
 
     def _values(self) -> Iterator[str]:
         contents, names = self._contents, list(dict.fromkeys(self._contents.tensors))
         if names:
             more = f" and {len(names) - _TENSORS_NAMED:,} more ops" if len(names) > _TENSORS_NAMED else ""
-            count = _counted(len(contents.tensors), "tensor")
+            count = counted(len(contents.tensors), "tensor")
             yield f"every element of {count}: {', '.join(names[:_TENSORS_NAMED])}{more}"
         if names and "batch.npz" in contents.saved and not contents.batches:
             yield "(they may have been computed from the batch)"
@@ -106,6 +111,10 @@ class Account:
             yield "tensors' minimums and maximums"
         if contents.has_element:
             yield "the inputs of the first bad element"
+        if contents.has_training:
+            yield "the loss, and the magnitudes of each layer, across the steps"
+        if contents.has_spike:
+            yield "the loss at a spike, and the unusual value of its batch, if there was one"
 
     def _listed(self, subject: str, flag: str, items: Sequence[str], none: str) -> AccountEntry:
         if not items:
@@ -114,7 +123,3 @@ class Account:
 
     def _flag(self, words: str) -> str:
         return words if self._names_flags else ""
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -23,7 +23,7 @@ from .pack_events import EventCopier
 from .pack_guard_files import GuardFiles
 from .pack_positions import stated_positions
 from .pack_selection import MAX_EVENTS, Selection, choose_workers, refs_of, select, steps_by_interest
-from .pack_side_file import histories, lasting_records
+from .pack_side_file import histories, lasting_records, trainings
 from .pack_values import MAX_VALUE_BYTES, Values
 from .pack_writer import PackWriter
 from .privacy import Privacy
@@ -52,7 +52,7 @@ def excerpts_of(run: SharedRun, share: float, contents: Contents) -> Iterator[Ex
     steps, members = steps_by_interest(recording, run.diagnosis.findings), list(_members(run))
     share /= len(members)
     parts = [
-        _Part(worker, file_set, navigator, own, select(navigator, own.findings, steps, int(MAX_EVENTS * share)))
+        _Part(worker, file_set, navigator, own, select(navigator, own, steps, int(MAX_EVENTS * share)))
         for worker, file_set, navigator, own in members
     ]
     kept = sum(len(part.selection.executions) + len(part.selection.traces) for part in parts)
@@ -80,7 +80,7 @@ def _members(run: SharedRun) -> Iterator[tuple[int, FileSet, Navigator, Diagnosi
     if not isinstance(recording, JobRecording):
         yield 0, run.location.file_sets[0], run.navigator, run.diagnosis
         return
-    for number in choose_workers(recording, run.diagnosis.findings):
+    for number in choose_workers(recording, run.diagnosis):
         own = recording.workers[number].recording
         yield number, run.location.workers[number].file_sets[0], Navigator(own), Diagnoser().diagnose(own)
 
@@ -121,6 +121,7 @@ def _copy(part: _Part, stated: records.Excerpt, value_bytes: int, privacy: Priva
         *(_with_only(saved, one) if isinstance(one, Replay) else one for one in lasting_records(recording)),
         *stated_positions(navigator, selection),
         *histories(recording, list(map(navigator.time, harms)), writer, privacy),
+        *trainings(recording, writer, privacy),
         writer.take_details(),
         records.End(recording.start_time),
     ]
@@ -128,6 +129,7 @@ def _copy(part: _Part, stated: records.Excerpt, value_bytes: int, privacy: Priva
         writer.annotate(privacy.applied_to(record))
     contents.sources += [privacy.text(source.path) for source in writer.sources.texts]
     contents.has_extremes |= events.has_extremes
+    contents.has_training |= bool(recording.annotations.trainings)
     return Excerpt(part.file_set, writer.files.contents(), saved)
 
 

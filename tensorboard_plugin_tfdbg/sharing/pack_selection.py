@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..diagnosis.results import Finding
+from ..diagnosis.results import Diagnosis, Finding, Symptom
 from ..diagnosis.stored_diagnoses import refs_in
 from ..store.index.columns import Array
 from ..store.jobs.job_recording import JobRecording
@@ -32,7 +32,7 @@ class Selection:
     # Indices, in the order in which they are to be written.
     executions: Array
     traces: Array
-    evidence: list[Event]  # The events of the findings and their inputs, the most telling first.
+    evidence: list[Event]  # The events of the findings and symptoms, and their inputs, the most telling first.
     steps: set[int]
 
     def renumbered(self, text: str) -> str:
@@ -48,8 +48,12 @@ class Selection:
         return str(OpRef(ref.number, moved) if isinstance(ref, OpRef) else moved)
 
 
-def refs_of(finding: Finding) -> list[Ref]:
-    return list(filter(None, map(parse_ref, refs_in(finding))))
+def refs_of(result: Finding | Symptom) -> list[Ref]:
+    return list(filter(None, map(parse_ref, refs_in(result))))
+
+
+def _results(diagnosis: Diagnosis) -> list[Finding | Symptom]:
+    return [*diagnosis.findings, *diagnosis.symptoms]
 
 
 def steps_by_interest(recording: Recording, findings: Sequence[Finding]) -> list[int]:
@@ -63,9 +67,9 @@ def steps_by_interest(recording: Recording, findings: Sequence[Finding]) -> list
     return [step for step in dict.fromkeys(steps) if step is not None]
 
 
-def choose_workers(job: JobRecording, findings: Sequence[Finding]) -> list[int]:
-    """All that a path lies on, and others from across the job."""
-    chosen = {job.local(ref)[0] for finding in findings for ref in refs_of(finding)}
+def choose_workers(job: JobRecording, diagnosis: Diagnosis) -> list[int]:
+    """All that a path or a symptom lies on, and others from across the job."""
+    chosen = {job.local(ref)[0] for result in _results(diagnosis) for ref in refs_of(result)}
     spread = np.linspace(0, len(job.workers) - 1, MAX_WORKERS).round().astype(int).tolist()
     for number in (spread[-1], *spread):
         if len(chosen) < MAX_WORKERS:
@@ -73,10 +77,10 @@ def choose_workers(job: JobRecording, findings: Sequence[Finding]) -> list[int]:
     return sorted(chosen)
 
 
-def select(navigator: Navigator, findings: Sequence[Finding], steps: Sequence[int], room: int) -> Selection:
-    """About `room` events. Those of the findings, and the call of the first, are kept whatever the room."""
+def select(navigator: Navigator, diagnosis: Diagnosis, steps: Sequence[int], room: int) -> Selection:
+    """About `room` events. Those of findings and symptoms, and the call of the first, are kept whatever the room."""
     recording, chooser = navigator.recording, _Chooser(navigator, room)
-    groups = [list(_evidence(navigator, finding)) for finding in findings]
+    groups = [list(_evidence(navigator, result)) for result in _results(diagnosis)]
     evidence = list(dict.fromkeys(event for group in groups for event in group))
     if len(recording.executions) + len(recording.traces) <= room:
         chooser.add(np.arange(len(recording.executions)), np.arange(len(recording.traces)))
@@ -101,8 +105,8 @@ def _steps_of(recording: Recording, executions: Array, traces: Array) -> set[int
     return set(np.concatenate([recording.steps[executions], calls.step[calls.of_traces(traces)], stated]).tolist())
 
 
-def _evidence(navigator: Navigator, finding: Finding) -> Iterator[Event]:
-    for ref in filter(navigator.exists, refs_of(finding)):
+def _evidence(navigator: Navigator, result: Finding | Symptom) -> Iterator[Event]:
+    for ref in filter(navigator.exists, refs_of(result)):
         values = (*navigator.inputs(ref, _INPUTS_KEPT), navigator.passed_to(ref))
         for one in (ref, *(value.ref for value in values if value)):
             yield one.near if isinstance(one, OpRef) else one

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from ..diagnosis.results import Diagnosis, Root
+from ..diagnosis.results import Diagnosis, Root, Symptom
 from ..formats.guard_records import Element, Losses, Trial
 from ..formats.health import Health
 from ..formats.protos import Message
@@ -24,7 +24,7 @@ _INPUTS_OF_ELEMENT = re.compile(r", where the inputs? (?:was|were) .*?(?=\.(?: |
 _LOSS_IN_PROOF = re.compile(r" and the loss is \S+?(?=\.(?: |$))")
 # Our own words, which a host may happen to be named after.
 _VOCABULARY = {"cause", "dialect", "dtype", "holds", "kind", "phase", "reason", "recorder", "ref", "roles", "stage"}
-_VOCABULARY |= {"key", "state", "verdict"}
+_VOCABULARY |= {"key", "measure", "state", "unchecked_symptoms", "verdict"}
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,8 @@ class Privacy:
             hides = value.kind in ("data", "state") and not self.values
             explanation = f"The {value.kind} is at fault. Its values were left out." if hides else value.explanation
             return msgspec.structs.replace(value, row=value.row if self.batch else None, explanation=explanation)
+        if isinstance(value, Symptom) and value.kind == "spike" and not self.values:  # It quotes a batch.
+            return msgspec.structs.replace(value, explanation="The loss jumped. Its values were left out.")
         if isinstance(value, Losses) and not self.values:
             return msgspec.structs.replace(value, values=())
         return msgspec.structs.replace(value, loss=None) if isinstance(value, Trial) and not self.values else value

@@ -10,6 +10,7 @@ from importlib import metadata, resources
 from typing import BinaryIO
 
 from ..render.text import describe
+from ..render.wording import symptom_heading
 from ..store.discovery.run_locations import free_name
 from .contents import Contents
 from .json_table import Table
@@ -40,6 +41,7 @@ script-src 'sha256-{digest}'">
 
 def write_report(runs: Iterable[SharedRun], run_count: int, output: BinaryIO) -> Contents:
     contents, table, plain, titles = Contents(), Table(), [], []
+    symptoms: list[str] = []
     answers: dict[str, object] = {}
     for run in runs:
         privacy, diagnosis = run.privacy, run.privacy.applied_to(run.titled_diagnosis())
@@ -48,6 +50,7 @@ def write_report(runs: Iterable[SharedRun], run_count: int, output: BinaryIO) ->
         answers[name] = ReportData(run, table, contents).within(room, name)
         plain += [*describe(diagnosis, colours=False), ""]  # For a viewer that runs no script.
         titles += [finding.explanation for finding in diagnosis.findings[:1] if finding.harmful]
+        symptoms += map(symptom_heading, diagnosis.symptoms[:1])
     data = table.ending_with(
         {
             "written_by": metadata.version("tensorboard_plugin_tfdbg"),
@@ -60,7 +63,7 @@ def write_report(runs: Iterable[SharedRun], run_count: int, output: BinaryIO) ->
     script = _static("report.js")
     page = _TEMPLATE.format(
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        title=html.escape(": ".join(["NaN Debugger report", *titles[:1]])),
+        title=html.escape(": ".join(["NaN Debugger report", *(titles or symptoms)[:1]])),
         plain=html.escape("\n".join(plain), quote=False),
         data=data,
         script=script,

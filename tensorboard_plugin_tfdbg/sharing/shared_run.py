@@ -43,8 +43,9 @@ class SharedRun:
 
 
 def users_sources(recording: Recording, diagnosis: Diagnosis) -> set[SourceFile]:
-    """An installed package counts only where a finding points into it."""
+    """An installed package counts only where a finding or a symptom points into it."""
     named = {file for one in diagnosis.findings for file in (one.file, *(hop.file for hop in one.path))}
+    named.update(symptom.file for symptom in diagnosis.symptoms)
     return {one for one in recording.sources.files if one.owner == Owner.USER or one.path in named}
 
 

@@ -6,6 +6,7 @@ is put down to the worker that made the value, and origins that several workers 
 
 from __future__ import annotations
 
+import functools
 import heapq
 import itertools
 import math
@@ -29,9 +30,10 @@ from ..explain.findings import MAX_FINDINGS, PHASES, op_key
 from ..explain.names import collective_name
 from ..explain.workers import is_origin, listed, made_on, seen_on
 from ..phrases import base_name, capitalized
-from ..results import Diagnosis, Finding, verdict_on
-from ..stored_diagnoses import finding_with_refs
+from ..results import Diagnosis, Finding, Symptom, verdict_on
+from ..stored_diagnoses import finding_with_refs, with_refs
 from .job_caveats import JobCaveats
+from .job_symptoms import merged_symptoms, unchecked_symptoms
 
 _WARNINGS = 3
 
@@ -53,8 +55,7 @@ class _Report:
 def diagnose_job(job: JobRecording, diagnoses: Sequence[Diagnosis]) -> Diagnosis:
     caveats = JobCaveats(job, diagnoses)
     if not caveats.has_peers:
-        findings = tuple(_with_job_refs(job, 0, finding) for finding in diagnoses[0].findings)
-        return replace(diagnoses[0], name=job.name, findings=findings)
+        return replace(with_refs(diagnoses[0], functools.partial(_job_ref, job, 0)), name=job.name)
     by_worker = [list(_reports(job, worker, own.findings)) for worker, own in enumerate(diagnoses)]
     # Each worker's own order stands, since it knows more.
     harmful = list(heapq.merge(*([one for one in own if one.finding.harmful] for own in by_worker), key=_rank))
@@ -73,6 +74,8 @@ def diagnose_job(job: JobRecording, diagnoses: Sequence[Diagnosis]) -> Diagnosis
         notes=(*caveats.notes, *[f"{left_out:,} later origins of other workers are not listed."] * bool(left_out)),
         findings=findings,
         warnings=() if verdict == "harmful" else tuple(_warnings(job, diagnoses))[:_WARNINGS],
+        symptoms=merged_symptoms([list(_symptoms(job, *own)) for own in enumerate(diagnoses)], findings),
+        unchecked_symptoms=unchecked_symptoms(diagnoses),
     )
 
 
@@ -157,7 +160,7 @@ def _grouped(reports: Sequence[_Report]) -> list[list[_Report]]:
 def _as_one(job: JobRecording, caveats: JobCaveats, reports: Sequence[_Report]) -> Finding:
     first, tasks = reports[0], list(dict.fromkeys(report.task for report in reports))
     finding = replace(
-        _with_job_refs(job, first.worker, first.finding),
+        finding_with_refs(first.finding, functools.partial(_job_ref, job, first.worker)),
         count=sum(report.finding.count for report in reports),
         last_step=max((one.finding.last_step for one in reports if one.finding.last_step is not None), default=None),
     )
@@ -205,12 +208,14 @@ def _unexplained_arrival(finding: Finding, kind: OpKind, receivers: Sequence[Tas
     )
 
 
-def _with_job_refs(job: JobRecording, worker: int, finding: Finding) -> Finding:
-    def merged(text: str) -> str:
-        ref = _existing(job.workers[worker].recording, text)
-        return str(job.merged(worker, ref)) if ref else ""
+def _job_ref(job: JobRecording, worker: int, text: str) -> str:
+    ref = _existing(job.workers[worker].recording, text)
+    return str(job.merged(worker, ref)) if ref else ""
 
-    return finding_with_refs(finding, merged)
+
+def _symptoms(job: JobRecording, worker: int, own: Diagnosis) -> Iterator[Symptom]:
+    name = str(job.workers[worker].membership.task)
+    return (replace(symptom, worker=name, ref=_job_ref(job, worker, symptom.ref)) for symptom in own.symptoms)
 
 
 def _warnings(job: JobRecording, diagnoses: Sequence[Diagnosis]) -> Iterator[str]:

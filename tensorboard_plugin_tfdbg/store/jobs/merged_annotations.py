@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,10 +11,11 @@ from msgspec.structs import replace
 from ...formats.health import Health
 from ...formats.protos import CodeLocation, parse_code_location
 from ...formats.side_file import GraphLinks, Magnitudes, Watched
+from ...formats.training_records import Training
 from ..index.annotations import Annotations, Rows
 from ..index.columns import Array
 from .job_clock import StepClock
-from .merged_context import OWN_BITS, WORKER_SHIFT, named, tagged
+from .merged_context import OWN_BITS, WORKER_SHIFT, interleaved, named, tagged
 
 _TENSOR_ID = "forward_tensor_id"
 
@@ -57,6 +59,8 @@ class JobAnnotations(Annotations):
             self.links.update((named(worker, key), _links(worker, links)) for key, links in part.links.items())
             self.variable_names.update((tagged(worker, key), name) for key, name in part.variable_names.items())
             self.magnitudes += (self._magnitudes(worker, record) for record in part.magnitudes)
+            latest = {record.number: record for record in part.trainings}
+            self.trainings += (self._training(worker, record) for record in latest.values())
 
     def argument(self, offset: int, position: int) -> Health | None:
         return self._parts[offset >> WORKER_SHIFT].argument(offset & OWN_BITS, position)
@@ -74,6 +78,19 @@ class JobAnnotations(Annotations):
         tensors = [_watched(worker, tensor) for tensor in record.tensors]
         return replace(record, time=float(self._clock.common(worker, record.time)), tensors=tensors)
 
+    def _training(self, worker: int, record: Training) -> Training:
+        location = functools.cache(functools.partial(_location, worker))  # A layer's signals share theirs.
+        return replace(
+            record,
+            time=float(self._clock.common(worker, record.time)),
+            number=interleaved(worker, len(self._parts), record.number),
+            signals=[
+                replace(one, graph_id=named(worker, one.graph_id), code_location=location(one.code_location))
+                for one in record.signals
+            ],
+            cuts=tuple(replace(cut, code_location=location(cut.code_location)) for cut in record.cuts),
+        )
+
 
 def _links(worker: int, links: GraphLinks) -> GraphLinks:
     forward = {name: (named(worker, graph_id), op) for name, (graph_id, op) in links.forward.items()}
@@ -83,6 +100,12 @@ def _links(worker: int, links: GraphLinks) -> GraphLinks:
 def _watched(worker: int, tensor: Watched) -> Watched:
     if tensor.graph_id:
         return replace(tensor, graph_id=named(worker, tensor.graph_id))
-    host, frame_ids = parse_code_location(tensor.code_location)
+    return replace(tensor, code_location=_location(worker, tensor.code_location))
+
+
+def _location(worker: int, encoded: bytes) -> bytes:
+    if not encoded:
+        return encoded
+    host, frame_ids = parse_code_location(encoded)
     location = CodeLocation(host_name=host, stack_frame_ids=[named(worker, frame_id) for frame_id in frame_ids])
-    return replace(tensor, code_location=location.SerializeToString())
+    return bytes(location.SerializeToString())

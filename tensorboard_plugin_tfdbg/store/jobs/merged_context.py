@@ -33,7 +33,7 @@ def named(worker: int, own_id: str) -> str:
 
 
 def interleaved(worker: int, workers: int, numbers: Ids) -> Ids:
-    """For those of stacks and devices, which must stay small."""
+    """For those of stacks, devices and trainings, which must stay small."""
     return cast(Ids, numbers * workers + worker)
 
 
