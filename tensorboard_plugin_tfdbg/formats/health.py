@@ -50,6 +50,11 @@ class Health(msgspec.Struct, frozen=True, kw_only=True):
     holds: tuple[Literal["nan", "neg_inf", "pos_inf"], ...] = ()
 
     @property
+    def bad_count(self) -> int:
+        """Of NaN and Inf elements. It is 0 where they were not counted."""
+        return sum(filter(None, (self.nan, self.neg_inf, self.pos_inf)))
+
+    @property
     def has_zero(self) -> bool:
         return bool(self.zero) or 0 in (self.min, self.max)
 

@@ -125,7 +125,7 @@ def _entry(navigator: Navigator, placed: PlacedOrigin, health: Health | None, st
     is_plain = origin.parameter is None and not placed.is_unseen_input
     seen = is_plain or navigator.op(origin.value.ref) is origin.parameter
     health = origin.argument or (health if seen else None)
-    bad = sum(filter(None, (health.nan, health.neg_inf, health.pos_inf))) if health else 0
+    bad = health.bad_count if health else 0
     size = (health and health.size) or 0
     amount = f"{bad:,} of the {size:,} values of " if bad and size > 1 else ""
     if placed.is_unseen_input and origin.parameter is None:

@@ -55,6 +55,12 @@ def place_of(stack: Stack) -> str | None:
     return spell_place(base_name(frame.source.path), frame.line, frame.cell) if frame and frame.source else None
 
 
+def variable_read_by(navigator: Navigator, read: Ref) -> VariableKey | None:
+    op, call = navigator.op(read), navigator.call(read)
+    handle = navigator.wiring.variable(op, 0) if op else None
+    return None if handle is None or call is None else navigator.argument_id(call, handle) or handle
+
+
 def variable_names(navigator: Navigator, writes: dict[VariableKey, Ref | None]) -> tuple[str, ...]:
     names = [variable_name(navigator, key, write) for key, write in writes.items()]
     names.sort(key=lambda name: name == _OPTIMIZER_STATE)

@@ -11,7 +11,7 @@ from ...store.index.stacks import Stack
 from ...store.model.refs import OpRef, TraceRef
 from ...structure.gradients import forward_op
 from ...structure.navigator import Navigator
-from .names import input_name, place_of, variable_name
+from .names import input_name, place_of, variable_name, variable_read_by
 
 
 def magnitude(bits: float) -> float:
@@ -51,10 +51,9 @@ def named(navigator: Navigator, tensor: Watched) -> str:
     op, place, recording = op_of(navigator, tensor), place_of(shown_stack(navigator, tensor)), navigator.recording
     traced = np.isin(recording.traces.site, recording.sites_by_tensor.get((op, 0), []) if op else [])
     near = TraceRef(int(traced.argmax()) if len(traced) else 0)
-    if op is not None and op.kind.role is Role.READ and traced.any() and (call := navigator.call(near)) is not None:
-        handle = navigator.wiring.variable(op, 0) or op
-        key = navigator.argument_id(call, handle) or handle
-        return f"the variable {variable_name(navigator, key, OpRef(op.number, near))}"
+    if op is not None and op.kind.role is Role.READ and traced.any() and navigator.call(near) is not None:
+        read = OpRef(op.number, near)
+        return f"the variable {variable_name(navigator, variable_read_by(navigator, read) or op, read)}"
     op_type, spoken = op_type_of(navigator, tensor) or tensor.name, recording.dialect.spoken
     if forward := _forward(navigator, tensor):
         subject = f"the gradient of {spoken(forward.type)}"

@@ -84,7 +84,7 @@ class Blame:
         if suspect.kind.role is not Role.MULTIPLY or not (suspect.flags & NAN and suspect.flags & INF):
             return False
         health = self._navigator.health(suspect.value)
-        return health is not None and health.size == sum(filter(None, (health.nan, health.neg_inf, health.pos_inf)))
+        return health is not None and health.size == health.bad_count
 
     def from_outside(self, suspect: Suspect) -> Taints:
         if taints := self._made_unseen(suspect.time, suspect.flags):

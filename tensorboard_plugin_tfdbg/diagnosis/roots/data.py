@@ -170,7 +170,7 @@ def _out_of_domain(fault: Fault) -> Iterator[Hypothesis]:
             yield _hypothesis(fault, explanation, fix, experiment=_without(fault, {step: rows}), row=row)
             return
     health, rows = evidence.output, (fault.finding.element.rows if fault.finding.element else None) or ()
-    bad = sum(filter(None, (health.nan, health.neg_inf, health.pos_inf))) if health else 0
+    bad = health.bad_count if health else 0
     if (
         health
         and health.size

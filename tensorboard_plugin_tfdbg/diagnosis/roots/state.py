@@ -10,12 +10,11 @@ from ...dialects.formulas import Family
 from ...dialects.kinds import Role
 from ...store.index.sources import Frame
 from ...store.index.stacks import Stack, owner_of
-from ...store.model.refs import ExecutionRef, Ref
-from ...structure.navigator import Navigator
+from ...store.model.refs import ExecutionRef
 from ..explain.evidence import kinds_in
 from ..explain.loop_growth import largest_inputs, peak_of
-from ..explain.names import variable_name
-from ..propagation.ledger import Origin, OriginKind, VariableKey
+from ..explain.names import variable_name, variable_read_by
+from ..propagation.ledger import Origin, OriginKind
 from .hypotheses import Experiment, Fault, Hypothesis
 from .libraries import library_call
 from .operands import bad_operand
@@ -39,7 +38,7 @@ def state_hypotheses(fault: Fault) -> Iterator[Hypothesis]:
         return
     (origin, name), navigator = found, fault.navigator
     health = origin.argument or navigator.health(origin.value)
-    count = sum(filter(None, (health.nan, health.neg_inf, health.pos_inf))) if health else 0
+    count = health.bad_count if health else 0
     share = f", in {count:,} of its {health.size:,} elements," if health and count and health.size else ""
     explanation = f"The variable {name} held {kinds_in(origin.flags)}{share} as it was loaded or first set."
     is_computed = origin.kind == OriginKind.COMPUTED
@@ -66,7 +65,7 @@ def _finite_but_unfit(fault: Fault) -> Iterator[Hypothesis]:
     elif operand and fault.evidence.nan and library_call(fault, placed.ref) and fault.evidence.family in _ROOTS:
         read, what = operand.source, "negative values"
     if read is not None and what and navigator.kind(read.ref).role is Role.READ:
-        key = _variable_read_by(navigator, read.ref)
+        key = variable_read_by(navigator, read.ref)
         name = "a variable" if key is None else f"the variable {variable_name(navigator, key, read.ref)}"
         remedy = MendVariables(
             key if isinstance(key, int) else None, (-_HUGE, _HUGE) if fault.is_about_size else (0, math.inf)
@@ -80,12 +79,6 @@ def _finite_but_unfit(fault: Fault) -> Iterator[Hypothesis]:
             ref=read.ref,
             frame=navigator.stack(read.ref).user_frame,
         )
-
-
-def _variable_read_by(navigator: Navigator, read: Ref) -> VariableKey | None:
-    op, call = navigator.op(read), navigator.call(read)
-    handle = navigator.wiring.variable(op, 0) if op else None
-    return None if handle is None or call is None else navigator.argument_id(call, handle) or handle
 
 
 def _setter(stack: Stack) -> Frame | None:

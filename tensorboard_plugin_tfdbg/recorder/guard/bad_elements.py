@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ...diagnosis.phrases import spell_number
 from ...formats.guard_records import Element
 from ...store.index.columns import Array
 
@@ -59,7 +60,8 @@ def _inputs_at(operands: Sequence[Array], shape: tuple[int, ...], index: tuple[i
 
 
 def _spelled(number: Any) -> str:
-    return f"{number:.7g}".replace("inf", "Infinity").replace("nan", "NaN")
+    """As JavaScript reads it."""
+    return spell_number(number).replace("Inf", "Infinity")
 
 
 def first_bad_element(subject: str, array: Array, operands: Sequence[Array], rows: list[int] | None) -> Element:
