@@ -72,7 +72,7 @@ class Privacy:
             return msgspec.structs.replace(value, name=self.run_name(value.name))
         # A peak is one of a tensor's values, and the nearest power of two is not.
         if name == "peak" and value and not self.values:
-            return 2.0 ** min(round(math.log2(value)), sys.float_info.max_exp - 1)
+            return math.copysign(2.0 ** min(round(math.log2(abs(value))), sys.float_info.max_exp - 1), value)
         if isinstance(value, Health) and not self.values:  # The extremes of a tensor are two of its values.
             return msgspec.structs.replace(value, min=None, max=None)
         if isinstance(value, Element) and not self.values:
