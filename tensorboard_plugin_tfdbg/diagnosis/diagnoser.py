@@ -22,6 +22,7 @@ from .results import Diagnosis, verdict_on
 from .roots.hypotheses import Fault
 from .roots.inference import with_root
 from .stored_diagnoses import stored_diagnosis, stored_job_diagnosis
+from .symptoms.collection import find_symptoms, unchecked_symptoms
 
 _LONGEST_NAME = 60
 _UNSETTLED_CALLS = 3  # Without their own records, the last calls' bounds can still move.
@@ -78,13 +79,16 @@ class Diagnoser:
         findings = [with_root(fault) if fault else finding for finding, fault in zip(findings, faults, strict=True)]
         self.first_fault = faults[0] if faults else None
         verdict = verdict_on(findings, caveats.blind)
+        warnings = [] if verdict == "harmful" else overflow_warnings(navigator)
         return Diagnosis(
             name=recording.name,
             verdict=verdict,
             notes=(*caveats.notes, *notes, *truncation_notes, *guard_notes),
             findings=tuple(with_workers_named(recording, findings)),
             files=tuple(files),
-            warnings=() if verdict == "harmful" else tuple(overflow_warnings(navigator)),
+            warnings=tuple(warning.text for warning in warnings),
+            symptoms=find_symptoms(navigator, findings, warnings),
+            unchecked_symptoms=unchecked_symptoms(recording),
         )
 
     def _diagnose_worker(self, number: int, recording: Recording) -> Diagnosis:

@@ -29,6 +29,12 @@ class Advice:
     safe_division: str = "a division that gives 0 for a divisor of 0"
     loss_from_logits: str = "a loss that takes logits"
     mixed_precision: str = "use mixed precision"
+    loss_scaling: str = "dynamic loss scaling"
+    in_float32: str = "Compute that layer in float32"
+    leaky_rectifier: str = "a leaky ReLU"
+    normalization: str = "layer normalisation"
+    gradient_clipping: str = "clip the norm of the gradient to 1"
+    freezing: str = "leave them out of the optimizer"
     check_numerics: str = "a check for NaN and Inf"
     nothing_recorded: str = "No op has been recorded."
     # How to see what the dump does not show.

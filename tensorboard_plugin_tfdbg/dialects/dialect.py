@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
 from .advice import Advice
 from .code_owners import FrameworkCode, owner_of_path
 from .hints import Hints
-from .kinds import FrameKind, GraphKind, OpKind, Role
+from .kinds import Activation, FrameKind, GraphKind, OpKind, Role
 from .naming import Naming
 from .wiring import Wiring
 
@@ -55,6 +55,12 @@ class Dialect:
     def classify_frame(self, path: str, function: str) -> FrameKind:
         """Callers use `frame_kind`, which remembers."""
         return _ANY_FRAME
+
+    def activation(self, op_type: str, frames: Iterable[tuple[str, int, str]]) -> Activation | None:
+        """None also for one that is a part of another. Each frame is a file, a line and a function."""
+        activation = self.op_kind(op_type).activation
+        is_part = activation and any(self.frame_kind(file, name).in_smooth_activation for file, _, name in frames)
+        return None if is_part else activation
 
     def graph_kind(self, name: str) -> GraphKind:
         return _ANY_GRAPH

@@ -44,6 +44,15 @@ class Role(enum.Enum):
     TOTAL = enum.auto()  # A sum or a mean, whose Inf is a loss or a statistic, and no longer a mask or a bound.
 
 
+class Activation(enum.Enum):
+    """A function whose slope is 0, or nearly, over much of its domain."""
+
+    RECTIFIER = enum.auto()
+    SIGMOID = enum.auto()
+    TANH = enum.auto()
+    SOFTMAX = enum.auto()
+
+
 SOFTMAXES = (Role.SOFTMAX, Role.LOG_SOFTMAX)
 _RUN_GRAPHS = (Role.CALL, Role.BRANCH, Role.LOOP)
 _COPY = (*_RUN_GRAPHS, Role.PLACEHOLDER, Role.IDENTITY, Role.SELECT, Role.CONTAINER, Role.MERGE)
@@ -78,6 +87,10 @@ class OpKind:
     is_affine: bool = False  # It may add a bias to one.
     picks_by_value: bool = False  # It copies those elements that are largest or smallest.
     is_rectifier: bool = False  # As relu is, it has a bound on one side only.
+    activation: Activation | None = None
+    stops_gradient: bool = False  # Its result may be a float, and yet no gradient passes it.
+    stops_on_purpose: bool = False  # That is all that it is for.
+    reads_only_shape: bool = False
     gives_batch: bool = False
     reads_dataset: bool = False
     is_entry: bool = False  # Its values come from datasets, files, Python or other machines.
@@ -175,4 +188,5 @@ class FrameKind(NamedTuple):
     in_callback: bool = False
     in_loss_scaling: bool = False
     in_py_function: bool = False  # It calls the function of a PYTHON op.
+    in_smooth_activation: bool = False  # Such as swish, whose inner sigmoid saturates where the whole does not.
     sets_weights: bool = False  # A model or a checkpoint gives variables their values.

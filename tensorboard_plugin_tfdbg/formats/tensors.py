@@ -42,6 +42,7 @@ LARGEST = {
     **{"complex64": 3.4028e38, "complex128": 1.7976e308},
 }
 # The share of that which is worth a warning. float16 has so little room that healthy values come close.
+SMALLEST_NORMAL_FLOAT16 = 2.0**-14
 NEAR_LIMIT = {dtype: 1 / 4 if dtype == "float16" else 1e-8 for dtype in LARGEST}
 
 

@@ -16,7 +16,7 @@ Measure = Literal[
     "gradient",  # Of a weight, without the loss scale.
     "weight",
     "update",  # The norm of one step's change to a weight, over the weight's own. Only some steps are measured.
-    "dead",  # The share of units that were 0 for every input of a row's steps.
+    "dead",  # The share of units that have been 0 for every input, from a row's first step to the last row.
     "saturated",  # The share of elements at the ends of their range.
 ]
 
@@ -33,6 +33,8 @@ class Signal(msgspec.Struct, frozen=True, array_like=True):
     op_name: str = ""
     slot: int = 0
     is_hidden: bool = True  # A weight is used after it, on the way to the loss.
+    is_on_every_path: bool = False  # From the first weight to the loss.
+    units: int = 0  # How many were looked at, for the dead share.
 
 
 class Spike(msgspec.Struct, frozen=True, kw_only=True):
@@ -41,15 +43,21 @@ class Spike(msgspec.Struct, frozen=True, kw_only=True):
     usual: float  # The median of the steps before.
     anomaly: Anomaly | None = None  # In the batch of that step, or of the one before.
     steps_before: int = 0  # How long before the spike that batch came.
+    rates: tuple[float, float] | None = None  # The learning rate before and after, if it had just risen.
 
 
 class Cut(msgspec.Struct, frozen=True, kw_only=True):
-    """The gradient of some weights was asked for, and the framework gave none."""
+    """Where the gradient of some weights ends."""
 
+    # The framework gave none at all, it is exactly 0, or it is too small for float16.
+    reason: Literal["missing", "zero", "underflow"] = "missing"
     weights: tuple[str, ...]
-    layer: str  # Of the first of them.
-    op_type: str | None  # That has no gradient. None if the loss does not depend on them, as far as was seen.
+    layer: str  # Of the op, or else of the first weight.
+    op_type: str | None  # Of the forward op. None if the loss does not depend on the weights, as far as was seen.
     code_location: bytes = b""  # Of that op, or else of the last one that depends on them.
+    begins_model: bool = False  # The first weight that the step reads is among them.
+    incoming: float = 0.0  # The largest magnitude of the gradient that reaches the op,
+    outgoing: float = 0.0  # and of the one that leaves it.
 
 
 class Training(msgspec.Struct, frozen=True, kw_only=True, tag="training"):
@@ -59,6 +67,8 @@ class Training(msgspec.Struct, frozen=True, kw_only=True, tag="training"):
     number: int  # Tells it from the run's other trainings.
     model: str | None = None
     guarded: bool = False  # Only results and variables were seen.
+    is_over: bool = False  # No more steps are expected, so what has not mended by now counts.
+    first_loss: float | None = None  # The rows have it only as a part of their first mean.
     signals: list[Signal]  # In the order in which the model computes them.
     # For each row, the training steps that it covers, and how many of those were this training's.
     first_steps: list[int]

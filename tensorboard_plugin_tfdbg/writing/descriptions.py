@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -25,6 +25,23 @@ class Op:
     tensor_ids: Sequence[int]
     frames: tuple[Frame, ...]  # Outermost first.
     forward: tuple[str, str] | None = None  # The graph id and the name of the op that it differentiates.
+    layer: str | None = None  # The name of the framework's layer that ran it.
+    is_discrete: bool = False  # Its results are integers, truth values or text.
+
+
+class Weight(NamedTuple):
+    handle_id: int
+    name: str | None
+    shape: tuple[int | None, ...]
+    dtype: str
+    is_sparse: bool = False  # Its gradient covers only some of its rows.
+
+
+class Differentiation(NamedTuple):
+    """The program has asked for the gradient of a loss. A tensor is "op:slot" in a graph, and else its id."""
+
+    loss: str | int
+    gradients: Mapping[Weight, str | int | None]  # None where the framework gave none.
 
 
 @dataclass(eq=False)
@@ -44,6 +61,7 @@ class Graph:
     returned: int = 0
     arguments: int = 0  # How many parameters are no captures.
     variables: dict[str, str] = field(default_factory=dict)  # For a variable's op, the first graph that had it.
+    differentiations: list[Differentiation] = field(default_factory=list)
     in_dataset: bool = False
     has_true_shapes: bool = True  # Those that the framework inferred for its tensors are sure to be right.
 

@@ -14,6 +14,7 @@ from ...formats.side_file import Watched
 from ...formats.tensors import LARGEST, NEAR_LIMIT
 from ...store.index.columns import Array
 from ...store.index.magnitudes import first_of_each_series
+from ...store.index.sources import Frame
 from ...structure.navigator import Navigator
 from ..phrases import capitalized
 from .tracked_tensors import kind_of, magnitude, named, op_of, shown_stack, stack_of
@@ -27,21 +28,29 @@ class _LargeTensor(NamedTuple):
     tensor: Watched
     bits: Array  # In the rows in which it was near the limit.
     step: int  # Of the highest.
+    first_step: int
 
 
-def overflow_warnings(navigator: Navigator) -> Iterator[str]:
+class OverflowWarning(NamedTuple):
+    text: str
+    step: int  # In which it first came near.
+    frame: Frame | None
+
+
+def overflow_warnings(navigator: Navigator) -> list[OverflowWarning]:
     """For the tensors that have come nearest to overflowing, the first on each line."""
     large = list(_large_tensors(navigator))
-    deliberate, near = _DeliberateSizes(navigator, large), dict[object, tuple[float, str]]()
-    for tensor, bits, step in (one for one in large if not deliberate.includes(one)):
+    deliberate, near = _DeliberateSizes(navigator, large), dict[object, tuple[float, OverflowWarning]]()
+    for tensor, bits, step, first_step in (one for one in large if not deliberate.includes(one)):
         peak, largest, subject = magnitude(float(bits.max())), LARGEST[tensor.dtype], named(navigator, tensor)
         warning = (
             f"{capitalized(subject)} reached {peak:.3g} by step {step:,}, "
             f"which is nearing the limit of {tensor.dtype}, {largest:.3g}. It may soon overflow."
         )
-        place = subject if kind_of(navigator, tensor).role is Role.READ else shown_stack(navigator, tensor).user_frame
-        near.setdefault(place, (peak / largest, warning))
-    return (warning for _, warning in sorted(near.values(), reverse=True)[:_WARNINGS])
+        frame = shown_stack(navigator, tensor).user_frame
+        place = subject if kind_of(navigator, tensor).role is Role.READ else frame
+        near.setdefault(place, (peak / largest, OverflowWarning(warning, first_step, frame)))
+    return [warning for _, warning in sorted(near.values(), key=lambda one: (one[0], one[1].text))[::-1][:_WARNINGS]]
 
 
 def _large_tensors(navigator: Navigator) -> Iterator[_LargeTensor]:
@@ -51,7 +60,9 @@ def _large_tensors(navigator: Navigator) -> Iterator[_LargeTensor]:
         alarms = np.log2([LARGEST.get(t.dtype, math.inf) * NEAR_LIMIT.get(t.dtype, 1) for t in history.tensors])
         for column in np.flatnonzero(peaks.max(axis=0) >= alarms).tolist():
             own, tensor = peaks[:, column], history.tensors[column]
-            yield _LargeTensor(tensor, own[own >= alarms[column]], int(history.last_steps[own.argmax()]))
+            is_near = own >= alarms[column]
+            steps = int(history.last_steps[own.argmax()]), int(history.first_steps[is_near.argmax()])
+            yield _LargeTensor(tensor, own[is_near], *steps)
 
 
 class _DeliberateSizes:
@@ -61,7 +72,7 @@ class _DeliberateSizes:
         self._navigator, self._large = navigator, large
 
     def includes(self, large: _LargeTensor) -> bool:
-        navigator, (tensor, bits, _) = self._navigator, large
+        navigator, (tensor, bits, *_) = self._navigator, large
         op, stack = op_of(navigator, tensor), stack_of(navigator, tensor)
         is_backward = navigator.wiring.is_backward(op) if op else stack.gradient_depth is not None
         if tensor.dtype == "float16" and (is_backward or stack.in_loss_scaling or self._is_scale(large)):

@@ -14,7 +14,10 @@ def _spelled(in_tensorflow: str, in_keras: str) -> tuple[str, ...]:
 
 ADVICE = Advice(
     functions={
-        **{name: f"tf.{name}" for name in ("abs", "cast", "eye", "maximum", "pow", "sign", "sqrt", "where")},
+        **{
+            name: f"tf.{name}"
+            for name in ("abs", "cast", "eye", "maximum", "pow", "sign", "sqrt", "stop_gradient", "where")
+        },
         **{name: f"tf.math.{name}" for name in ("log", "log_sigmoid", "rsqrt")},
         **{name: f"tf.nn.{name}" for name in ("log_softmax", "softmax", "softplus")},
         "clip": "tf.clip_by_value",
@@ -44,6 +47,12 @@ ADVICE = Advice(
     safe_division="tf.math.divide_no_nan",
     loss_from_logits="a loss with from_logits=True",
     mixed_precision='use keras.mixed_precision.set_global_policy("mixed_float16"), and leave floatx at float32',
+    loss_scaling="keras.optimizers.LossScaleOptimizer",
+    in_float32='Give that layer dtype="float32", or cast its input with tf.cast(x, tf.float32)',
+    leaky_rectifier='"leaky_relu"',
+    normalization="keras.layers.LayerNormalization",
+    gradient_clipping="give the optimizer global_clipnorm=1.0",
+    freezing="set trainable=False",
     check_numerics="tf.debugging.check_numerics",
     nothing_recorded="No TensorFlow op has been recorded.",
     record_whole_run="Record the whole run, with circular_buffer_size=-1 and no filters.",

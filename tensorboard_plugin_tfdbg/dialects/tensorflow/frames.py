@@ -22,6 +22,7 @@ KERAS_METHODS = tuple(KERAS_STAGES)
 _SETS_WEIGHTS = ("set_weights", "load_weights", "load_model", "restore", "batch_set_value", "assign")
 _GRADIENT_ENTRIES = ("imperative_grad", "_gradient_function", "_GradientsHelper")
 _GRADIENT_CALLERS = ("_gradient_function", "_MaybeCompile", "<lambda>")
+_SMOOTH_ACTIVATIONS = ("swish", "silu", "gelu", "mish", "hard_s")
 _OPTIMIZER = re.compile(r"/((tf_)?keras|tensorflow/python)/(?!.*-packages/).*optimizer")
 _METRIC = re.compile(r"/((tf_)?keras/src/metrics/|(tf_)?keras/src/utils/metrics_utils|python/ops/metrics_impl)")
 _CALLBACK = re.compile(r"/(tf_)?keras/(src/)?callbacks(/|\.py)")
@@ -52,5 +53,6 @@ def classify_frame(path: str, function: str) -> FrameKind:
         in_callback=is_keras_callback_code(path),
         in_loss_scaling=path.endswith("loss_scale_optimizer.py"),
         in_py_function=function == "__call__" and path.endswith("script_ops.py"),
+        in_smooth_activation=function.removeprefix("_").startswith(_SMOOTH_ACTIVATIONS),
         sets_weights=function in _SETS_WEIGHTS and (function != "assign" or "keras" in path),
     )

@@ -7,7 +7,7 @@ import re
 
 from ...formats.tf1.op_types import parts_of
 from ..formulas import Family, Formula
-from ..kinds import OpKind, Role
+from ..kinds import Activation, OpKind, Role
 
 
 def names(text: str) -> frozenset[str]:
@@ -40,14 +40,18 @@ SUMMARIES = names(
     "WriteSummary WriteScalarSummary WriteHistogramSummary ScalarSummary HistogramSummary TensorSummary TensorSummaryV2"
 )
 MEDIA_SUMMARIES = names("ImageSummary AudioSummary AudioSummaryV2 WriteImageSummary WriteAudioSummary")
+_READS_ONLY_SHAPE = names(
+    "Shape ShapeN Size Rank ZerosLike OnesLike VariableShape BroadcastGradientArgs TensorListLength "
+    "TensorListElementShape"
+)
 # Their results say nothing of their inputs' values, or are no numbers.
 IGNORES_VALUES = (
     FINITE_CHECKS
     | SUMMARIES
     | MEDIA_SUMMARIES
+    | _READS_ONLY_SHAPE
     | names(
-        "Shape ShapeN Size Rank ZerosLike OnesLike VariableShape BroadcastGradientArgs TensorListLength "
-        "TensorListElementShape Less LessEqual Greater GreaterEqual Equal NotEqual ApproximateEqual ArgMax ArgMin "
+        "Less LessEqual Greater GreaterEqual Equal NotEqual ApproximateEqual ArgMax ArgMin "
         "InTopK InTopKV2 Where StringFormat AsString Assert OptionalHasValue VarIsInitializedOp"
     )
 )
@@ -65,6 +69,13 @@ _COPIES = (
         "Relu MaxPool Switch Merge Enter Exit NextIteration PlaceholderWithDefault OptionalFromValue"
     )
 )
+_STOPS_GRADIENT = IGNORES_VALUES | names(
+    "StopGradient PreventGradient Round Rint Floor Ceil FloorDiv TruncateDiv PyFunc PyFuncStateless"
+)
+_ACTIVATIONS = {
+    **dict.fromkeys(("Relu", "Relu6"), Activation.RECTIFIER),
+    **{"Sigmoid": Activation.SIGMOID, "Tanh": Activation.TANH, "Softmax": Activation.SOFTMAX},
+}
 _PICKS_BY_VALUE = names("TopKV2 Maximum Minimum Max Min ClipByValue Relu MaxPool")
 # They hold values from many iterations.
 _CONTAINERS = re.compile(r"TensorList|TensorArray|Stack(Push|Pop)|Optional")
@@ -217,6 +228,10 @@ def kind_of(op_type: str) -> OpKind:
         is_affine=op_type == "BiasAdd",
         picks_by_value=op_type in _PICKS_BY_VALUE,
         is_rectifier=op_type == "Relu",
+        activation=_ACTIVATIONS.get(op_type),
+        stops_gradient=op_type in _STOPS_GRADIENT,
+        stops_on_purpose=op_type == "StopGradient",
+        reads_only_shape=op_type in _READS_ONLY_SHAPE,
         gives_batch=op_type in BATCHES,
         reads_dataset=reads_dataset(op_type),
         is_entry=is_entry(op_type),

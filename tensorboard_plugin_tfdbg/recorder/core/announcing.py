@@ -6,9 +6,13 @@ import contextlib
 import functools
 import multiprocessing
 import traceback
+from collections.abc import Hashable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ...diagnosis.phrases import spell_place
+from ...diagnosis.results import Diagnosis
 from ...dialects.code_owners import Owner
 from ...render.announcement import Announcement
 from ...render.terminal import plain
@@ -22,6 +26,23 @@ def announce(announcement: Announcement, *, colours: bool = False) -> None:
         _display(announcement)
     else:
         show(["", *announcement.lines(colours=colours), ""])
+
+
+class SymptomAnnouncer:
+    """Tells of each symptom of a run once."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder, self._told = folder, set[Hashable]()
+
+    def tell(self, diagnosis: Diagnosis, *, is_told: bool = False) -> None:
+        """`is_told`: they have just been shown with a harm."""
+        for symptom in diagnosis.symptoms:
+            key = symptom.kind, symptom.model
+            if key not in self._told and not is_told:
+                shown = replace(diagnosis, findings=(), notes=(), warnings=(), symptoms=(symptom,))
+                heading = "tfdbg: The training shows a symptom."
+                announce(Announcement(heading, replace(shown, unchecked_symptoms=()), self._folder), colours=True)
+            self._told.add(key)
 
 
 def announce_error(announcement: Announcement, error: Exception) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...formats.health import Health
 from ...store.index.columns import Array
-from ...writing.descriptions import Frame, Graph, Op, Output
+from ...writing.descriptions import Differentiation, Frame, Graph, Op, Output
 from .call_sites import CallSite
 from .log_layout import Layout, is_bad_log
 from .log_layout import Trace as Trace
@@ -41,10 +41,14 @@ class Event:
     overflowed: bool = False  # Some traces were lost.
     error: str | None = None  # The kind that a call raised, which left it without a log.
     note: str | None = None  # Why its traces are fewer than they should be.
+    has_few_probes: bool = False
     taped: bool = False
+    # Of a taped eager op that is a read, a product or an activation: its layer's name, and the line that made that.
+    layer: tuple[str | None, Frame | None] = None, None
+    units: Array | None = None  # The summary of an eager activation's units.
     reads_batch: bool = False
     variable_names: dict[int, str] | None = None  # By handle id.
-    # These are found only for an eager op that makes or writes NaN or Inf.
+    # These are found only for an eager op that makes or writes NaN or Inf. So is the forward op of a vanished gradient.
     arguments: Sequence[Health | None] = ()
     forward_tensor_id: int = 0
     layer_line: Frame | None = None
@@ -88,9 +92,14 @@ class Listener(abc.ABC):
     needs_values = True
     follows_threads = False  # Into those that its thread starts.
     is_strict = False  # It must hear of every bad value soon, even one that reaches no batch or result.
+    watches_training = False  # It wants to know layers, and summaries of their units.
+    wants_every_probe = False  # Of the next call, even if that is healthy.
 
     @abc.abstractmethod
     def hear(self, event: Event) -> None: ...
+
+    def hear_gradients(self, differentiation: Differentiation, handles: Sequence[Any]) -> None:  # noqa: B027
+        """Of an eager step. The handles are those of its weights."""
 
     @abc.abstractmethod
     def fail(self, error: Exception) -> None:

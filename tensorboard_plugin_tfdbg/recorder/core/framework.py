@@ -64,6 +64,9 @@ class Inputs(Protocol):
 
     def as_array(self, tensor: Any) -> Array: ...
 
+    def sample_of_weight(self, handle: Any, most: int) -> Array:
+        """At most so many of its elements, as float64. They are the same ones each time."""
+
     def rate_source(self, handle_ids: Collection[int]) -> RateSource | None:
         """Of the one optimizer that uses any of these variables or, if there are none, of the only one. It is slow."""
 

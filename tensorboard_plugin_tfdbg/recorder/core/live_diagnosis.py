@@ -14,8 +14,7 @@ from ...diagnosis.stored_diagnoses import with_refs
 from ...formats.health import NAN, flags_of
 from ...render.announcement import Announcement
 from ...store.discovery.run_finder import RunLocation
-from .announcing import announce
-from .notices import warn
+from .announcing import SymptomAnnouncer, announce
 
 
 class Trigger(enum.IntEnum):
@@ -35,7 +34,7 @@ class LiveDiagnosis:
         self._told: set[Hashable] = set()
         self._earlier_counts: dict[Hashable, int] = {}  # Of harms that were told under earlier cells.
         self._models_told: set[str | None] = set()
-        self._has_warned = False
+        self._symptoms = SymptomAnnouncer(folder)
         self.diagnosis: Diagnosis | None = None
         self.harms: dict[Hashable, Finding] = {}  # A mask that has yet to be used is among them for a while.
 
@@ -74,10 +73,11 @@ class LiveDiagnosis:
             shown = msgspec.structs.replace(self.diagnosis, findings=(finding,), notes=(), warnings=())
             heading = "tfdbg: NaN or Inf has reached a result or a variable."
             announce(Announcement(heading, shown, self._folder), colours=True)
-        if self.diagnosis.warnings and not self._has_warned:
-            self._has_warned = True
-            warn(self.diagnosis.warnings[0])
+        self._symptoms.tell(self.diagnosis, is_told=bool(first_by_model))
         return bool(first_by_model)
+
+    def tell_symptoms(self) -> None:
+        self._symptoms.tell(self._analysis.diagnose())
 
     def _is_told(self, key: Hashable, finding: Finding) -> bool:
         return key in self._told and finding.count <= self._earlier_counts.get(key, finding.count)

@@ -21,7 +21,7 @@ from ...formats.health import SUMMARY_LENGTH, Health, flags_of, health_from_extr
 from ...formats.protos import Mode
 from ...formats.side_file import NO_ITERATION
 from ...store.index.columns import Array
-from ...writing.descriptions import Shape, Site
+from ...writing.descriptions import Op, Shape, Site
 from .tap_values import read_tap
 
 
@@ -90,6 +90,22 @@ class Tap(NamedTuple):
         return Trace(self.site, Health(shape=shape, size=math.prod(shape)), iteration, step, is_tap=True, values=values)
 
 
+class Units(NamedTuple):
+    """The summary of an activation's units."""
+
+    site: Site
+    offset: int
+    length: int
+
+
+class Places(NamedTuple):
+    """Where the numbers of one tensor lie, with an entry for each time that the log has room for it."""
+
+    dtype: str
+    ran: list[int]  # Of the number that tells whether its graph ran.
+    numbers: list[Sequence[int]]  # Its two extremes, or the summary of its units.
+
+
 @dataclass(eq=False)
 class Nested:
     layout: Layout
@@ -122,6 +138,9 @@ class Layout:
     size: int = 1
     entries: list[Probe | Nested] = field(default_factory=list)  # In the order of the ops.
     taps: list[Tap] = field(default_factory=list)
+    # These serve the history of the training alone, and give no traces.
+    watched: list[Probe] = field(default_factory=list)
+    units: list[Units] = field(default_factory=list)
 
     def extend(self, length: int) -> int:
         """Makes room for so many numbers, and gives the place of the first."""
@@ -138,6 +157,25 @@ class Layout:
             for row in entry.logs(log):
                 inner = int(row[0]) - 1 if entry.rows else iteration
                 yield from entry.layout.decode(row, inner, inner if entry.holds_steps else step)
+
+    def places(self) -> tuple[dict[tuple[Op, int], Places], dict[tuple[Op, int], Places]]:
+        """Of exact extremes and of units, by op and slot."""
+        extremes, units = dict[tuple[Op, int], Places](), dict[tuple[Op, int], Places]()
+        for layout, start in self._all_logs(0):
+            probes = (one for one in (*layout.entries, *layout.watched) if isinstance(one, Probe) and one.exact)
+            found = [(extremes, one.site, [one.low, one.high]) for one in probes if one.low is not None]
+            found += [(units, one.site, [*range(one.offset, one.offset + one.length)]) for one in layout.units]
+            for table, site, numbers in found:
+                places = table.setdefault((site.op, site.slot), Places(site.dtype.name, [], []))
+                places.ran.append(start)
+                places.numbers.append([start + number for number in numbers])
+        return extremes, units
+
+    def _all_logs(self, start: int) -> Iterator[tuple[Layout, int]]:
+        yield self, start
+        for entry in (entry for entry in self.entries if isinstance(entry, Nested)):
+            for row in range(entry.rows or 1):
+                yield from entry.layout._all_logs(start + entry.offset + row * entry.layout.size)
 
     @functools.cached_property
     def step_loop(self) -> Nested | None:

@@ -95,13 +95,17 @@ class RecentInputs:
             history.append((next(self._numbers), value))
 
     def records(self, findings: Iterable[Finding]) -> list[StepInputs]:
-        """For the steps of the harmful ones. Without this there is still a verdict, so a failure is only told."""
+        """For the steps of the harmful ones."""
         steps = dict.fromkeys(one.step for one in findings if one.harmful and one.step is not None)
+        return list(filter(None, map(self.record_of, list(steps)[:_STEPS_WRITTEN])))
+
+    def record_of(self, step: int) -> StepInputs | None:
+        """Without it there is still a verdict, so a failure is only told."""
         try:
-            return list(filter(None, map(self._record, list(steps)[:_STEPS_WRITTEN])))
+            return self._record(step)
         except Exception as error:
             warn_once("inputs", f"The last batches could not be looked at ({reason_of(error)}).")
-            return []
+            return None
 
     def _record(self, step: int) -> StepInputs | None:
         """Of the step with that count that went bad, or else of the latest."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import time
 import weakref
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +14,7 @@ import msgspec
 from ...dialects.kinds import Role
 from ...formats.progress_records import Heartbeat, KeptFinding, heartbeat_seconds
 from ...formats.side_file import End, Gap, Header
+from ...writing.descriptions import Differentiation
 from ...writing.magnitude_series import Series
 from .event_retention import EventRetention
 from .events import Event, Listener, is_bad
@@ -25,6 +26,7 @@ from .magnitude_history import History
 from .position_tracker import PositionTracker
 from .recent_inputs import RecentInputs
 from .step_tracker import StepTracker
+from .training.monitor import TrainingMonitor
 
 _CYCLES_AFTER_FAULT, _CYCLES_AFTER_HARM = 1, 3
 _LONGEST_INCIDENT = 32  # In cycles. A program may have a new fault in every one.
@@ -49,6 +51,8 @@ class _Incident:
 
 
 class Recorder(Listener):
+    watches_training = True
+
     def __init__(self, folder: str, framework: Framework) -> None:
         self.folder, self._framework = folder, framework
         self.on_harm: Callable[[], None] | None = None
@@ -56,6 +60,7 @@ class Recorder(Listener):
         self._lock = threading.RLock()
         self._steps, self._history, self._occurrences = StepTracker(), History(), FirstOccurrences()
         self._positions, self._inputs = PositionTracker(framework), RecentInputs(framework.inputs)
+        self._monitor = TrainingMonitor(framework, self._inputs)
         self._incident: _Incident | None = None
         # A model's id, with the notebook cell that ran it. It may have been mended before another cell runs it again.
         self._fault_source: Hashable = None
@@ -120,6 +125,15 @@ class Recorder(Listener):
         if announced and self.on_harm:
             self.on_harm()
 
+    def hear_gradients(self, differentiation: Differentiation, handles: Sequence[Any]) -> None:
+        with self._lock:
+            if self.is_on:
+                self._guarded(lambda: self._monitor.hear_gradients(differentiation, handles))
+
+    @property
+    def wants_every_probe(self) -> bool:  # type: ignore[override]
+        return self._monitor.wants_every_probe
+
     def fail(self, error: Exception) -> None:
         with self._lock:
             if not self.has_failed:
@@ -165,6 +179,7 @@ class Recorder(Listener):
         self._inputs.hear(event, step, event_is_bad)
         nears_limit = self._history.add(event, step, cycle)
         self._retention.add(event, step, cycle, reached)
+        self._monitor.hear(event, reached.position, step)
         if event.function is None:  # A call knows only the framework's short names. Better ones are sought when needed.
             self._dump.name_variables(event.variable_names or {})
         taken = self._unconsumed and [self._unconsumed.pop(key) for key in event.input_ids if key in self._unconsumed]
@@ -183,6 +198,13 @@ class Recorder(Listener):
         elif cycle >= max(_FIRST_HISTORY_CYCLE, 4 * self._history_cycle) and self._retention.keeps_harmful:
             self._write_history()
             self._flush()
+        monitor, retention = self._monitor, self._retention
+        if (monitor.has_new_sign and retention.keeps_harmful) or (
+            monitor.is_stale_on_disk and retention.keeps_first_steps
+        ):
+            self._write_trainings(is_over=False)
+            self._flush()
+            self._tell_symptoms()
         return announced
 
     @property
@@ -234,6 +256,7 @@ class Recorder(Listener):
             self._retention.end_tentative(keep=is_kept)
             if not is_kept:
                 self._rows_written.clear()
+                self._monitor.forget_written()
                 for finding in self._diagnosis.settled_harms(incident.earlier_harms):
                     kept = KeptFinding(incident.time, sorted(incident.models), msgspec.json.encode(finding))
                     self._dump.annotate(kept)
@@ -257,9 +280,20 @@ class Recorder(Listener):
             self._failed.add(self._fault_source)
         return announced
 
-    def _write_history(self) -> None:
+    def _write_history(self, *, is_over: bool = False) -> None:
         self._history_cycle = self._steps.cycle
         self._dump.write_history(self._series_to_write())
+        self._write_trainings(is_over=is_over)
+
+    def _write_trainings(self, *, is_over: bool) -> None:
+        for history, has_ended in self._monitor.changed(is_over=is_over):
+            history.write(self._dump, is_over=has_ended)
+
+    def _tell_symptoms(self) -> None:
+        if self._monitor.has_new_sign:
+            self._monitor.has_new_sign = False
+            self._flush()
+            self._diagnosis.tell_symptoms()
 
     def _series_to_write(self) -> Iterator[Series[Any]]:
         """Those that have grown. That of the eager ops comes first, and the latest last."""
@@ -279,7 +313,7 @@ class Recorder(Listener):
         self._retention.write_window()
         # A program may pause after every step, so not each pause can have a history of its own.
         if pauses <= _PAUSES_WITH_HISTORY or self._steps.cycle > 1.25 * self._history_cycle:
-            self._write_history()
+            self._write_history(is_over=True)
 
     def _end_cell(self) -> None:
         if self._retention.keeps_harmful if self._diagnosis.has_announced else self._retention.keeps_first_steps:
@@ -289,6 +323,7 @@ class Recorder(Listener):
         if self._occurrences.has_seen_any:
             self._review(Trigger.STEP_OVER)
             self._diagnosis.end_cell()
+        self._tell_symptoms()
         self._cells_ended, self._is_cell_idle = self._cells_ended + 1, True
 
     def _finish(self) -> None:
@@ -300,3 +335,4 @@ class Recorder(Listener):
         if self._occurrences.has_seen_any and not (self._diagnosis.has_announced and self._incident is None):
             self._diagnosis.new_harms()
             self._diagnosis.announce(Trigger.END, is_aftermath=self._is_aftermath)
+        self._tell_symptoms()

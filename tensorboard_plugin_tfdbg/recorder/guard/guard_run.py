@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
+from ...analysis import Analysis
+from ...diagnosis.symptoms.rules import signs_in
+from ...dialects.registry import UNKNOWN
 from ...formats import side_file
 from ...formats.guard_records import Checked, Replay
 from ...formats.progress_records import heartbeat_seconds
+from ...formats.training_records import Signal
+from ..core.announcing import SymptomAnnouncer
 from ..core.dump import Dump
 from ..core.exit_handlers import at_exit
 from ..core.notices import reason_of, warn
+from ..core.training.history import Frames, TrainingHistory
 
 OpenDump = Callable[[str, side_file.Header], Dump]
 _RECORD_INSTEAD = "Record it with tfdbg.record(logdir), or tfdbg run without --guard."
+_MOST_UNWRITTEN = 16
 _runs: dict[str, GuardedRun] = {}
 
 
@@ -46,6 +54,8 @@ class GuardedRun:
         self._dump: Dump | None = None
         self._checked = Checked(0)
         self._said: set[str] = set()
+        self._numbers, self._unwritten = itertools.count(), dict[int, TrainingHistory]()
+        self._signs, self._symptoms, self._has_failed = set[Hashable](), SymptomAnnouncer(folder), False
         self._has_ended, self._has_complained = True, False
         self._began = self._next_count = time.monotonic()
 
@@ -88,6 +98,36 @@ class GuardedRun:
                 warn(text)
                 self._write(lambda dump: dump.annotate(side_file.Remark(side_file.Note(text, blind=True))))
 
+    def follow(self, history: TrainingHistory, *, is_over: bool) -> None:
+        """Writes it if it shows a new symptom, which is then told, or if it has grown much."""
+        with self._lock:
+            self._unwritten[history.number] = history
+            if len(self._unwritten) > _MOST_UNWRITTEN:
+                self._write_training(self._unwritten[min(self._unwritten)], is_over=True)
+            self._write_training(history, is_over=is_over, only_if_due=True)
+
+    def new_history(self, loss: Signal, frames: Frames) -> TrainingHistory:
+        return TrainingHistory(next(self._numbers), loss, frames, guarded=True)
+
+    def note_step(self, history: TrainingHistory) -> None:
+        self._unwritten[history.number] = history
+
+    def _write_training(self, history: TrainingHistory, *, is_over: bool, only_if_due: bool = False) -> None:
+        signs = {(history.number, sign.key) for sign in signs_in(history.table(is_over=is_over), UNKNOWN)}
+        is_new = not signs <= self._signs
+        self._signs |= signs
+
+        def write(dump: Dump) -> None:
+            history.write(dump, is_over=is_over)
+            if is_new and not self._has_failed:
+                dump.flush()
+                self._symptoms.tell(Analysis(dump.location).diagnose())
+
+        if is_new or history.is_stale_on_disk or not only_if_due:
+            self._write(write)
+            if is_over:
+                del self._unwritten[history.number]
+
     def add_failure(self, replay: Replay, write_events: Callable[[Dump], None]) -> None:
         def write(dump: Dump) -> None:
             try:
@@ -98,7 +138,9 @@ class GuardedRun:
 
         with self._lock:
             self._write(write)
+            self._has_failed = True  # Its report says what matters now.
             self.end()
+            self._has_failed = False
 
     def end(self) -> None:
         """More may follow."""
@@ -109,6 +151,8 @@ class GuardedRun:
 
         with self._lock:
             if not self._has_ended and self._dump is not None and self._dump.exists:
+                for history in list(self._unwritten.values()):
+                    self._write_training(history, is_over=True)
                 self._write(write)
             self._has_ended = True
 

@@ -18,6 +18,7 @@ from ...formats.health import NAN, NEG_INF, POS_INF
 from ...formats.progress_records import MetricVariables, Position
 from ...store.index.columns import Array
 from ...structure.navigator import Navigator
+from ...writing.descriptions import Frame
 from ..core.call_sites import CallSite
 from ..core.events import Event, Listener
 from ..core.framework import Inputs
@@ -52,6 +53,17 @@ class CheckResult:
     def differs_from(self, other: Any) -> bool:
         """Whether the variables did at the two checks, by more than rounding."""
         return False
+
+    def root_mean_squares(self, keys: Sequence[int]) -> Array:
+        """Of those variables. NaN where the check did not tell."""
+        return np.full(len(keys), np.nan)
+
+
+class TrainedVariables(NamedTuple):
+    weights: dict[int, tuple[str, str]]  # Names and dtypes, in the model's order.
+    loss_scale: int | None = None
+    frames: tuple[Frame, ...] = ()  # Of the call of the step.
+    model: str | None = None
 
 
 @dataclass(eq=False)
@@ -196,6 +208,10 @@ class Adapter(abc.ABC):
 
     def accept_check(self) -> None:  # noqa: B027
         """All that the last one saw was healthy or meant, so it need not be looked at closely again."""
+
+    def trained_variables(self) -> TrainedVariables:
+        """It is asked once, after the first step that trains."""
+        return TrainedVariables({})
 
     # Keeping its inputs.
 

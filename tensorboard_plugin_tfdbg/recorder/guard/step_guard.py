@@ -18,6 +18,7 @@ from .journal import Journal, assigned_at
 from .memory import available_memory
 from .reaction import OnFailure, Reaction
 from .replay import Failure, Replay
+from .training_watch import TrainingWatch
 
 DISK_LIMIT = 1 << 30
 TRIAL_SECONDS = 120
@@ -65,6 +66,7 @@ class StepGuard:
         self._bad_at_first: dict[int, CallSite | None] = {}
         self._obstacle: str | None = None
         self._keeps_batches = True
+        self.training = TrainingWatch(adapter, folder)
 
     @property
     def _run(self) -> GuardedRun:
@@ -145,6 +147,8 @@ class StepGuard:
         self._run.count(step.count, trains=is_training, tolerated=bool(bad) and bad <= tolerated)
         if bad <= tolerated:
             adapter.accept_check()
+            if is_training and not step.ran_out:
+                self.training.add(step.position, step.count, step.checked, results)
             return None
         with_nan = {key: site for key, site in self._bad_at_first.items() if state.initially_bad[key] & NAN}
         return Failure(step, bad - tolerated, tolerated, before, adapter.pipeline_events(), with_nan)

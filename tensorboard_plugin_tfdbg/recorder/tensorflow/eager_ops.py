@@ -7,16 +7,20 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+from ...dialects.kinds import Role
 from ...dialects.tensorflow import op_kinds
-from ...formats.health import Health
+from ...dialects.tensorflow.dialect import TENSORFLOW
+from ...formats.health import Health, magnitude_of
+from ...formats.tensors import SMALLEST_NORMAL_FLOAT16
 from ...writing.descriptions import Output
 from ..core.call_sites import running_frames
 from ..core.events import Event
+from ..core.training.units import sample_slices, summary_of
 from . import internals, provenance
 from .call_sites import current_site
-from .instrument.measuring import measure
+from .instrument.measuring import measure, part_of
 from .instrument.scratch_outputs import makes_scratch, takes_scratch
-from .layer_lines import layer_line
+from .layer_lines import layer_line, layer_name
 
 
 def eager_event(op_type: str, inputs: Sequence[Any], attrs: Any, outputs: Sequence[Any], with_values: bool) -> Event:
@@ -34,6 +38,26 @@ def eager_event(op_type: str, inputs: Sequence[Any], attrs: Any, outputs: Sequen
         else:
             event.layer_line = layer_line(running_frames(sys._getframe(1)))
     return event
+
+
+def add_training_facts(event: Event) -> None:
+    """To the event of an op that has just run."""
+    op_type, health = event.op_type or "", event.outputs[0].health if event.outputs else None
+    if health is None:
+        return
+    if event.site.in_gradient:
+        if health.finite and magnitude_of(health) < (SMALLEST_NORMAL_FLOAT16 if health.dtype == "float16" else 5e-324):
+            event.forward_tensor_id = provenance.forward_tensor_id()
+        return
+    kind = op_kinds.kind_of(op_type)
+    if not event.taped or not (kind.activation or kind.is_linear_map or kind.role is Role.READ):
+        return
+    if event.site.in_layer:
+        frames = running_frames(sys._getframe(1))
+        event.layer = layer_name(frames), layer_line(frames)
+    activation = TENSORFLOW.activation(op_type, event.site.frames)
+    if activation and "complex" not in (health.dtype or "") and (slices := sample_slices(health.shape, activation)):
+        event.units = summary_of(part_of(event.tensors[0], slices), activation)
 
 
 def measured_event(

@@ -34,6 +34,7 @@ class Call:
     def __init__(
         self, function: Function, inputs: list[Any], run: Run, copies: Copies, *, may_rerun: bool = False
     ) -> None:
+        self.needs_every_probe = False
         self._function, self._inputs, self._run, self._copies = function, inputs, run, copies
         self.copy = copies.of(function, inputs if may_rerun else None)  # The one that the log is of.
         self._rerun = self.copy.rerun if self.copy else None
@@ -129,6 +130,7 @@ class Call:
         if copy is not None:
             event.graph, event.layout, event.variable_names = copy.graph, copy.layout, copy.variable_names
             event.log, event.reads_batch = log, copy.reads_batches
+            event.has_few_probes = copy.rerun is not None
             if copy.layout is None:
                 event.traces, event.overflowed = self.sent()
             elif log is not None and is_bad_log(log):
@@ -137,7 +139,7 @@ class Call:
         return event
 
     def _detailed(self, log: Array) -> Array:
-        """The log of every tensor, if the few probes that ran have met NaN or Inf."""
+        """The log of every tensor, if it is asked for, or the few probes that ran have met NaN or Inf."""
         rerun, copy, is_bad = self._rerun, self.copy, is_bad_log(log)
         if rerun is None or copy is None:
             return log
@@ -145,13 +147,13 @@ class Call:
             rerun.full_calls_left = _HEALTHY_CALLS_BEFORE_RETURN if is_bad else max(0, rerun.full_calls_left - 1)
             return log
         rerun.bad_calls = rerun.bad_calls + 1 if is_bad else 0
-        if not is_bad or copy.rerun is None:
+        if not (is_bad or self.needs_every_probe) or copy.rerun is None:
             return log
         try:
             with internals.without_op_callbacks(), internals.without_tape():
                 full, detailed = self._run_again(copy)
         except tf.errors.OpError as error:
-            return self._left_at(log, f"failed ({reason_of(error)})")
+            return self._left_at(log, f"failed ({reason_of(error)})") if is_bad else log
         if rerun.can_switch and rerun.bad_calls >= _BAD_CALLS_BEFORE_SWITCH:
             rerun.full_calls_left = _HEALTHY_CALLS_BEFORE_RETURN
         assert copy.layout is not None
@@ -183,6 +185,7 @@ class Call:
         if not copy.is_large:
             return contextlib.nullcontext()
         name = self._function.graph.name
-        why = f"A call of {name} had NaN or Inf, so it is run again" if self._rerun else f"{name} is being prepared"
+        trouble = "lacks a gradient" if self.needs_every_probe else "had NaN or Inf"
+        why = f"A call of {name} {trouble}, so it is run again" if self._rerun else f"{name} is being prepared"
         how_long = "XLA may take minutes to compile that" if copy.is_compiled else "That takes a while"
         return explaining_wait(f"{why} with a probe on every tensor. {how_long}, once.")

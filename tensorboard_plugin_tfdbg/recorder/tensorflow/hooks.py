@@ -16,7 +16,7 @@ from ..core.notices import warn_once
 from ..core.patches import Patch
 from . import internals, layer_lines, provenance
 from .call_sites import current_site
-from .eager_ops import eager_event
+from .eager_ops import add_training_facts, eager_event
 from .function_calls import Call, Run
 from .instrument import mailbox, ordering, sessions
 from .instrument.copies import Copies
@@ -222,6 +222,8 @@ def _on_op(
         def describe() -> list[Event]:
             event = eager_event(op_type, inputs, attrs, outputs or (), any(one.needs_values for one in audience))
             event.reads_batch = op_kinds.reads_dataset(op_type)
+            if any(one.watches_training for one in audience):
+                add_training_facts(event)
             return _with_pipeline_events(event, audience)
 
         try:
@@ -236,6 +238,19 @@ def _note_graph_op(graph: Any, outputs: Sequence[Any]) -> list[Event]:
     if outputs and tf.is_symbolic_tensor(outputs[0]):
         provenance.note_graph_op(graph, outputs[0].op.name)
     return []
+
+
+def _on_gradients(target: Any, *sources_and_gradients: Sequence[Any]) -> None:
+    def describe() -> list[Event]:
+        asked, handles = provenance.differentiation(target, *sources_and_gradients)
+        if asked.gradients and tf.is_symbolic_tensor(target):
+            provenance.notes_on(target.graph).differentiations.append(asked)
+        for listener in audience if asked.gradients and not tf.is_symbolic_tensor(target) else ():
+            listener.hear_gradients(asked, handles)
+        return []
+
+    audience = listeners()
+    _tell(audience, describe)
 
 
 def _on_copy(tensor: Any, copy: Any) -> None:
@@ -253,6 +268,7 @@ def _on_call(function: Function, inputs: list[Any], run: Run) -> Any:
     copies = _copies_for(audience)
     if copies is _logged and _thread.only is None and not any(listener.is_strict for listener in audience):
         call = Call(function, inputs, run, _with_few_probes, may_rerun=True)
+        call.needs_every_probe = any(listener.wants_every_probe for listener in audience)
     else:
         call = Call(function, inputs, run, copies)
     needs_values = any(listener.needs_values for listener in audience)
@@ -351,6 +367,7 @@ _PATCHES = [
     internals.session_patch(_on_session_run),
     internals.copy_patch(_on_copy),
     internals.tape_patch(provenance.note_taped),
+    internals.gradient_patch(_on_gradients),
     Patch(threading.Thread, "start", _start_thread),
 ]
 if hasattr(os, "register_at_fork"):

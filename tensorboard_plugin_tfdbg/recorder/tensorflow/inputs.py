@@ -14,6 +14,7 @@ from ...dialects.tensorflow.dialect import TENSORFLOW
 from ...store.index.columns import Array
 from ..core.framework import RateSource
 from . import internals, keras_objects
+from .instrument.measuring import part_of
 from .internals import Function, tf
 from .keras_internals import BATCH_PARTS, STEP_FUNCTIONS
 
@@ -55,6 +56,13 @@ def _element_size(dtype: Any) -> int | None:
 def as_array(tensor: Any) -> Array:
     array = np.asarray(tensor if isinstance(tensor, np.ndarray) else internals.array_of(tensor))
     return array if array.dtype.kind in "iuf" and array.dtype.isbuiltin != 2 else array.astype(np.float32)
+
+
+def sample_of_weight(handle: Any, most: int) -> Array:
+    with internals.without_op_callbacks(), internals.without_tape(), tf.device(handle.device):
+        value = tf.raw_ops.ReadVariableOp(resource=handle, dtype=internals.variable_dtype(handle))
+    stride = -(-internals.element_count(value) // most) | 1  # An even one might keep to one column.
+    return np.array(part_of(value, (slice(None, None, stride),), flat=True).real, np.float64)
 
 
 def rate_source(handle_ids: Collection[int]) -> RateSource | None:

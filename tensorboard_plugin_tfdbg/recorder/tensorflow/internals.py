@@ -39,7 +39,7 @@ try:
     from tensorflow.core.framework.function_pb2 import FunctionDef
     from tensorflow.core.framework.tensor_pb2 import TensorProto
     from tensorflow.python.client.session import BaseSession
-    from tensorflow.python.eager import context, execute, record
+    from tensorflow.python.eager import context, execute, imperative_grad, record
     from tensorflow.python.eager.polymorphic_function.atomic_function import AtomicFunction
     from tensorflow.python.framework import auto_control_deps_utils, config, op_def_registry, ops
     from tensorflow.python.ops import (
@@ -53,6 +53,7 @@ try:
     _REQUIRED = (
         *(AtomicFunction.call_flat, context.Context.call_function, BaseSession._do_run, ops._create_c_op),
         *(ops._EagerTensorBase._copy, execute.record_gradient, record.could_possibly_record),
+        imperative_grad.imperative_grad,
     )
 except (ImportError, AttributeError) as error:
     raise _unsupported(error) from error
@@ -213,6 +214,23 @@ def tape_patch(on_taped: Callable[[object, Sequence[Any]], None]) -> Patch:
         return original(op_type, inputs, attrs, outputs)
 
     return Patch(execute, "record_gradient", record_gradient)
+
+
+def gradient_patch(on_gradients: Callable[[Any, Sequence[Any], Sequence[Any], Sequence[Any]], None]) -> Patch:
+    """`on_gradients(target, sources, variables, gradients)`, after a tape has differentiated one target.
+
+    The source of a variable is its handle.
+    """
+
+    def differentiate(
+        original: Callable[..., Any], tape: Any, targets: Any, sources: Any, *args: Any, **more: Any
+    ) -> Any:
+        gradients = original(tape, targets, sources, *args, **more)
+        if len(targets) == 1 and len(given := more.get("sources_raw") or ()) == len(sources):
+            on_gradients(targets[0], sources, given, gradients)
+        return gradients
+
+    return Patch(imperative_grad, "imperative_grad", differentiate)
 
 
 def differentiated_in(frame: FrameType) -> object:

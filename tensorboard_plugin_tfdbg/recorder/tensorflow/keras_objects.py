@@ -68,6 +68,12 @@ def learning_rate_of(optimizer: Any) -> Any:
     return getattr(optimizer, "_learning_rate", legacy)
 
 
+def loss_scale_of(optimizer: Any) -> list[Any]:
+    """Its variable, if it has one."""
+    in_keras_2 = getattr(getattr(optimizer, "_loss_scale", None), "_current_loss_scale", None)
+    return [one for one in (getattr(optimizer, "dynamic_scale", None), in_keras_2) if one is not None]
+
+
 def value_of(variable: Any) -> float:
     handle = internals.handles_of(tensorflow_variable(variable))[0]
     with internals.without_op_callbacks(), internals.without_tape():

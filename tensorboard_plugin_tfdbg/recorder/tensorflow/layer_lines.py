@@ -14,6 +14,7 @@ from typing import Any
 from ...dialects.code_owners import Owner
 from ...dialects.tensorflow.frames import is_optimizer_code
 from ...store.index.stacks import COMPILE_FRAME, LAYER_FRAME, OPTIMIZER_FRAME
+from ...store.io.dump_files import printable
 from ...writing.descriptions import Frame
 from ..core.call_sites import place_of, running_frames
 from ..core.import_hook import when_imported
@@ -128,6 +129,25 @@ def layer_line(frames: Iterable[FrameType]) -> Frame | None:
                     return found[0][0]
     users = (line for line, _ in found if owner_of_file(line[0]) == Owner.USER)
     return next(users, None) or next((line for line, is_outdone in found if not is_outdone), None)
+
+
+def layer_name(frames: Iterable[FrameType]) -> str | None:
+    """That of the layer that runs, after those around it. An outermost model with no name of its own is left out."""
+    layers = [
+        frame.f_locals.get("self")
+        for frame in frames
+        if frame.f_code.co_name == "__call__"
+        and (_roles.get(frame.f_code.co_filename) or _role_of(frame)) is _Role.LAYER
+    ]
+    layers = list({id(layer): layer for layer in reversed(layers)}.values())
+    if layers and hasattr(layers[0], "train_step") and (len(layers) == 1 or _has_default_name(layers[0])):
+        del layers[0]
+    return printable("/".join(str(getattr(layer, "name", "")) for layer in layers)) or None
+
+
+def _has_default_name(model: Any) -> bool:
+    stem = str(model.name).rstrip("0123456789").replace("_", "")
+    return stem in ("model", type(model).__name__.lower())
 
 
 def _is_the_programs(frame: FrameType) -> bool:

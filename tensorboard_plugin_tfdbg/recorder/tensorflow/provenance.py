@@ -12,11 +12,11 @@ from typing import Any
 
 from ...dialects.code_owners import Owner
 from ...dialects.ops import EAGER_GRAPH_ID
-from ...writing.descriptions import Frame
+from ...writing.descriptions import Differentiation, Frame, Weight
 from ..core.call_sites import running_frames, without_ours
 from ..core.library_folders import owner_of_file
 from . import internals
-from .layer_lines import layer_line
+from .layer_lines import layer_line, layer_name
 
 _GRADIENT_FRAMES = frozenset({"_gradient_function", "_GradientsHelper"})
 _TAPED_OPS_KEPT = 50_000
@@ -28,6 +28,8 @@ class GraphNotes:
 
     forward: dict[str, tuple[GraphNotes, str]] = field(default_factory=dict)
     layer_lines: dict[str, Frame] = field(default_factory=dict)
+    layers: dict[str, str] = field(default_factory=dict)
+    differentiations: list[Differentiation] = field(default_factory=list)
     planned_as: str | None = None  # The id of the graph's latest plan.
     # Ops that were built by the same instructions share a stack, which is slow to get from TensorFlow.
     first_alike: dict[str, str] = field(default_factory=dict)
@@ -53,8 +55,31 @@ def note_graph_op(graph: Any, op_name: str) -> None:
     notes.first_alike[op_name] = notes.by_instructions.setdefault(instructions, op_name)
     if forward is not None:
         notes.forward[op_name] = (_EAGER, str(forward)) if isinstance(forward, int) else forward
-    elif line := layer_line(frames):
+        return
+    if line := layer_line(frames):
         notes.layer_lines[op_name] = line
+    if layer := layer_name(frames):
+        notes.layers[op_name] = layer
+
+
+def differentiation(
+    target: Any, sources: Sequence[Any], variables: Sequence[Any], gradients: Sequence[Any]
+) -> tuple[Differentiation, list[Any]]:
+    """Of those sources that are variables, and with their handles."""
+    tf, by_weight, handles = internals.tf, {}, []
+
+    def reference(tensor: Any) -> str | int:
+        return str(tensor.name) if tf.is_symbolic_tensor(tensor) else internals.tensor_id(tensor)
+
+    for handle, variable, gradient in zip(sources, variables, gradients, strict=True):
+        if handle.dtype == tf.resource and not tf.is_symbolic_tensor(handle) and variable is not handle:
+            is_sparse, dtype = isinstance(gradient, tf.IndexedSlices), internals.variable_dtype(handle)
+            name = getattr(variable, "path", None) or chosen_name(variable.name)
+            shape = internals.variable_shape(handle) or ()
+            weight = Weight(internals.tensor_id(handle), name, shape, dtype.name, is_sparse)
+            handles += [handle] * (weight not in by_weight)
+            by_weight[weight] = None if gradient is None else reference(gradient.values if is_sparse else gradient)
+    return Differentiation(reference(target), by_weight), handles
 
 
 def creation_frames(op: Any) -> tuple[Frame, ...]:

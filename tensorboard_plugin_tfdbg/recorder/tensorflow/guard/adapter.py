@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import functools
+import re
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
@@ -16,10 +17,11 @@ from ....formats.progress_records import MetricVariables, Position
 from ...core.events import Event
 from ...guard import guard_run
 from ...guard.batch_changes import Change
-from ...guard.interface import Adapter, Batch, CheckResult, Step, Values
+from ...guard.interface import Adapter, Batch, CheckResult, Step, TrainedVariables, Values
 from ...guard.saved_failure import SavedFailure, with_changed_arrays
 from ...guard.step_guard import DEFAULT_BATCH_LIMIT, Settings
 from .. import hooks, inputs, keras_objects, provenance
+from ..call_sites import current_site
 from ..dump import TensorFlowDump
 from ..internals import tf
 from . import changed_functions, nests, origin_values, unsupported, variable_tracking
@@ -27,6 +29,7 @@ from .iterators import Feed, Tees
 from .step_check import Check
 from .variable_state import VariableState
 
+_LOSS_SCALE = re.compile(r"(loss_?scale|dynamic_scale|^scale)(:0)?$")
 run_in = functools.partial(guard_run.run_in, open_dump=TensorFlowDump)
 _pipeline_events: deque[Event] = deque(maxlen=4)  # For all guards: it is not known which step a pipeline feeds.
 
@@ -77,6 +80,21 @@ class TensorFlowAdapter(Adapter):
 
     def accept_check(self) -> None:
         self._check.accept()
+
+    def trained_variables(self) -> TrainedVariables:
+        model, written = self.model(), self.state.written_floats()
+        if model is None:
+            names, weights = provenance.names_of_live_variables(), sorted(self.state.trainable)
+        else:
+            own = (*model.trainable_weights, *keras_objects.loss_scale_of(getattr(model, "optimizer", None)))
+            ids = ((next(keras_objects.handle_ids_of([one]), 0), one) for one in own)
+            names = {key: getattr(one, "path", one.name) for key, one in ids}
+            weights = list(names)
+        scales = (key for key in written if _LOSS_SCALE.search(names.get(key, "")))
+        scale = next((key for key in scales if written[key].size_in_bytes == written[key].dtype.size), None)
+        trained = (key for key in weights if key in written and key != scale)
+        described = {key: (names.get(key, f"weight {n}"), written[key].dtype.name) for n, key in enumerate(trained, 1)}
+        return TrainedVariables(described, scale, current_site().frames, None if model is None else str(model.name))
 
     def copy_batch(self, batch: Batch) -> Any:
         if self.begins_eager_steps:

@@ -23,8 +23,9 @@ from ...guard.errors import NonFiniteError
 from ...guard.event_buffer import EventBuffer
 from ...guard.failure_report import FailureReport, Outcome
 from ...guard.guard_run import cannot_check
-from ...guard.interface import BadValues, Batch, Values, bad_values_in
+from ...guard.interface import BadValues, Batch, CheckResult, Values, bad_values_in
 from ...guard.step_guard import Settings
+from ...guard.training_watch import TrainingWatch
 from .. import hooks, inputs, internals
 from ..call_sites import current_site
 from ..internals import Function, tf
@@ -69,6 +70,7 @@ class EagerLoop(Listener):
         self._step, self._done_before, self._number = _LoopStep(), set[Hashable](), 0
         self._first_steps: dict[int, int] = {}  # In which each variable was used.
         self._tolerated: BadValues = set()
+        self._training: tuple[int, TrainingWatch] | None = None  # With its first step.
         self._knows_variables, self._inputs = False, RecentInputs(inputs)
 
     def listen(self) -> None:
@@ -232,17 +234,31 @@ class EagerLoop(Listener):
         for error in variable_tracking.faults:
             raise error
         tolerated = self._tolerated | bad_values_in("variable", self.state.initially_bad)
-        if bad := self._adapter.check(self._step.losses).bad - tolerated:
+        checked = self._adapter.check(self._step.losses)
+        if bad := checked.bad - tolerated:
             with explaining_wait("The guard is looking into NaN or Inf in the last step."):
                 self._investigate(bad, tolerated)
         else:
             self._adapter.accept_check()
+            if self._step.losses:
+                self._follow_training(checked)
+
+    def _follow_training(self, checked: CheckResult) -> None:
+        since = self._first_step_of_model()
+        if self._training is None or self._training[0] != since:
+            self._training = since, TrainingWatch(self._adapter, self._folder)
+        with hooks.heard_only_by():
+            self._training[1].add(Position(training_step=self._number - since), 1, checked, self._step.losses[:1])
+
+    def _first_step_of_model(self) -> int:
+        """The steps before it were an earlier model's."""
+        return min((self._first_steps.get(key, 0) for key in self._step.variables), default=0)
 
     def _investigate(self, bad: BadValues, tolerated: BadValues) -> None:
         own, state = self._step, self.state
         before = state.completed(own.before)
         with FailureReport(self._adapter, self._folder, self._settings.disk_limit) as report:
-            since = min((self._first_steps.get(key, 0) for key in own.variables), default=0)  # An earlier model's.
+            since = self._first_step_of_model()
             stage: Stage | None = "training" if self._is_training_step else None
             report.blame(self._number, Position(training_step=self._number - since, stage=stage), bad)
             with hooks.heard_only_by(self._buffer):  # What a write made shows only when it is read.

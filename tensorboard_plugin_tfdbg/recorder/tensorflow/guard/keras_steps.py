@@ -131,6 +131,7 @@ class _StageGuard:
 
     def end(self) -> None:
         self._guard.forget()
+        self._guard.training.pause()
         self._adapter.state.release()
         self._function, self._logs = lambda: None, {}
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+import functools
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -39,6 +40,7 @@ class _Plan(NamedTuple):
     starts: Array
     is_exact: Array
     reduce: Callable[..., Any]
+    find: Callable[[tuple[int, ...]], tuple[Array, Array]]  # For variables: places, and what gives a mean square.
 
 
 @dataclass
@@ -54,6 +56,13 @@ class _Measured(CheckResult):
             if not np.isclose(own[operand], theirs[operand], tolerance, _NEGLIGIBLE_NORM, equal_nan=True):
                 return True
         return False
+
+    def root_mean_squares(self, keys: Sequence[int]) -> Array:
+        if self.plan is None:
+            return super().root_mean_squares(keys)
+        places, factors = self.plan.find(tuple(keys))
+        sizes: Array = np.sqrt(self.vector[places] * factors)
+        return sizes
 
     def _norms(self) -> dict[_Operand, float]:
         pairs = zip(self.plan.operands, np.sqrt(self.vector[self.plan.starts]), strict=True) if self.plan else ()
@@ -107,9 +116,9 @@ class Check:
             if len(self._plans) >= _SIGNATURES_KEPT:
                 self._plans.clear()
             variables = ((key, variable.dtype, variable.device) for key, variable in self._variables.items())
-            self._plans[signature] = _planned(
-                [*self._operands("variable", variables), *self._operands("result", signature)]
-            )
+            sizes = {key: one.size_in_bytes // one.dtype.size for key, one in self._variables.items()}
+            operands = [*self._operands("variable", variables), *self._operands("result", signature)]
+            self._plans[signature] = _planned(operands, sizes)
         return self._plans[signature]
 
     def _operands(self, place: Place, described: Iterable[tuple[int, Any, str]]) -> list[_Operand]:
@@ -121,7 +130,7 @@ def _possible_masks(bad: BadValues, results: dict[int, Any]) -> BadValues:
     return {one for one in infinities if any(size > 1 for size in getattr(results[one.key], "shape", ()))}
 
 
-def _planned(operands: Sequence[_Operand]) -> _Plan:
+def _planned(operands: Sequence[_Operand], sizes: Mapping[int, int]) -> _Plan:
     groups: dict[tuple[str, Any], list[int]] = {}
     for position, operand in enumerate(operands):
         groups.setdefault((operand.device, _wide(operand.dtype)), []).append(position)
@@ -143,7 +152,15 @@ def _planned(operands: Sequence[_Operand]) -> _Plan:
     ordered = [operands[position] for positions in groups.values() for position in positions]
     is_exact = np.array([operand.is_exact for operand in ordered])
     widths = np.where(is_exact, len(KINDS), 1)
-    return _Plan(ordered, widths.cumsum() - widths, is_exact, reduce)
+    starts = widths.cumsum() - widths
+    squared = {one.key: start for one, start in zip(ordered, starts.tolist(), strict=True) if not one.is_exact}
+
+    @functools.cache
+    def find(keys: tuple[int, ...]) -> tuple[Array, Array]:
+        factors = [2 / max(sizes[key], 1) if ("variable", key) in squared else np.nan for key in keys]
+        return np.array([squared.get(("variable", key), 0) for key in keys], np.int64), np.array(factors)
+
+    return _Plan(ordered, starts, is_exact, reduce, find)
 
 
 def _wide(dtype: Any) -> Any:

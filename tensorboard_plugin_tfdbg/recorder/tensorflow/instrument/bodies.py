@@ -21,6 +21,7 @@ from .scratch_outputs import is_scratch
 # TensorFlow may swap such a function for another with the same signature, so it must keep its own.
 _INTERCHANGEABLE = ("api_implements", "_implements")
 FLOATS = frozenset({tf.float16, tf.bfloat16, tf.float32, tf.float64, tf.complex64, tf.complex128})
+_DIFFERENTIABLE = FLOATS | {tf.variant, tf.resource}
 MUST_COMPILE = "_XlaMustCompile"
 # A node of ours would fall outside a TPU's computation, and split it.
 _ON_A_TPU = op_kinds.names("TPUReplicateMetadata TPUReplicatedInput TPUPartitionedCall TPUCompile")
@@ -161,6 +162,7 @@ class Body:
             for member in members:
                 member.op.inputs = [f"{producer.op.name}:{slot}" for producer, slot in member.inputs]
             self.graph.ops = [member.op for member in members]
+            self.graph.differentiations = notes.differentiations[:]
             self.graph.parameters = [op.name for op in parameters]
             self.graph.arguments = len(parameters) - len(self.source.internal_captures)
             for result in results:
@@ -199,6 +201,8 @@ def describe_op(source: Any, output_count: int, callers: _Callers | None = None)
     op = Op(
         source.name, _type_of(source), [], new_tensor_ids(max(output_count, _variables_updated(source.type))), frames
     )
+    op.layer = notes.layers.get(source.name)
+    op.is_discrete = all(tensor.dtype not in _DIFFERENTIABLE for tensor in source.outputs)
     if source.name in notes.forward:
         theirs, name = notes.forward[source.name]
         op.forward = (theirs.planned_as, name) if theirs.planned_as else None

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from ....dialects.kinds import Activation
 from ....dialects.tensorflow import op_kinds
 from ....writing.descriptions import Site
-from ...core.log_layout import Counts, Layout, Nested, Probe, Tap
+from ...core.log_layout import Counts, Layout, Nested, Probe, Tap, Units
 from ...core.tap_values import tap_length
 from ..internals import tf
 from . import probe_selection, probes
@@ -18,6 +19,7 @@ from .nodes import Nodes, node_name
 from .probe_selection import Detail
 from .shortcuts import Extremes, derived_extremes, rearranged_from
 from .taps import add_tap
+from .unit_summaries import add_unit_summary
 
 _DOUBLE = tf.float64
 _ROOM_FOR_SHAPE = 12  # A size, up to ten dimensions, and a -1.
@@ -32,6 +34,8 @@ class LogBuilder:
         self._details: dict[Site, Detail] = {}
         self._reads: dict[str, list[str]] = {}  # After each update. Both are named as control inputs.
         self._taps: list[tuple[Site, int, str]] = []
+        self._watched: list[Probe] = []
+        self._units: list[tuple[Site, int, str, Any]] = []  # Each with its length, its vector, and the dtype of that.
         self._nested: list[tuple[list[Nested], str]] = []
 
     def probe_op(self, member: Member, *, with_counts: bool, detail: Detail = Detail.EXTREMES) -> None:
@@ -68,6 +72,17 @@ class LogBuilder:
             self._entries[member].append(self._wanted[site][2])
         self._details[site] = max(detail, self._details.get(site, detail))
 
+    def watch(self, member: Member, tensor: Tensor) -> None:
+        """Takes its extremes for the history of the training. It comes after all probes."""
+        if tensor.site not in self._wanted:
+            self._watched.append(Probe(tensor.site))
+            self._wanted[tensor.site], self._details[tensor.site] = (member, tensor, self._watched[-1]), Detail.EXTREMES
+
+    def summarise_units(self, tensor: Tensor, activation: Activation) -> None:
+        self._nodes.device = tensor.site.device
+        if summary := add_unit_summary(self._nodes, tensor, activation):
+            self._units.append((tensor.site, *summary))
+
     def __bool__(self) -> bool:
         return bool(self._entries)
 
@@ -92,6 +107,11 @@ class LogBuilder:
             parts.append(log)
             for entry in nested:
                 entry.offset = layout.extend(entry.size)
+        layout.watched = self._watched
+        for dtype in dict.fromkeys(dtype for *_, dtype in self._units):
+            alike = [one for one in self._units if one[3] == dtype]
+            parts.append(nodes.cast(nodes.concat([vector for _, _, vector, _ in alike], dtype), dtype, _DOUBLE))
+            layout.units += [Units(site, layout.extend(length), length) for site, length, *_ in alike]
         for site, length, tapped in self._taps:
             parts.append(tapped)
             layout.taps.append(Tap(site, layout.extend(length), length))

@@ -16,6 +16,7 @@ from .dataset_loops import Carried, DatasetLoop, dataset_loops
 from .log_builder import LogBuilder
 from .nodes import Nodes, copy_name
 from .probe_selection import Detail
+from .training_probes import is_part_of_training, watch_training
 
 _DOUBLE = tf.float64
 # A loop keeps its first iterations, each later one in which another tensor first goes bad, and its last.
@@ -40,10 +41,11 @@ class LoggedCopies:
         self.definitions: list[Any] = []
         self.taps: Mapping[TensorPath, int] = {}  # The tensors to return whole, with room for so many elements.
         self.only: Container[Member] | None = None  # The few ops whose extremes are taken. Nothing is then counted.
-        self.without_checks = False
+        self.without_checks = self._trains = False
         self._copy_dataset_stage, self._wanted = copy_dataset_stage, wanted
 
     def returning_log(self, body: Body) -> Layout:
+        self._trains = is_part_of_training(body)
         layout, log = self.log_of(body)
         add_result(body.definition, "tfdbg_log", log, _DOUBLE)
         return layout
@@ -76,6 +78,8 @@ class LoggedCopies:
             for tensor in probe_selection.float_outputs(member) if self.taps and member.live else ():
                 if (capacity := self.taps.get(path_of(body.graph, member.op.name, tensor.site.slot))) is not None:
                     builder.tap(tensor, capacity)
+        if self._trains:
+            watch_training(builder, body)
         builder.hold_back_writes(body)
         self.definitions.append(body.definition)
         return builder.finish(body.members, first_number)

@@ -52,6 +52,16 @@ def measure(tensors: Sequence[Any | None], log: Any = None) -> tuple[list[Health
     return healths, None if log is None else numbers[_LENGTH * len(remote) :]
 
 
+def part_of(tensor: Any, slices: tuple[slice, ...], *, flat: bool = False) -> Array:
+    """From an accelerator, only that part is fetched."""
+    if not is_on_accelerator(tensor):
+        array: Array = internals.array_of(tensor)
+        return (array.reshape(-1) if flat else array)[slices]
+    with internals.without_op_callbacks(), internals.without_tape():
+        part: Array = internals.array_of((tf.reshape(tensor, [-1]) if flat else tensor)[slices])
+    return part
+
+
 def _health(tensor: Any, numbers: list[float]) -> Health:
     shape = tuple(tensor.shape)
     ranged = health_from_extremes(tensor.dtype.name, shape, tensor.shape.num_elements(), *numbers[:2])

@@ -1,0 +1,1 @@
+"""Finds trouble short of NaN."""
