@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from ..diagnosis.phrases import counted
+from ..diagnosis.results import SymptomKind
 from .options import Options
 from .shared_run import SharedRun
 
@@ -23,7 +24,7 @@ class Contents:
     has_extremes: bool = False
     has_element: bool = False  # The inputs that the guard found behind a bad element.
     has_training: bool = False  # The loss and the layers' magnitudes, step by step.
-    has_spike: bool = False  # Its symptom may quote a value of a batch.
+    symptoms: set[SymptomKind] = field(default_factory=set)
     common_users: set[str] = field(default_factory=set)  # Names that are anonymized only in some places.
     saved: set[str] = field(default_factory=set)  # What the guard saved, such as "batch.npz", whether or not included.
     left_out: list[str] = field(default_factory=list)  # Sentences.
@@ -35,10 +36,12 @@ class Contents:
 
     def add_run(self, run: SharedRun, extent: str) -> None:
         diagnosis = run.diagnosis
-        symptoms = f", and {counted(len(diagnosis.symptoms), 'symptom')}" * bool(diagnosis.symptoms)
+        symptoms = f" ({counted(len(diagnosis.symptoms), 'symptom')})" * bool(diagnosis.symptoms)
         self.runs.append(f"{run.title}: {diagnosis.verdict}{symptoms}{extent and f', with {extent}'}")
         self.has_element |= any(finding.element and finding.element.inputs for finding in diagnosis.findings)
-        self.has_spike |= any(symptom.kind == "spike" for symptom in diagnosis.symptoms)
+        self.symptoms.update(symptom.kind for symptom in diagnosis.symptoms)
+        quoted = (one.file for one in diagnosis.symptoms if one.file and one.code and run.privacy.source)
+        self.sources += map(run.privacy.text, quoted)
         self.saved.update(name.rpartition("/")[2] for name in diagnosis.files)
         self.common_users.update(run.privacy.anonymizer.common_users if run.privacy.anonymizer else ())
 
@@ -113,8 +116,9 @@ class Account:
             yield "the inputs of the first bad element"
         if contents.has_training:
             yield "the loss, and the magnitudes of each layer, across the steps"
-        if contents.has_spike:
-            yield "the loss at a spike, and the unusual value of its batch, if there was one"
+        if contents.symptoms:
+            batch = ", which for a spike may include a value of its batch" * ("spike" in contents.symptoms)
+            yield f"the numbers that symptoms quote{batch}"
 
     def _listed(self, subject: str, flag: str, items: Sequence[str], none: str) -> AccountEntry:
         if not items:

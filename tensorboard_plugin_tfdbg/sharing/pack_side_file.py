@@ -80,11 +80,14 @@ def trainings(recording: Recording, writer: PackWriter, privacy: Privacy) -> Ite
             columns = table.columns("activation", "gradient", "weight", "update")
             columns += [] if privacy.values else table.columns("loss")
             values[:, columns] = _rounded(values[:, columns], fineness)
+        if not privacy.values:
+            cuts = tuple(replace(cut, incoming=0.0, outgoing=0.0) for cut in record.cuts)
+            record = replace(record, first_loss=None, spikes=(), cuts=cuts)
         yield replace(
             record,
             signals=_relocated(record.signals, writer),
             values=_deflated(values),
-            spikes=tuple(replace(spike, anomaly=None) for spike in record.spikes if privacy.values),
+            spikes=tuple(replace(spike, anomaly=None) for spike in record.spikes),
             cuts=tuple(_relocated(record.cuts, writer)),
         )
 

@@ -22,6 +22,12 @@ T = TypeVar("T")
 
 _INPUTS_OF_ELEMENT = re.compile(r", where the inputs? (?:was|were) .*?(?=\.(?: |$))")
 _LOSS_IN_PROOF = re.compile(r" and the loss is \S+?(?=\.(?: |$))")
+# Any number outside a name may be a value, unless it is 0, or the words around it show a position or a count.
+_NUMBER = re.compile(
+    r"(?<![\w./:-])(?:(?P<kept>(?:[Ss]tep|[Cc]ell|line|worker|rows?) \d[\d,]*|0(?![\d,.]?\d)"
+    r"|\d[\d,]*(?=%| of (?:its )?\d| (?:unit|step|update|layer|element|result|row)s?\b| more| later))"
+    r"|-?\d+(?:[.,]\d+)*(?:e[-+]?\d+)?)"
+)
 # Our own words, which a host may happen to be named after.
 _VOCABULARY = {"cause", "dialect", "dtype", "holds", "kind", "phase", "reason", "recorder", "ref", "roles", "stage"}
 _VOCABULARY |= {"key", "measure", "state", "unchecked_symptoms", "verdict"}
@@ -81,8 +87,9 @@ class Privacy:
             hides = value.kind in ("data", "state") and not self.values
             explanation = f"The {value.kind} is at fault. Its values were left out." if hides else value.explanation
             return msgspec.structs.replace(value, row=value.row if self.batch else None, explanation=explanation)
-        if isinstance(value, Symptom) and value.kind == "spike" and not self.values:  # It quotes a batch.
-            return msgspec.structs.replace(value, explanation="The loss jumped. Its values were left out.")
+        if isinstance(value, Symptom) and not self.values:
+            explanation = _NUMBER.sub(lambda number: number["kept"] or "[value]", value.explanation)
+            return msgspec.structs.replace(value, explanation=explanation)
         if isinstance(value, Losses) and not self.values:
             return msgspec.structs.replace(value, values=())
         return msgspec.structs.replace(value, loss=None) if isinstance(value, Trial) and not self.values else value

@@ -33,11 +33,12 @@ def without(value, fields):
 
 
 def as_shown(logdir, ignored=()):
-    """Each run's diagnosis, and what the page says of each event on a path. Refs differ, since events are left out."""
+    """Each run's diagnosis, and what the page says of the events that it names. Refs differ in a pack."""
     shown = {}
     for name, run in tfdbg.open_logdir(logdir).items():
         diagnosis = run.diagnose()
-        refs = [parse_ref(place.ref) for finding in diagnosis.findings for place in (finding, *finding.path)]
+        places = [place for finding in diagnosis.findings for place in (finding, *finding.path)]
+        refs = [parse_ref(place.ref) for place in (*places, *diagnosis.symptoms)]
         explorer = RunIndexes(run._analysis.navigator, diagnosis)
         details = [event_detail(explorer, ref) for ref in refs if ref]
         events = [(detail.event, detail.device, detail.inputs, detail.stack) for detail in details]

@@ -68,13 +68,6 @@ DUMPS = {
 }
 
 
-@pytest.fixture
-def little_room(monkeypatch):
-    """So that a small run loses steps, as a long one does."""
-    monkeypatch.setattr(pack_excerpts, "MAX_EVENTS", 40)
-    monkeypatch.setattr("tensorboard_plugin_tfdbg.sharing.pack_selection.MAX_EVENTS", 400)
-
-
 @pytest.mark.parametrize("kind", DUMPS)
 @pytest.mark.parametrize("room", ["ample", "little"])
 @pytest.mark.thorough(but=["little"])
