@@ -39,6 +39,7 @@ class Contents:
         symptoms = f" ({counted(len(diagnosis.symptoms), 'symptom')})" * bool(diagnosis.symptoms)
         self.runs.append(f"{run.title}: {diagnosis.verdict}{symptoms}{extent and f', with {extent}'}")
         self.has_element |= any(finding.element and finding.element.inputs for finding in diagnosis.findings)
+        self.has_training |= bool(run.navigator.recording.annotations.trainings)
         self.symptoms.update(symptom.kind for symptom in diagnosis.symptoms)
         quoted = (one.file for one in diagnosis.symptoms if one.file and one.code and run.privacy.source)
         self.sources += map(run.privacy.text, quoted)

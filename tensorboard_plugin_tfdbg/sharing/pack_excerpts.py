@@ -129,7 +129,6 @@ def _copy(part: _Part, stated: records.Excerpt, value_bytes: int, privacy: Priva
         writer.annotate(privacy.applied_to(record))
     contents.sources += [privacy.text(source.path) for source in writer.sources.texts]
     contents.has_extremes |= events.has_extremes
-    contents.has_training |= bool(recording.annotations.trainings)
     return Excerpt(part.file_set, writer.files.contents(), saved)
 
 

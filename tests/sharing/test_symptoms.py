@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tensorboard_plugin_tfdbg import Symptom
 from tensorboard_plugin_tfdbg.cli.main import main
+from tensorboard_plugin_tfdbg.sharing.anonymizer import Anonymizer
 from tensorboard_plugin_tfdbg.sharing.privacy import Privacy
 from tensorboard_plugin_tfdbg.store.index.trainings import latest_trainings
 
@@ -155,6 +156,12 @@ def test_without_values_a_symptom_keeps_its_steps_counts_and_names():
     for values in (("0.25", "7"), ("-1.5e-07", "1,000"), ("-3", "0.031")):
         shared = Privacy(values=False).applied_to(replace(symptom, explanation=text.format(*values)))
         assert shared.explanation == text.format("[value]", "[value]")
+
+
+def test_a_host_that_is_named_like_a_symptom_leaves_its_kind_alone(troubled):
+    diagnosis = replace(diagnose(troubled), unchecked_symptoms=("spike",))
+    shared = Privacy(anonymizer=Anonymizer(["spike"], [])).applied_to(diagnosis)
+    assert (shared.symptoms[-1].kind, shared.unchecked_symptoms) == ("spike", ("spike",))
 
 
 @pytest.mark.usefixtures("little_room")
