@@ -6,8 +6,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .comparison.results import Comparison
     from .diagnosis.results import Diagnosis, Finding, Symptom
-    from .logdir import Logdir, Run, open_logdir
+    from .logdir import Logdir, Run, compare, open_logdir
     from .recorder.guard.errors import NonFiniteError as NonFiniteError
     from .recorder.record import record as record
     from .recorder.tensorflow.check_numerics import check_numerics as check_numerics
@@ -18,15 +19,17 @@ if TYPE_CHECKING:
     from .recorder.tensorflow.op_callback import op_callback as op_callback
 
 # Those that need TensorFlow are left out, so that `import *` works without it.
-__all__ = ["Diagnosis", "Finding", "Logdir", "Run", "Symptom", "open_logdir"]
+__all__ = ["Comparison", "Diagnosis", "Finding", "Logdir", "Run", "Symptom", "compare", "open_logdir"]
 
 # TensorBoard imports this package as it starts, and an import error here would stop it altogether.
 _HOMES = {
+    "Comparison": ".comparison.results",
     "Diagnosis": ".diagnosis.results",
     "Finding": ".diagnosis.results",
     "Symptom": ".diagnosis.results",
     "Logdir": ".logdir",
     "Run": ".logdir",
+    "compare": ".logdir",
     "open_logdir": ".logdir",
     "GuardCallback": ".recorder.tensorflow.guard.keras_callback",
     "NonFiniteError": ".recorder.guard.errors",

@@ -6,11 +6,15 @@ import functools
 import os
 from collections.abc import Callable, Iterator, Mapping
 
+from msgspec.structs import replace
+
 from .analysis import Analysis
+from .comparison.results import Comparison
 from .diagnosis.results import Diagnosis
 from .store.discovery.run_finder import Found, RunLocation, find_runs_in
 from .store.discovery.scripts import Scripts
 from .store.discovery.titles import with_titles
+from .structure.navigator import Navigator
 
 
 class Run:
@@ -72,3 +76,34 @@ class Logdir(Mapping[str, Run]):
 def open_logdir(path: str | os.PathLike[str]) -> Logdir:
     """Finds every run below a folder or a URL. Raises `OSError` if the folder itself cannot be listed."""
     return Logdir(find_runs_in(os.fspath(path)))
+
+
+def compare(run_a: Run | str | os.PathLike[str], run_b: Run | str | os.PathLike[str]) -> Comparison:
+    """Finds the first tensor at which two runs differ by more than rounding explains.
+
+    A path must hold just one run, or it raises `ValueError`. It raises `OSError` if it cannot be listed.
+    """
+    from .comparison.comparer import compare_runs  # Few callers need it.
+
+    (name_a, a), (name_b, b) = _analysed(run_a), _analysed(run_b)
+    return replace(compare_runs(a, b), name_a=name_a, name_b=name_b)
+
+
+def label_of(path: str, run_name: str) -> str:
+    """What to call a run beside one from another folder. Each may be named "."."""
+    return path if run_name == "." else f"{path.rstrip('/')}/{run_name}"
+
+
+def _analysed(run: Run | str | os.PathLike[str]) -> tuple[str, Navigator]:
+    if isinstance(run, Run):
+        name = run.title
+    else:
+        path, runs = os.fspath(run), open_logdir(run)
+        if len(runs) != 1:
+            advice = f"Choose one of {list(runs)} with open_logdir(path)[name]." if runs else "Record one first."
+            raise ValueError(f"{path} holds {len(runs):,} runs. {advice}")
+        (run,) = runs.values()
+        name = label_of(path, run.name)
+    run.diagnose()
+    assert run._analysis.navigator is not None
+    return name, run._analysis.navigator

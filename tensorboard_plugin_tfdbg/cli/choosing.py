@@ -30,6 +30,12 @@ def run_named(name: str, runs: Sequence[RunLocation]) -> RunLocation:
     raise CommandError(f'There is no run named "{name}". Choose one of these:', _choices(_nearest(name, runs)))
 
 
+def only_run(path: str, runs: Sequence[RunLocation]) -> RunLocation:
+    if len(runs) > 1:
+        raise CommandError(f"{path} holds {len(runs):,} runs. Choose one:", _choices(runs))
+    return runs[0]
+
+
 def _parts_of_title(run: RunLocation) -> list[str]:
     from ..store.discovery.titles import spell_time
 

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from ..render.terminal import complain
-from . import demo, diagnose, run, share
+from . import compare, demo, diagnose, run, share
 from .console import EXIT_WRONG_CALL, CommandError
 
 
@@ -18,7 +18,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action=_PrintVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (run, diagnose, share, demo):
+    for command in (run, diagnose, compare, share, demo):
         command.add_parser(commands)
     options = parser.parse_args(arguments)
     try:

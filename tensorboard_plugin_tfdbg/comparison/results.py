@@ -9,7 +9,7 @@ from typing import Literal
 
 import msgspec
 
-from ..diagnosis.results import Phase
+from ..diagnosis.results import Displayable, Phase
 
 DifferenceKind = Literal[
     "input",  # The data differs, so no op is to blame.
@@ -45,7 +45,11 @@ class Side(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Difference(msgspec.Struct, frozen=True, kw_only=True):
-    """The first tensor at which the runs part. The fields from `op_type` to `variable` are those of `b`."""
+    """The first tensor at which the runs part.
+
+    The fields from `phase` to `layer` are of the op to look at. In a large function, `a` and `b` may be the next tensor
+    that was measured.
+    """
 
     kind: DifferenceKind
     step: int | None  # The training step.
@@ -72,6 +76,7 @@ class LoneOps(msgspec.Struct, frozen=True, kw_only=True):
     file: str | None
     line: int | None
     cell: int | None = None
+    purpose: Literal["cast", "loss_scaling"] | None = None  # Mixed precision adds many of these.
 
 
 class SourceChange(msgspec.Struct, frozen=True, kw_only=True):
@@ -90,12 +95,13 @@ class Trend(msgspec.Struct, frozen=True, kw_only=True):
     step: int | None  # From which the two stay far apart. None if they go alike.
 
 
-class Comparison(msgspec.Struct, frozen=True, kw_only=True):
+class Comparison(Displayable, frozen=True, kw_only=True):
     name_a: str
     name_b: str
     same: bool | None  # None if they cannot be compared.
     summary: str  # The answer in one sentence, or why there is none.
     first: Difference | None = None
+    later: Difference | None = None  # After a difference of another kind, the first overflow, underflow or NaN.
     trends: tuple[Trend, ...] = ()  # The loss first, then the layers that went apart, the earliest first.
     only_in_a: tuple[LoneOps, ...] = ()
     only_in_b: tuple[LoneOps, ...] = ()

@@ -58,7 +58,7 @@ REMARKS: dict[StepRole, str] = {
 }
 
 
-class _Displayable(msgspec.Struct, frozen=True):
+class Displayable(msgspec.Struct, frozen=True):
     """Python and IPython ask a value itself how it looks, so this is the one import that leads up the layers."""
 
     def __repr__(self: Any) -> str:
@@ -131,7 +131,7 @@ class Root(msgspec.Struct, frozen=True, kw_only=True):
     row: BatchRow | None = None
 
 
-class Finding(_Displayable, frozen=True, kw_only=True):
+class Finding(Displayable, frozen=True, kw_only=True):
     """One origin of NaN or Inf, with all its repeats."""
 
     harmful: bool
@@ -170,7 +170,7 @@ class Finding(_Displayable, frozen=True, kw_only=True):
     losses: Losses | None = None  # Of the failing run, in the steps of the trials.
 
 
-class Symptom(_Displayable, frozen=True, kw_only=True):
+class Symptom(Displayable, frozen=True, kw_only=True):
     """Trouble short of NaN. It never changes the verdict."""
 
     kind: SymptomKind
@@ -188,7 +188,7 @@ class Symptom(_Displayable, frozen=True, kw_only=True):
     ref: str = ""  # An event whose stack holds `file` and `line`, if one was kept.
 
 
-class Diagnosis(_Displayable, frozen=True, kw_only=True):
+class Diagnosis(Displayable, frozen=True, kw_only=True):
     """The verdict on one run. Harmful findings come first, the earliest first."""
 
     name: str

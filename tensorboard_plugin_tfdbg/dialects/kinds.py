@@ -91,6 +91,8 @@ class OpKind:
     stops_gradient: bool = False  # Its result may be a float, and yet no gradient passes it.
     stops_on_purpose: bool = False  # That is all that it is for.
     reads_only_shape: bool = False
+    is_stepwise: bool = False  # The slightest change in an input can change the result altogether, as in a comparison.
+    is_random: bool = False
     gives_batch: bool = False
     reads_dataset: bool = False
     is_entry: bool = False  # Its values come from datasets, files, Python or other machines.
@@ -187,6 +189,7 @@ class FrameKind(NamedTuple):
     in_metric: bool = False
     in_callback: bool = False
     in_loss_scaling: bool = False
+    in_rate_schedule: bool = False  # It works out the learning rate.
     in_py_function: bool = False  # It calls the function of a PYTHON op.
     in_smooth_activation: bool = False  # Such as swish, whose inner sigmoid saturates where the whole does not.
     sets_weights: bool = False  # A model or a checkpoint gives variables their values.

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
+import textwrap
 import unicodedata
 from collections.abc import Sequence
 from typing import TextIO
@@ -30,6 +32,23 @@ def shell_quoted(path: str) -> str:
 def styled(text: str, style: str) -> str:
     colour = _are_terminals() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if colour else text
+
+
+def unstyled(text: str, style: str) -> str:
+    return text
+
+
+def wrapped(prefix: str, text: str) -> list[str]:
+    width = min(max(shutil.get_terminal_size((120, 24)).columns, 40), 120)
+    indent = " " * len(prefix)
+    return textwrap.wrap(
+        plain(text),
+        width,
+        initial_indent=prefix,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
 
 
 def _are_terminals() -> bool:

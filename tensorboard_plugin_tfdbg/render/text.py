@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import shutil
 import textwrap
 from collections.abc import Callable
 
 from ..diagnosis.results import Diagnosis, Finding, Root, Symptom
-from .terminal import plain, styled
+from .terminal import plain, styled, unstyled, wrapped
 from .wording import (
     advice,
     by_harm,
@@ -37,7 +36,7 @@ _HARMLESS_SHOWN = 5
 
 def describe(diagnosis: Diagnosis, *, harmless: bool = True, colours: bool = True, folder: str = "") -> list[str]:
     """`folder` is the run's."""
-    style = styled if colours else _unstyled
+    style = styled if colours else unstyled
     colour, meaning = verdict_words(diagnosis)
     lines = [f"Run {style(plain(diagnosis.name), 'bold')}: {style(diagnosis.verdict, colour)} ({meaning})"]
     harmful, minor = by_harm(diagnosis)
@@ -52,9 +51,9 @@ def describe(diagnosis: Diagnosis, *, harmless: bool = True, colours: bool = Tru
         if len(minor) > _HARMLESS_SHOWN:
             lines.append(f"    and {len(minor) - _HARMLESS_SHOWN:,} more; --json lists them all")
     for label, text in footnotes(diagnosis):
-        lines += ["", *_wrapped(f"  {label}: ", text)]
+        lines += ["", *wrapped(f"  {label}: ", text)]
     if gaps := unchecked(diagnosis):
-        lines += ["", *(style(line, "dim") for line in _wrapped("  ", gaps))]
+        lines += ["", *(style(line, "dim") for line in wrapped("  ", gaps))]
     if code := loading_code(diagnosis, folder):
         lines += [
             "",
@@ -65,21 +64,17 @@ def describe(diagnosis: Diagnosis, *, harmless: bool = True, colours: bool = Tru
 
 
 def describe_finding(finding: Finding) -> str:
-    lines = _harmful(finding, _unstyled) if finding.harmful else _harmless(finding, _unstyled, "  Harmless: ")
+    lines = _harmful(finding, unstyled) if finding.harmful else _harmless(finding, unstyled, "  Harmless: ")
     return textwrap.dedent("\n".join(lines))
 
 
 def describe_symptom(symptom: Symptom) -> str:
-    return textwrap.dedent("\n".join(_block(symptom_heading(symptom), symptom, symptom_details(symptom), _unstyled)))
-
-
-def _unstyled(text: str, style: str) -> str:
-    return text
+    return textwrap.dedent("\n".join(_block(symptom_heading(symptom), symptom, symptom_details(symptom), unstyled)))
 
 
 def _harmless(finding: Finding, style: Callable[[str, str], str], prefix: str) -> list[str]:
     where = f"{' ' * len(prefix)}{plain(place(finding))}, {repeats(finding)}"
-    return [*_wrapped(prefix, f"{finding.explanation} {finding.consequence}"), style(where, "dim")]
+    return [*wrapped(prefix, f"{finding.explanation} {finding.consequence}"), style(where, "dim")]
 
 
 def _harmful(finding: Finding, style: Callable[[str, str], str]) -> list[str]:
@@ -99,22 +94,9 @@ def _harmful(finding: Finding, style: Callable[[str, str], str]) -> list[str]:
 def _block(
     title: str, about: Finding | Root | Symptom, details: dict[str, str], style: Callable[[str, str], str]
 ) -> list[str]:
-    lines = [*(style(line, "bold") for line in _wrapped("  ", title)), ""]
+    lines = [*(style(line, "bold") for line in wrapped("  ", title)), ""]
     if has_place(about):
         lines += [f"    {plain(place(about))}", *(f"      {plain(line)}" for line in code_lines(about)), ""]
     return lines + [
-        line for label, text in details.items() if text for line in _wrapped(f"    {label and label + ':':7}", text)
+        line for label, text in details.items() if text for line in wrapped(f"    {label and label + ':':7}", text)
     ]
-
-
-def _wrapped(prefix: str, text: str) -> list[str]:
-    width = min(max(shutil.get_terminal_size((120, 24)).columns, 40), 120)
-    indent = " " * len(prefix)
-    return textwrap.wrap(
-        plain(text),
-        width,
-        initial_indent=prefix,
-        subsequent_indent=indent,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )

@@ -1,4 +1,8 @@
-"""How large tensors have been, by step. Older steps are merged, so memory grows with the logarithm of their number."""
+"""How large tensors have been, by step.
+
+The first steps and the latest are kept one by one. Those between are merged, so memory grows with the logarithm of
+their number.
+"""
 
 from __future__ import annotations
 
@@ -17,6 +21,7 @@ from ..formats.tensors import LARGEST, NEAR_LIMIT
 Tensor = TypeVar("Tensor")
 
 MOST_TENSORS = 20_000  # Of a series that is fed a value at a time.
+_FIRST_STEPS = 64  # Two runs mostly part early, and a comparison names the step.
 _RECENT_STEPS, _ROWS_PER_LEVEL = 64, 16
 
 
@@ -37,6 +42,7 @@ class Series(Generic[Tensor]):
         self.open_step: int | None = None  # If it is set, `rows` also has the step that has not ended.
         self._peaks: dict[int, float] = {}  # Of that step, by column.
         self._bad: set[int] = set()
+        self._first: list[Row] = []
         self._levels: list[deque[Row]] = [deque()]  # A row of level n covers 2**n steps.
         self._alarms = np.empty(0)
 
@@ -68,7 +74,7 @@ class Series(Generic[Tensor]):
             return False
         self._peaks.clear()
         self._bad.clear()
-        self._levels[0].append(row)
+        (self._first if len(self._first) < _FIRST_STEPS else self._levels[0]).append(row)
         for level, rows in enumerate(self._levels):
             if len(rows) < (_ROWS_PER_LEVEL if level else _RECENT_STEPS) + 2:
                 break
@@ -84,7 +90,7 @@ class Series(Generic[Tensor]):
         return True
 
     def rows(self) -> list[Row]:
-        rows = [row for rows in reversed(self._levels) for row in rows]
+        rows = [row for rows in (self._first, *reversed(self._levels)) for row in rows]
         if self.open_step is not None and (self._peaks or self._bad):
             rows.append(self.open_row(self.open_step))
         return rows

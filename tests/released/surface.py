@@ -87,6 +87,7 @@ def json_fields():
 
     types = {
         "tfdbg diagnose --json: runs[]": tfdbg.Diagnosis,
+        "tfdbg compare --json: ": tfdbg.Comparison,
         "GET overview: ": replies.Overview,
         "GET diagnosis: ": replies.RunDiagnosis,
         "GET timeline: ": replies.Timeline,

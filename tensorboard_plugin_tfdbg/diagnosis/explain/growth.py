@@ -58,7 +58,7 @@ def growth_before(navigator: Navigator, first_bad: Value, inputs: Sequence[Value
     is_exponential = kind.formula.family is Family.EXP
     suspects = [_key(navigator, value) for value in ([*inputs] if is_exponential else [first_bad, *inputs]) if value]
     time = navigator.time(first_bad.ref)
-    for history in first_of_each_series(record for record in records if record.time >= time):
+    for history in map(_evened, first_of_each_series(record for record in records if record.time >= time)):
         rows = int((history.last_steps < step).sum())
         columns = _columns(navigator, history, rows, suspects)
         climbs = [climb for column in columns if (climb := _climb(history, column, rows))]
@@ -73,6 +73,16 @@ def growth_before(navigator: Navigator, first_bad: Value, inputs: Sequence[Value
         if columns and (leap := _leap(navigator, history, step, _causes(navigator, history, suspects))):
             return _described(navigator, history, leap)
     return None
+
+
+def _evened(history: History) -> History:
+    """With its first steps merged like those after them. The largest of many steps would seem a rise after one."""
+    widths = history.last_steps - history.first_steps + 1
+    count = int((widths > 1).argmax())
+    starts = np.append(np.arange(0, count, max(1, widths[count])), np.arange(count, len(widths)))
+    merged = np.maximum.reduceat(history.last_steps, starts), np.fmax.reduceat(history.log2_peaks, starts)
+    bad_steps = np.add.reduceat(history.bad_steps, starts)
+    return History(history.time, history.tensors, history.first_steps[starts], *merged, bad_steps)
 
 
 def _causes(navigator: Navigator, history: History, suspects: list[object]) -> list[int]:

@@ -20,6 +20,7 @@ KERAS_STAGES: dict[str, Stage] = {
 }
 KERAS_METHODS = tuple(KERAS_STAGES)
 _SETS_WEIGHTS = ("set_weights", "load_weights", "load_model", "restore", "batch_set_value", "assign")
+_RATE_SCHEDULES = ("_get_current_learning_rate", "_update_learning_rate", "_decayed_lr")
 _GRADIENT_ENTRIES = ("imperative_grad", "_gradient_function", "_GradientsHelper")
 _GRADIENT_CALLERS = ("_gradient_function", "_MaybeCompile", "<lambda>")
 _SMOOTH_ACTIVATIONS = ("swish", "silu", "gelu", "mish", "hard_s")
@@ -52,6 +53,7 @@ def classify_frame(path: str, function: str) -> FrameKind:
         in_metric=is_metric_code(path),
         in_callback=is_keras_callback_code(path),
         in_loss_scaling=path.endswith("loss_scale_optimizer.py"),
+        in_rate_schedule=function in _RATE_SCHEDULES,
         in_py_function=function == "__call__" and path.endswith("script_ops.py"),
         in_smooth_activation=function.removeprefix("_").startswith(_SMOOTH_ACTIVATIONS),
         sets_weights=function in _SETS_WEIGHTS and (function != "assign" or "keras" in path),

@@ -77,6 +77,11 @@ _ACTIVATIONS = {
     **{"Sigmoid": Activation.SIGMOID, "Tanh": Activation.TANH, "Softmax": Activation.SOFTMAX},
 }
 _PICKS_BY_VALUE = names("TopKV2 Maximum Minimum Max Min ClipByValue Relu MaxPool")
+_STEPWISE = names(
+    "Less LessEqual Greater GreaterEqual Equal NotEqual ArgMax ArgMin InTopK InTopKV2 Where Sign Floor Ceil Round Rint "
+    "FloorDiv FloorMod Multinomial StatelessMultinomial"
+)
+_RANDOM = re.compile(r"(Stateless)?(Random(Uniform|StandardNormal|Normal|Gamma|Poisson|Binomial)|TruncatedNormal)")
 # They hold values from many iterations.
 _CONTAINERS = re.compile(r"TensorList|TensorArray|Stack(Push|Pop)|Optional")
 # A Python number among their inputs is a fill value or a bound.
@@ -232,6 +237,8 @@ def kind_of(op_type: str) -> OpKind:
         stops_gradient=op_type in _STOPS_GRADIENT,
         stops_on_purpose=op_type == "StopGradient",
         reads_only_shape=op_type in _READS_ONLY_SHAPE,
+        is_stepwise=op_type in _STEPWISE,
+        is_random=bool(_RANDOM.match(op_type)),
         gives_batch=op_type in BATCHES,
         reads_dataset=reads_dataset(op_type),
         is_entry=is_entry(op_type),

@@ -85,6 +85,15 @@ class Stack:
         return any(kind.in_loss_scaling for _, kind in self._telling_frames)
 
     @functools.cached_property
+    def scales_loss(self) -> bool:
+        """Whether loss scaling made the op itself, rather than the optimizer that it wraps."""
+        return next((kind.in_loss_scaling for _, kind in reversed(self._telling_frames) if kind.in_optimizer), False)
+
+    @property
+    def in_rate_schedule(self) -> bool:
+        return any(kind.in_rate_schedule for _, kind in self._telling_frames)
+
+    @functools.cached_property
     def in_py_function(self) -> bool:
         return any(kind.in_py_function for _, kind in self._telling_frames)
 
