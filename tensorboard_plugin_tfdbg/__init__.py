@@ -1,4 +1,4 @@
-"""Finds the op, the line and the step at which a TensorFlow run went NaN."""
+"""Finds the op, the line and the step at which a training run went NaN."""
 
 from __future__ import annotations
 
@@ -10,15 +10,15 @@ if TYPE_CHECKING:
     from .diagnosis.results import Diagnosis, Finding, Symptom
     from .logdir import Logdir, Run, compare, open_logdir
     from .recorder.guard.errors import NonFiniteError as NonFiniteError
+    from .recorder.guarding import guard as guard
     from .recorder.record import record as record
     from .recorder.tensorflow.check_numerics import check_numerics as check_numerics
     from .recorder.tensorflow.drop_in import disable_dump_debug_info as disable_dump_debug_info
     from .recorder.tensorflow.drop_in import enable_dump_debug_info as enable_dump_debug_info
     from .recorder.tensorflow.guard.keras_callback import GuardCallback as GuardCallback
-    from .recorder.tensorflow.guard.step_functions import guard as guard
     from .recorder.tensorflow.op_callback import op_callback as op_callback
 
-# Those that need TensorFlow are left out, so that `import *` works without it.
+# Those that need a framework are left out, so that `import *` works without one.
 __all__ = ["Comparison", "Diagnosis", "Finding", "Logdir", "Run", "Symptom", "compare", "open_logdir"]
 
 # TensorBoard imports this package as it starts, and an import error here would stop it altogether.
@@ -31,9 +31,9 @@ _HOMES = {
     "Run": ".logdir",
     "compare": ".logdir",
     "open_logdir": ".logdir",
-    "GuardCallback": ".recorder.tensorflow.guard.keras_callback",
+    "GuardCallback": ".recorder.guarding",
     "NonFiniteError": ".recorder.guard.errors",
-    "guard": ".recorder.tensorflow.guard.step_functions",
+    "guard": ".recorder.guarding",
     "check_numerics": ".recorder.tensorflow.check_numerics",
     "disable_dump_debug_info": ".recorder.tensorflow.drop_in",
     "enable_dump_debug_info": ".recorder.tensorflow.drop_in",

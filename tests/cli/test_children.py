@@ -1,6 +1,7 @@
 """`tfdbg run` follows a program's Python children."""
 
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -163,7 +164,7 @@ def test_children_without_tensorflow_or_our_package_run_as_ever(tmp_path, monkey
     result = launch(tmp_path, program)
     plain = subprocess.run([sys.executable, "launch.py"], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert result.stdout == plain.stdout and plain.stdout.count("theirs") == 2
-    assert result.stderr == "tfdbg: The program did not import TensorFlow, so nothing was recorded.\n"
+    assert re.fullmatch(r"tfdbg: The program did not import TensorFlow.*, so nothing was recorded.\n", result.stderr)
     assert diagnose(tmp_path / "logs").verdict == "unknown"
 
 

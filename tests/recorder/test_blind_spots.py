@@ -88,7 +88,7 @@ print(model.fit(data, verbose=0, shuffle=False).history["loss"])
     (tmp_path / "train.py").write_text(program)
     result = run(tmp_path, "--logdir", "logs", *options, "train.py")
     assert (result.returncode, result.stdout) == (0, "[nan]\n")
-    assert_unknown(tmp_path / "logs", result.stderr, "KERAS_BACKEND")
+    assert_unknown(tmp_path / "logs", result.stderr, "jax backend")
     assert len(diagnose(tmp_path / "logs").notes) == result.stderr.count("tfdbg:") == 1
 
 

@@ -1,4 +1,4 @@
-"""Notices work that no recorder of ours can see: in JAX, in PyTorch, in a session's callable, or in a child.
+"""Notices work that no recorder of ours sees: in a framework that none follows, in a session's callable, or in a child.
 
 It imports no framework. It wraps a function that training must go through, until the first call of it.
 """
@@ -17,10 +17,12 @@ from typing import Any, NamedTuple, Protocol
 
 from .import_hook import when_imported
 
-_UNSEEN = "Only TensorFlow's ops are recorded, so a NaN there is not seen."
-_KERAS = f'Keras ran on its {{}} backend. {_UNSEEN} To find one, run it with KERAS_BACKEND="tensorflow".'
-_JAX = f'The program computes with JAX. {_UNSEEN} JAX can stop at one, with jax.config.update("jax_debug_nans", True).'
-_PYTORCH = f"The program trains with PyTorch. {_UNSEEN} Its own tool is torch.autograd.set_detect_anomaly(True)."
+followed: set[str] = set()  # The modules of the frameworks that are recorded or guarded.
+
+_UNSEEN = "That is not recorded here, so a NaN there is not seen."
+_KERAS = f"Keras ran on its {{}} backend. {_UNSEEN}"
+_JAX = f"The program computes with JAX. {_UNSEEN}"
+_PYTORCH = f"The program trains with PyTorch. {_UNSEEN}"
 _CALLABLE = (
     "The program runs a session through a callable or a partial run, as Keras does with eager execution off. "
     "Only Session.run is recorded, so a NaN there is not seen."
@@ -54,13 +56,17 @@ def runs_python(command: Any) -> bool:
 def _other_keras_backend() -> str | None:
     config = sys.modules.get("keras.src.backend.config")
     backend = config.backend() if config else "tensorflow"
-    return None if backend == "tensorflow" else _KERAS.format(backend)
+    return None if backend in ("tensorflow", *followed) else _KERAS.format(backend)
+
+
+def _unless_followed(module: str, text: str) -> Callable[..., str | None]:
+    return lambda *_, **__: None if module in followed else _other_keras_backend() or text
 
 
 _FRAMEWORKS = (
     _Indicator("keras.src.layers.layer", "Layer", ("__call__",), lambda *_, **__: _other_keras_backend()),
-    _Indicator("jax._src.interpreters.ad", None, ("linearize", "vjp"), lambda *_, **__: _other_keras_backend() or _JAX),
-    _Indicator("torch.autograd", None, ("_engine_run_backward",), lambda *_, **__: _other_keras_backend() or _PYTORCH),
+    _Indicator("jax._src.interpreters.ad", None, ("linearize", "vjp"), _unless_followed("jax", _JAX)),
+    _Indicator("torch.autograd", None, ("_engine_run_backward",), _unless_followed("torch", _PYTORCH)),
     _Indicator(_SESSIONS, "BaseSession", ("_make_callable_from_options", "partial_run"), lambda *_, **__: _CALLABLE),
     # One that is fed goes through Session.run.
     _Indicator(
@@ -122,7 +128,7 @@ def unsubscribe(observer: Observer, *, heed_weak_signs: bool) -> None:
 
 
 def _weak_signs(told: set[str]) -> Iterator[str]:
-    if getattr(sys.modules.get("jax._src.xla_bridge"), "_backends", None):
+    if getattr(sys.modules.get("jax._src.xla_bridge"), "_backends", None) and "jax" not in followed:
         yield _other_keras_backend() or _JAX
     if _CHILDREN in told:
         yield _ONLY_CHILDREN

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import abc
 import contextlib
 import functools
 import os
@@ -13,6 +12,7 @@ from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
+from ...dialects.dialect import Dialect
 from ...formats import side_file
 from ...formats.guard_records import Checked, Replay
 from ...formats.input_records import StepInputs
@@ -31,20 +31,27 @@ from .script import running_script
 from .source_code import ProgramSources
 
 
-class Dump(RunWriter, abc.ABC):
+class Dump(RunWriter):
     """Each framework has a subclass. Any thread may call `remark`."""
 
     files: FileSetWriter
     sources: ProgramSources
+    dialect: ClassVar[Dialect]
+    # A program may import a framework only for its data loader. Such a dump gets files once it holds training or NaN.
+    waits_for_training: ClassVar[bool] = True
     _all: ClassVar[weakref.WeakSet[Dump]] = weakref.WeakSet()
 
     def __init__(self, folder: str, header: Header, metadata: Mapping[str, str] | None = None) -> None:
         sources, start_time = ProgramSources(functools.partial(self.annotate, lasting=True)), time.time()
-        files = FileSetWriter(folder, sources.host, start_time, deferred=folder in folders.deferred)
-        header.script = running_script()
+        self._folder, self._header, self._pid = folder, header, os.getpid()
+        self._is_open = self._has_content = self._has_trained = self._has_bad_values = False
+        is_second = any(one._folder == folder and one._is_open and type(one) is not type(self) for one in self._all)
+        is_deferred = folder in folders.deferred or self.waits_for_training or is_second
+        # A name that is only promised could be taken by another process that shares the folder.
+        name = f"{sources.host}-{self._pid}" if is_deferred and folder not in folders.deferred else sources.host
+        files = FileSetWriter(folder, name, start_time, deferred=is_deferred)
+        header.script, header.dialect = running_script(), self.dialect.name
         super().__init__(files, header, start_time, sources, metadata)
-        self._folder, self._header = folder, header
-        self._is_open = self._has_content = self._has_trained = False
         self.location = RunLocation(".", (FileSet(start_time, files.prefix, sources.host, self.run_id, "."),))
         self._set_open(True)
         self.flush()
@@ -59,12 +66,27 @@ class Dump(RunWriter, abc.ABC):
                 with contextlib.suppress(OSError):
                     dump.delete()
 
+    @classmethod
+    def keep_those_that_matter(cls, folder: str) -> None:
+        """Once recording has stopped. A process gets one run, unless it has trained in several frameworks."""
+        dumps = [one for one in list(cls._all) if one._folder == folder and one._pid == os.getpid() and one.exists]
+        trained = {type(one) for one in dumps if one._has_trained}
+        with contextlib.suppress(OSError):
+            for dump in dumps:
+                if trained and type(dump) not in trained and not dump._has_bad_values and dump.files.is_created:
+                    dump.delete()
+            if dumps and folder not in folders.deferred and not any(one.files.is_created for one in dumps):
+                dumps[0].files.create()
+                dumps[0].flush()
+
     @property
     def exists(self) -> bool:
         return not self.files.is_created or os.path.exists(f"{self.files.prefix}.metadata")
 
-    @abc.abstractmethod
-    def writes_variable(self, op_type: str) -> bool: ...
+    def is_training(self, event: Event) -> bool:
+        """Or else any use of a model."""
+        is_write = self.dialect.op_kind(event.op_type or "").variables_written > 0
+        return is_write or event.model is not None or event.fetches is not None
 
     def write_event(self, event: Event, step: int) -> None:
         """`step` is the first that it takes."""
@@ -77,9 +99,9 @@ class Dump(RunWriter, abc.ABC):
     def write_without_traces(
         self, event: Event, step: int, wall_time: float, entries: Sequence[bytes] | None = None
     ) -> None:
-        self._has_content = True
-        is_write = self.writes_variable(event.op_type or "")
-        self._has_trained |= is_write or event.model is not None or event.fetches is not None
+        self._has_trained = self._has_trained or self.is_training(event)
+        self._has_bad_values = self._has_bad_values or event.is_bad
+        self._has_content |= self._has_trained or self._has_bad_values or not self.waits_for_training
         if event.overflowed:
             self.annotate(side_file.Gap("dropped", wall_time))
         if event.error is not None:
@@ -140,7 +162,7 @@ class Dump(RunWriter, abc.ABC):
             self.files.replace_first(side_file.KIND, side_file.encode(self._header))
 
     def _flush(self, kinds: Sequence[str]) -> None:
-        self._has_content |= self.files.sizes[TRACES] > 0
+        self._has_content |= self.files.sizes[TRACES] > 0 and not self.waits_for_training
         if self._has_content and not self.files.is_created:
             self.files.create()
         cover_worker()

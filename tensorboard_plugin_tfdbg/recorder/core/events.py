@@ -5,14 +5,23 @@ from __future__ import annotations
 import abc
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...formats.health import Health
+from ...formats.progress_records import Reached
 from ...store.index.columns import Array
 from ...writing.descriptions import Differentiation, Frame, Graph, Op, Output
 from .call_sites import CallSite
 from .log_layout import Layout, is_bad_log
 from .log_layout import Trace as Trace
+
+
+class Moment(NamedTuple):
+    """Where in the program an event is, if its recorder knows."""
+
+    step: int
+    cycle: int
+    reached: Reached
 
 
 @dataclass(eq=False, slots=True)
@@ -41,6 +50,7 @@ class Event:
     overflowed: bool = False  # Some traces were lost.
     error: str | None = None  # The kind that a call raised, which left it without a log.
     note: str | None = None  # Why its traces are fewer than they should be.
+    moment: Moment | None = None
     has_few_probes: bool = False
     taped: bool = False
     # Of a taped eager op that is a read, a product or an activation: its layer's name, and the line that made that.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from typing import Any, NamedTuple, Protocol
 
 from ...dialects.dialect import Dialect
-from ...formats.progress_records import MetricVariables
+from ...formats.progress_records import MetricVariables, Reached
 from ...formats.side_file import Header
 from ...store.index.columns import Array
 from .call_sites import Loop
@@ -41,8 +41,6 @@ class Models(Protocol):
 
     def iteration_before(self, optimizer: Any, steps: int) -> int | None: ...
 
-    def metric_variables(self) -> MetricVariables: ...
-
 
 class RateSource(NamedTuple):
     """Where an optimizer gets its learning rate from."""
@@ -71,21 +69,52 @@ class Inputs(Protocol):
         """Of the one optimizer that uses any of these variables or, if there are none, of the only one. It is slow."""
 
 
+class Steps(Protocol):
+    """Tells each event's own step."""
+
+    cycle: int  # How often the program has come round again, whatever its loop is.
+    has_steps: bool  # A cycle is most likely a step.
+
+    def step_of(self, event: Event) -> int: ...
+
+
+class Positions(Protocol):
+    """Tells where in the training each event is. The last two add what is costly to know, for a bad event."""
+
+    latest_model: int | None
+    last_step: int | None
+
+    def of(self, event: Event, own_step: int) -> Reached: ...
+
+    def identified(self, reached: Reached, event: Event) -> Reached: ...
+
+    def with_iteration(self, reached: Reached, event: Event) -> Reached: ...
+
+
 class Framework(Protocol):
     """Each recorder has its own, and asks it from one thread at a time."""
 
     dialect: Dialect
     events: EventSource
-    models: Models
     inputs: Inputs
-    step_functions: Collection[str]  # In a training loop, each call of one is a step, whatever it does.
-    read_op: str  # The type of the op that reads a whole variable.
 
     def open_dump(self, folder: str, header: Header) -> Dump: ...
+
+    def trackers(self) -> tuple[Steps, Positions]: ...
+
+    def variable_names(self) -> dict[int, str]:
+        """Of all that are alive. It may be slow."""
+
+    def metric_variables(self) -> MetricVariables: ...
+
+
+class InferringFramework(Framework, Protocol):
+    """One whose steps have to be worked out from its events."""
+
+    models: Models
+    step_functions: Collection[str]  # In a training loop, each call of one is a step, whatever it does.
+    read_op: str  # The type of the op that reads a whole variable.
 
     def running_loop(self) -> Loop | None: ...
 
     def work_of(self, event: Event) -> Work: ...
-
-    def variable_names(self) -> dict[int, str]:
-        """Of all that are alive. It may be slow."""

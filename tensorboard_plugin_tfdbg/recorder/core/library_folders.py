@@ -6,13 +6,14 @@ import contextlib
 import functools
 import importlib.util
 import os
+import re
 import site
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
 
 from ...dialects.code_owners import LibraryFolders, Owner
-from ...dialects.registry import DEFAULT
+from ...dialects.registry import DIALECTS
 from ...writing.descriptions import Frame
 
 
@@ -26,7 +27,7 @@ def library_folders() -> LibraryFolders:
 
 @functools.lru_cache(maxsize=4096)
 def owner_of_file(path: str) -> Owner:
-    return DEFAULT.owner_of(path, library_folders())
+    return max(dialect.owner_of(path, library_folders()) for dialect in DIALECTS.values())
 
 
 def with_layer_line(frames: tuple[Frame, ...], line: Frame | None) -> tuple[Frame, ...]:
@@ -49,7 +50,7 @@ def _install_targets() -> Iterator[str]:
 
 def _framework_folders() -> Iterator[str]:
     """They may run from a checkout, or from a build system's tree."""
-    for name in DEFAULT.code.packages.split("|"):
+    for name in (name for dialect in DIALECTS.values() for name in re.findall(r"\w+", dialect.code.packages)):
         with contextlib.suppress(ImportError, ValueError):
             spec = importlib.util.find_spec(name)
             if spec is not None and spec.origin:

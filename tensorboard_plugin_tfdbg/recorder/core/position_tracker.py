@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from ...formats.progress_records import Position, Reached
 from ...store.io.dump_files import printable
 from .events import Event
-from .framework import Framework
+from .framework import InferringFramework
 from .step_tracker import is_call
 from .training_counter import TrainingCounter
 
@@ -32,7 +32,7 @@ class _Variables(NamedTuple):
 class PositionTracker:
     """A model's id is negative for a Keras model or a session's graph. Otherwise it is that of its first variable."""
 
-    def __init__(self, framework: Framework) -> None:
+    def __init__(self, framework: InferringFramework) -> None:
         self._framework, self._models = framework, framework.models
         self.latest_model: int | None = None  # Of the events that were identified.
         self.last_step: int | None = None  # Of the training or, if there is none, of the latest call.

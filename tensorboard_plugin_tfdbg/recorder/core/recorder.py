@@ -23,9 +23,7 @@ from .folders import report_failure
 from .framework import Framework
 from .live_diagnosis import LiveDiagnosis, Trigger
 from .magnitude_history import History
-from .position_tracker import PositionTracker
 from .recent_inputs import RecentInputs
-from .step_tracker import StepTracker
 from .training.monitor import TrainingMonitor
 
 _CYCLES_AFTER_FAULT, _CYCLES_AFTER_HARM = 1, 3
@@ -58,8 +56,8 @@ class Recorder(Listener):
         self.on_harm: Callable[[], None] | None = None
         self.is_on = self.has_failed = False
         self._lock = threading.RLock()
-        self._steps, self._history, self._occurrences = StepTracker(), History(), FirstOccurrences()
-        self._positions, self._inputs = PositionTracker(framework), RecentInputs(framework.inputs)
+        self._history, self._occurrences = History(), FirstOccurrences()
+        (self._steps, self._positions), self._inputs = framework.trackers(), RecentInputs(framework.inputs)
         self._monitor = TrainingMonitor(framework, self._inputs)
         self._incident: _Incident | None = None
         # A model's id, with the notebook cell that ran it. It may have been mended before another cell runs it again.
@@ -238,7 +236,7 @@ class Recorder(Listener):
     def _track_results(self, event: Event) -> None:
         if event.site.in_gradient or len(self._unconsumed) >= _UNCONSUMED_TENSORS_KEPT:
             return
-        for output, tensor in zip(event.outputs, event.tensors, strict=True):
+        for output, tensor in zip(event.outputs, event.tensors, strict=False):
             if is_bad(output.health):
                 self._unconsumed[output.tensor_id] = weakref.ref(tensor, self._note_freed)
 
@@ -269,7 +267,7 @@ class Recorder(Listener):
             if (incident := self._incident) is not None:
                 incident.first_cycle, incident.last_cycle = self._steps.cycle, self._steps.cycle + _CYCLES_AFTER_HARM
             self._dump.name_variables(self._framework.variable_names())
-            if (metrics := self._framework.models.metric_variables()).by_handle_id:
+            if (metrics := self._framework.metric_variables()).by_handle_id:
                 self._dump.annotate(metrics)
             self._write_history()  # Now, while it still has every recent step.
             self._dump.write_inputs(self._inputs.records(harms))

@@ -25,12 +25,16 @@ from ..core.training.history import Frames, TrainingHistory
 OpenDump = Callable[[str, side_file.Header], Dump]
 _RECORD_INSTEAD = "Record it with tfdbg.record(logdir), or tfdbg run without --guard."
 _MOST_UNWRITTEN = 16
-_runs: dict[str, GuardedRun] = {}
+_runs: dict[tuple[str, OpenDump], GuardedRun] = {}
 
 
 def run_in(folder: str, open_dump: OpenDump) -> GuardedRun:
-    """A forked process has runs of its own."""
-    return _runs.get(folder) or _runs.setdefault(folder, GuardedRun(folder, open_dump))
+    """Each framework has its own, and so has a forked process."""
+    return _runs.get((folder, open_dump)) or _runs.setdefault((folder, open_dump), GuardedRun(folder, open_dump))
+
+
+def has_checked_any(folder: str) -> bool:
+    return any(run.folder == folder and not run.is_empty for run in list(_runs.values()))
 
 
 def cannot_check(what: str, advice: str = _RECORD_INSTEAD) -> str:
@@ -45,6 +49,8 @@ def other_folders(folder: str) -> list[str]:
 def end_runs() -> None:
     for run in list(_runs.values()):
         run.end()
+    for folder in {folder for folder, _ in _runs}:
+        Dump.keep_those_that_matter(folder)
 
 
 class GuardedRun:

@@ -1,4 +1,4 @@
-"""Records or guards this process, from the moment at which it imports TensorFlow."""
+"""Records or guards this process, from the moment at which it imports a framework."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from collections.abc import Callable
 from ..core import blind_spots
 from ..core.exit_handlers import at_exit, cover_os_exit
 from ..core.import_hook import when_imported
+from ..frameworks import FRAMEWORKS, Supported
 from .environment import Options, hand_down, inherited
 
 CHILD_PREFIX = "process-"
@@ -45,48 +46,48 @@ class Process:
         blind_spots.watch_whole_process()
         at_exit(self._leave_notes)
         # Not before: the program may set variables such as CUDA_VISIBLE_DEVICES ahead of its own import.
-        when_imported("tensorflow", lambda _: self._start_for_good())
+        for framework in FRAMEWORKS:
+            when_imported(framework.module, functools.partial(self._start_for_good, framework))
 
-    def _start_for_good(self) -> None:
-        self._has_started = self._start()
-        if self._has_started and hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=self._start)  # After the recorder's own, which abandon the parent's run.
+    def _start_for_good(self, framework: Supported, _: object) -> None:
+        has_started = self._start(framework)
+        self._has_started |= has_started
+        if has_started and hasattr(os, "register_at_fork"):  # After the recorder's own, which abandon the parent's run.
+            os.register_at_fork(after_in_child=functools.partial(self._start, framework))
 
-    def _start(self) -> bool:
-        from ..core.notices import warn
+    def _start(self, framework: Supported) -> bool:
+        from ..core import folders
+        from ..record import start_recording
 
         if self is not _current:
-            return False
-        try:
-            from ..core import folders
-            from ..record import recorder_for
-        except ImportError as error:
-            warn(f"{error} The program goes on, unrecorded.")
             return False
         if self.is_child:
             folders.deferred.add(self.folder)
         if self._options.guard:
-            self._start_guard()
-            return True
-        recorder = recorder_for(self.folder)
-        if self._options.stop:
-            recorder.on_harm = functools.partial(_end_program, recorder.stop)
-        recorder.start()
-        return True
+            return self._start_guard(framework)
+        on_harm = (lambda recorder: _end_program(recorder.stop)) if self._options.stop else None
+        return start_recording(self.folder, framework, on_harm)
 
-    def _start_guard(self) -> None:
+    def _start_guard(self, framework: Supported) -> bool:
         import dataclasses
 
         from ..guard.step_guard import Settings
-        from ..tensorflow.guard.automatic import AutomaticGuard
+        from ..record import say_unsupported
 
+        try:
+            automatic = framework.load("guard.automatic")
+        except ImportError as error:
+            say_unsupported(self.folder, framework, error)
+            return False
         options = self._options
         skipping = Settings() if options.skip is None else Settings("skip", options.skip)
         settings = Settings("stop") if options.stop else skipping
         settings = dataclasses.replace(settings, memory_limit=options.memory_limit)
         if options.trial_seconds is not None:
             settings = dataclasses.replace(settings, trial_seconds=options.trial_seconds)
-        AutomaticGuard(self.folder, settings, _end_program, self.may_idle)
+        automatic.AutomaticGuard(self.folder, settings, _end_program, self.may_idle)
+        blind_spots.followed.add(framework.module)
+        return True
 
     def _leave_notes(self) -> None:
         if self is _current and (notes := blind_spots.take_unclaimed()):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib.util
 import os
 import runpy
 import sys
@@ -12,17 +11,17 @@ from ..core.blind_spots import has_noticed_any
 from ..core.empty_runs import write_empty_run
 from ..core.exit_handlers import at_exit
 from ..core.notices import warn
+from ..frameworks import FRAMEWORKS, NONE_INSTALLED, TITLES, installed
 from .descendants import Children
 from .environment import Options
 from .process import Process
 
-_NO_TENSORFLOW = "The program did not import TensorFlow, so nothing was recorded."
+_NO_FRAMEWORK = f"The program did not import {TITLES}, so nothing was recorded."
 
 
 def missing_framework() -> str | None:
     """What to tell the user, if there is none to record."""
-    is_missing = importlib.util.find_spec("tensorflow") is None
-    return "Recording needs TensorFlow. Install it with: pip install tensorflow" if is_missing else None
+    return None if installed() else NONE_INSTALLED
 
 
 def run_program(options: Options, arguments: list[str], *, is_module: bool) -> int:
@@ -65,9 +64,9 @@ class _FirstProcess(Process):
             from ..core.dump import Dump  # Slow to import, and loaded by now.
 
             Dump.delete_empty(self.folder, self._children.may_have_trained)
-        elif "tensorflow" not in sys.modules and self.has_succeeded and not self.may_idle():
-            warn(_NO_TENSORFLOW)
-            write_empty_run(self.folder, [_NO_TENSORFLOW])
+        elif not any(one.is_imported for one in FRAMEWORKS) and self.has_succeeded and not self.may_idle():
+            warn(_NO_FRAMEWORK)
+            write_empty_run(self.folder, [_NO_FRAMEWORK])
 
 
 def _execute(target: str, is_module: bool) -> None:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterable
 from types import FrameType
 
-from ...dialects.tensorflow.frames import KERAS_METHODS, is_metric_code, is_optimizer_code
+from ...dialects.tensorflow.frames import is_metric_code, is_optimizer_code
 from ...writing.descriptions import Frame
 from ..core.call_sites import CallSite, CallSites, place_of
+from ..keras.call_sites import site_in_keras
 from . import internals
-from .keras_internals import MODEL_METHODS
 
 
 def in_optimizer(frames: Iterable[Frame]) -> bool:
@@ -26,15 +27,11 @@ def _locate(stack: list[FrameType]) -> Iterable[Frame]:
 
 
 def _describe(frames: tuple[Frame, ...]) -> CallSite:
-    of_keras = [function for file, _, function in frames if "keras" in file]
-    return CallSite(
-        frames,
+    return dataclasses.replace(
+        site_in_keras(frames),
         in_gradient=any(function == "imperative_grad" for _, _, function in frames),
-        keras_method=next((function for function in reversed(of_keras) if function in KERAS_METHODS), None),
         in_optimizer=in_optimizer(frames),
         in_metric=in_metric(frames),
-        in_layer=any(function == "__call__" and file.endswith("layer.py") for file, _, function in frames),
-        in_model_method=not MODEL_METHODS.isdisjoint(of_keras),
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 
-from ...dialects.tensorflow import op_kinds
+from ...dialects.tensorflow.dialect import TENSORFLOW
 from ...formats.side_file import Header
 from ...store.discovery.cluster_tasks import Task, device_on
 from ..core.dump import Dump
@@ -16,12 +16,11 @@ _TRAINING_JOBS = ("chief", "worker")  # An evaluator takes no part in their coll
 
 
 class TensorFlowDump(Dump):
+    dialect, waits_for_training = TENSORFLOW, False
+
     def __init__(self, folder: str, header: Header) -> None:
         self._task: Task | None = None
         super().__init__(folder, header, {"tensorflow_version": tf.__version__})
-
-    def writes_variable(self, op_type: str) -> bool:
-        return op_kinds.variables_written(op_type) > 0
 
     def introduce_worker(self) -> None:
         if self._task is None and (server := internals.collective_server()) is not None:

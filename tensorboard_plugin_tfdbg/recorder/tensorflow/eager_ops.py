@@ -16,11 +16,11 @@ from ...writing.descriptions import Output
 from ..core.call_sites import running_frames
 from ..core.events import Event
 from ..core.training.units import sample_slices, summary_of
+from ..keras.layer_lines import layer_line, layer_name
 from . import internals, provenance
 from .call_sites import current_site
 from .instrument.measuring import measure, part_of
 from .instrument.scratch_outputs import makes_scratch, takes_scratch
-from .layer_lines import layer_line, layer_name
 
 
 def eager_event(op_type: str, inputs: Sequence[Any], attrs: Any, outputs: Sequence[Any], with_values: bool) -> Event:

@@ -9,17 +9,25 @@ import cachetools
 
 from ...dialects.tensorflow import op_kinds
 from ...dialects.tensorflow.dialect import TENSORFLOW
+from ...formats.progress_records import MetricVariables
 from ...writing.descriptions import Graph, Op
 from ..core.events import Event
-from ..core.framework import Framework, Work
-from . import hooks, inputs, keras_internals, keras_objects, provenance
+from ..core.framework import Framework, InferringFramework, Work
+from ..core.position_tracker import PositionTracker
+from ..core.step_tracker import StepTracker
+from ..keras import internals as keras_internals
+from . import hooks, inputs, keras_objects, provenance
 from .call_sites import in_metric
 from .dump import TensorFlowDump
 
 _FETCH_SETS_KEPT = 256
 
 
-class TensorFlowFramework(Framework):
+def create() -> Framework:
+    return TensorFlowFramework()
+
+
+class TensorFlowFramework(InferringFramework):
     dialect, events, models, inputs = TENSORFLOW, hooks, keras_objects, inputs
     step_functions, read_op = keras_internals.STEP_FUNCTIONS, "ReadVariableOp"
     open_dump = TensorFlowDump
@@ -29,6 +37,12 @@ class TensorFlowFramework(Framework):
     def __init__(self) -> None:
         self._of_graphs: weakref.WeakKeyDictionary[Graph, Work] = weakref.WeakKeyDictionary()
         self._of_fetches = cachetools.FIFOCache[object, Work](_FETCH_SETS_KEPT)
+
+    def trackers(self) -> tuple[StepTracker, PositionTracker]:
+        return StepTracker(), PositionTracker(self)
+
+    def metric_variables(self) -> MetricVariables:
+        return keras_objects.metric_variables()
 
     def work_of(self, event: Event) -> Work:
         if event.fetches is not None:

@@ -14,7 +14,8 @@ from ...dialects.tensorflow import op_kinds
 from ..core.events import Event, Listener, Trace, Watcher
 from ..core.notices import warn_once
 from ..core.patches import Patch
-from . import internals, layer_lines, provenance
+from ..keras import layer_lines
+from . import internals, provenance
 from .call_sites import current_site
 from .eager_ops import add_training_facts, eager_event
 from .function_calls import Call, Run
@@ -115,7 +116,7 @@ def _apply_patches() -> None:
     is_needed = bool(_all or _watchers)
     for patch in _PATCHES:
         patch.apply() if is_needed else patch.undo()
-    layer_lines.watch_layers(is_needed)
+    layer_lines.watch_layers("tensorflow", is_needed)
     if not is_needed:
         provenance.forget_taped()
 

@@ -13,10 +13,10 @@ import numpy as np
 from ...dialects.tensorflow.dialect import TENSORFLOW
 from ...store.index.columns import Array
 from ..core.framework import RateSource
+from ..keras.internals import BATCH_PARTS, STEP_FUNCTIONS
 from . import internals, keras_objects
 from .instrument.measuring import part_of
 from .internals import Function, tf
-from .keras_internals import BATCH_PARTS, STEP_FUNCTIONS
 
 dialect = TENSORFLOW
 _names: weakref.WeakKeyDictionary[Any, list[str]] = weakref.WeakKeyDictionary()

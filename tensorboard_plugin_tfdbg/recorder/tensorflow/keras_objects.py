@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from ...formats.progress_records import MetricVariables
+from ..keras.internals import METRIC_CLASSES, MODEL_CLASSES, OPTIMIZER_CONSTRUCTORS
 from . import internals
 from .internals import tf
-from .keras_internals import METRIC_CLASSES, MODEL_CLASSES, OPTIMIZER_CONSTRUCTORS
 
 
 def model_of(handle_ids: Collection[int]) -> Any:

@@ -15,8 +15,8 @@ from ...dialects.ops import EAGER_GRAPH_ID
 from ...writing.descriptions import Differentiation, Frame, Weight
 from ..core.call_sites import running_frames, without_ours
 from ..core.library_folders import owner_of_file
+from ..keras.layer_lines import layer_line, layer_name
 from . import internals
-from .layer_lines import layer_line, layer_name
 
 _GRADIENT_FRAMES = frozenset({"_gradient_function", "_GradientsHelper"})
 _TAPED_OPS_KEPT = 50_000

@@ -18,7 +18,7 @@ from ...core.import_hook import when_imported
 from ...core.notices import reason_of, show
 from ...core.patches import Patch
 from ...guard.errors import NonFiniteError
-from ...guard.guard_run import cannot_check, end_runs, other_folders
+from ...guard.guard_run import cannot_check, end_runs, has_checked_any, other_folders
 from ...guard.interface import Batch, Step
 from ...guard.step_guard import Settings, StepGuard
 from .. import hooks, internals
@@ -102,7 +102,7 @@ class AutomaticGuard:
         self._end_loops(lambda thread: True)
         for folder in other_folders(self._folder):
             run.say_unguarded(f"Some steps were checked by the program's own guard, whose verdict is in {folder}.")
-        if run.is_empty and not self._may_idle():
+        if not has_checked_any(self._folder) and not self._may_idle():
             run.say_unguarded(
                 "Nothing has been guarded: no Keras fit, tf.function or eager loop updated a variable of TensorFlow's. "
                 "To record other TensorFlow code, use tfdbg run without --guard."

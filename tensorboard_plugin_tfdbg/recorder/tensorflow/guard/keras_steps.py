@@ -18,9 +18,9 @@ from ...guard.guard_run import cannot_check
 from ...guard.interface import Batch, Step
 from ...guard.reaction import Reaction
 from ...guard.step_guard import Settings, StepGuard
+from ...keras.internals import BATCH_PARTS
 from .. import hooks
 from ..internals import tf
-from ..keras_internals import BATCH_PARTS
 from ..keras_objects import handle_ids_of
 from . import private_apis, unsupported, variable_tracking
 from .adapter import TensorFlowAdapter, run_in

@@ -6,19 +6,16 @@ import collections.abc
 import dataclasses
 import functools
 import inspect
-import os
 import threading
 import types
 import weakref
 from collections.abc import Callable
 from typing import Any
 
-from ...core.folders import resolved
 from ...guard.errors import NonFiniteError
 from ...guard.guard_run import cannot_check
 from ...guard.interface import Batch, Step
-from ...guard.reaction import OnFailure
-from ...guard.step_guard import DISK_LIMIT, TRIAL_SECONDS, Settings, StepGuard
+from ...guard.step_guard import Settings, StepGuard
 from .. import hooks, internals
 from ..internals import tf
 from . import unsupported, variable_tracking
@@ -27,27 +24,6 @@ from .nests import KeepingIterator
 from .private_apis import converted_as_its_caller, never_converted, without_pipeline
 
 _ITERATORS = (tf.data.Iterator, tf.distribute.DistributedIterator)
-
-
-def guard(
-    step_fn: Callable[..., Any],
-    logdir: str | os.PathLike[str],
-    *,
-    on_failure: OnFailure = "raise",
-    max_skips: int = 3,
-    snapshot_every: int = 100,
-    memory_limit: int | None = None,
-    disk_limit: int = DISK_LIMIT,
-    trial_seconds: float = TRIAL_SECONDS,
-) -> GuardedStep:
-    """Wraps a training step. If it leaves NaN or Inf in its results or variables, it is replayed and explained."""
-    if not callable(step_fn):
-        raise ValueError(f"guard expects a step function, but got {step_fn!r}.")
-    return GuardedStep(
-        step_fn,
-        resolved(logdir),
-        Settings(on_failure, max_skips, snapshot_every, memory_limit, disk_limit, trial_seconds),
-    )
 
 
 @dataclasses.dataclass

@@ -12,7 +12,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from ...dialects.code_owners import Owner
-from ...dialects.tensorflow.frames import is_optimizer_code
+from ...dialects.keras_frames import is_keras_optimizer_code
 from ...store.index.stacks import COMPILE_FRAME, LAYER_FRAME, OPTIMIZER_FRAME
 from ...store.io.dump_files import printable
 from ...writing.descriptions import Frame
@@ -21,7 +21,7 @@ from ..core.import_hook import when_imported
 from ..core.library_folders import owner_of_file
 from ..core.notebook_cells import without_timing
 from ..core.patches import Patch
-from . import keras_internals
+from . import internals as keras_internals
 
 _CONSTRUCTORS = {
     module: (classes, method, label)
@@ -48,13 +48,17 @@ _made_at: dict[int, Frame] = {}  # By the id of a Keras object, whose own attrib
 _roles: dict[str, _Role] = {}
 _patches: list[Patch] = []
 _awaited: set[str] = set()
-_watching = False
+_watchers: set[str] = set()
 
 
-def watch_layers(watching: bool) -> None:
-    """And optimizers, and what `compile` makes."""
-    global _watching
-    _watching = watching
+def watch_layers(watcher: str, watching: bool) -> None:
+    """And optimizers, and what `compile` makes, for as long as the recorder of any framework wants it."""
+    _watchers.add(watcher) if watching else _watchers.discard(watcher)
+    _apply_patches()
+
+
+def _apply_patches() -> None:
+    watching = bool(_watchers)
     for patch in _patches:
         patch.apply() if watching else patch.undo()
     for name in set(_CONSTRUCTORS) - _awaited if watching else ():
@@ -67,7 +71,7 @@ def _patch_constructors(module: ModuleType) -> None:
     for kind in (getattr(module, name, None) for name in classes.split()):
         if kind is not None and hasattr(kind, method):
             _patches.append(Patch(kind, method, functools.partial(_note_construction, label)))
-    watch_layers(_watching)
+    _apply_patches()
 
 
 def _note_construction(label: str, original: Callable[..., Any], made: Any, *args: Any, **kwargs: Any) -> Any:
@@ -162,7 +166,7 @@ def _role_of(frame: FrameType) -> _Role:
         owner, base = owner_of_file(file), os.path.basename(file)
         if owner != Owner.FRAMEWORK:
             _roles[name] = _Role.USER if owner == Owner.USER else _Role.PACKAGE
-        elif "keras" in file and (base == "compile_utils.py" or is_optimizer_code(file)):
+        elif "keras" in file and (base == "compile_utils.py" or is_keras_optimizer_code(file)):
             _roles[name] = _Role.OPTIMIZER_OR_COMPILED
         else:
             _roles[name] = _Role.LAYER if base in ("layer.py", "base_layer.py") else _Role.OTHER

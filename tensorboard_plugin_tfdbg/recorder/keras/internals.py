@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...dialects.code_owners import Owner
-from ...dialects.tensorflow.frames import KERAS_STAGES, is_keras_callback_code
+from ...dialects.keras_frames import KERAS_STAGES, is_keras_callback_code
 from ..core.call_sites import Loop
 from ..core.library_folders import owner_of_file
 

@@ -1,0 +1,1 @@
+"""What the recorders know of Keras on every backend."""
