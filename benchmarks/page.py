@@ -17,6 +17,7 @@ from playwright.sync_api import Browser, Frame, expect, sync_playwright
 
 from tests.browser.conftest import find_chromium
 from tests.browser.debugger_tab import GUTTER_PX, DebuggerTab
+from tests.support import forks
 from tests.support.dumps import file_of, payloads, rewrite
 from tests.support.tensorboard_process import WITHOUT_TENSORFLOW, TensorBoard
 
@@ -24,7 +25,7 @@ from .dumps import QUIET, dump
 
 _STATIC = Path(__file__).parents[1] / "tensorboard_plugin_tfdbg" / "static"
 _FIRST_LOAD = ("index.js", "libraries.js")
-_VIEWS = ("Events", "Graph", "History", "Tensor", "Alerts")
+_VIEWS = ("Events", "Graph", "Health", "Tensor", "Alerts")
 _CLICKS = 40
 _TOWER_OPS = 10
 _ONE_TOWER = f"""
@@ -156,7 +157,7 @@ def main() -> int:
     size = sum(len(gzip.compress((_STATIC / name).read_bytes())) for name in _FIRST_LOAD)
     figures.note("First load, gzipped", size / 1000, "kB", 150)
     expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
+    with forks.servers(), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium())
         if options.traces:
             measure_run(browser, dump(options.kind, options.traces), figures)

@@ -26,6 +26,7 @@ from tests.browser.conftest import find_chromium
 from tests.browser.debugger_tab import DebuggerTab
 from tests.docs.pages import TUTORIAL, code_blocks
 from tests.support import forks
+from tests.support.health_programs import IN_FLOAT32, IN_MIXED_PRECISION
 from tests.support.tensorboard_process import WITHOUT_TENSORFLOW, TensorBoard
 
 TFDBG = Path(sysconfig.get_path("scripts"), "tfdbg")
@@ -43,6 +44,25 @@ model.add(keras.layers.Dense(1, name="head"))
 warm_up = keras.optimizers.schedules.PolynomialDecay(0.01, 120, 2.0)
 model.compile(keras.optimizers.SGD(warm_up), "mse")
 model.fit(x, y, batch_size=256, epochs=110, verbose=0)
+"""
+DYING = """\
+import keras
+import numpy as np
+
+keras.utils.set_random_seed(0)
+x = np.random.default_rng(0).normal(size=(1024, 16)).astype("float32")
+y = (np.sin(x[:, 0]) + x[:, 1] * x[:, 2] > 0).astype("int32")
+
+model = keras.Sequential([keras.Input((16,))])
+model.add(keras.layers.Dense(32, "relu", name="hidden_1"))
+model.add(keras.layers.Dense(32, "relu", name="hidden_2"))
+model.add(keras.layers.Dense(32, "relu", name="hidden_3"))
+model.add(keras.layers.Dense(32, "relu", name="hidden_4"))
+model.add(keras.layers.Dense(2, name="head"))
+rate = keras.optimizers.schedules.PolynomialDecay(0.001, 160, 0.5, power=0.3)
+loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
+model.compile(keras.optimizers.Adam(rate), loss)
+model.fit(x, y, batch_size=64, epochs=16, verbose=0)
 """
 
 
@@ -70,7 +90,9 @@ PICTURES = {
     "timeline": Picture("train", "path", "tfdbg-timeline-pane", zoom_to_ops),
     "events": Picture("train", "events&p.tfdbg.bad=1"),
     "graph": Picture("train", "graph"),
-    "history": Picture("diverging", "history"),
+    "history": Picture("diverging", "health"),
+    "health": Picture("dying", "health", None),
+    "compare": Picture("mixed", "health&p.tfdbg.against=float32", None),
     "tensor": Picture("guarded", "tensor"),
     "alerts": Picture("train", "alerts"),
     "source": Picture("train", "path", ".code", pick_line),
@@ -85,6 +107,9 @@ def record_runs(logdir: Path) -> None:
     siamese = next(text for language, text in code_blocks(TUTORIAL) if language == "python")
     for name, script, source, options in (
         ("diverging", logdir / "diverging.py", DIVERGING, []),
+        ("dying", logdir / "dying.py", DYING, []),
+        ("float32", logdir / "normalized.py", IN_FLOAT32, []),
+        ("mixed", logdir / "normalized.py", IN_MIXED_PRECISION, []),
         ("guarded", logdir / "guarded.py", demo, ["--guard"]),
         ("first", logdir / "siamese" / "train.py", siamese, []),
     ):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..dialects.kinds import Role
-from ..formats.training_records import Signal
+from ..formats.training_records import Measure, Signal
 from ..store.index.columns import Array
 from ..store.index.trainings import TrainingTable
 from .results import Trend
@@ -47,7 +47,7 @@ def trends_of(all_curves: Sequence[Curves]) -> tuple[Trend, ...]:
 def training_curves(a: Sequence[TrainingTable], b: Sequence[TrainingTable]) -> Iterator[Curves]:
     for table_a, table_b in zip(a, b, strict=False):
         model = f" of {table_b.record.model}" if len(b) > 1 and table_b.record.model else ""
-        for x, y in _paired_signals(table_a, table_b):
+        for x, y in paired_signals(table_a, table_b, "loss", "activation", "gradient", "weight"):
             signal = table_b.record.signals[y]
             subject = _SUBJECTS.get(signal.measure, "the loss{model}").format(model=model, **_names(signal))
             yield Curves(subject, signal.measure == "loss", _curve(table_a, x), _curve(table_b, y))
@@ -72,12 +72,12 @@ def _names(signal: Signal) -> dict[str, str]:
     return {"layer": layer, "name": signal.name if layer in signal.name else f"{layer}/{signal.name}"}
 
 
-def _paired_signals(a: TrainingTable, b: TrainingTable) -> Iterator[tuple[int, int]]:
+def paired_signals(a: TrainingTable, b: TrainingTable, *measures: Measure) -> Iterator[tuple[int, int]]:
     """In their order if there are as many, so that layers may be renamed. Otherwise by their names."""
     if a.record.guarded != b.record.guarded:  # The guard measures weights in another way.
         yield from zip(a.columns("loss"), b.columns("loss"), strict=False)
         return
-    for measure in ("loss", "activation", "gradient", "weight"):
+    for measure in measures:
         of_a, of_b = a.columns(measure), b.columns(measure)
         if len(of_a) == len(of_b):
             yield from zip(of_a, of_b, strict=True)

@@ -40,6 +40,8 @@ class RunSummary(msgspec.Struct, frozen=True, kw_only=True):
     executions: int
     traces: int
     alerts: int
+    symptoms: int
+    trainings: int  # How many have a record of their loss and layers.
 
 
 class Overview(msgspec.Struct, frozen=True, kw_only=True):

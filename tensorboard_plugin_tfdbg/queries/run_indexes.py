@@ -10,6 +10,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from cachetools import LRUCache
 
 from ..diagnosis.results import Diagnosis
+from ..store.index.trainings import TrainingTable, latest_trainings
 from ..structure.navigator import Navigator
 from .indexes.attribution import Attribution
 from .indexes.event_clock import EventClock
@@ -110,3 +111,8 @@ class RunIndexes:
     @built_once
     def tables(self) -> MagnitudeTables:
         return MagnitudeTables(self.navigator, self.diagnosis, self.groups, self.clock, self.series)
+
+    @property
+    @built_once
+    def trainings(self) -> list[TrainingTable]:
+        return latest_trainings(self.recording.annotations.trainings[:])

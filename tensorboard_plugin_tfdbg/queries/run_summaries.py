@@ -34,6 +34,7 @@ class RunFacts:
     executions: int = 0
     traces: int = 0
     alerts: int = 0
+    trainings: int = 0
 
     @classmethod
     def of(cls, recording: Recording) -> RunFacts:
@@ -49,6 +50,7 @@ class RunFacts:
             executions=len(recording.executions),
             traces=len(recording.traces),
             alerts=len(recording.alerts),
+            trainings=len({record.number for record in recording.annotations.trainings[:]}),
         )
 
 
@@ -100,6 +102,8 @@ def summary(location: RunLocation, status: RunStatus) -> RunSummary:
         executions=facts.executions,
         traces=facts.traces,
         alerts=facts.alerts,
+        symptoms=len(status.diagnosis.symptoms) if status.diagnosis else 0,
+        trainings=facts.trainings,
     )
 
 

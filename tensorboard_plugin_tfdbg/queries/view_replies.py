@@ -10,12 +10,14 @@ from typing import Literal
 
 import msgspec
 
+from ..comparison.results import Comparison
 from ..diagnosis.results import Phase
 from ..formats.health import Health
 from ..formats.progress_records import Stage
 from .replies import EventRow, Link
 
 Role = Literal["origin", "feeds origin", "spread", "harmless"]  # What part an alert had in the run's faults.
+LayerMeasure = Literal["activation", "gradient", "weight", "update"]
 
 
 class Lane(msgspec.Struct, frozen=True, kw_only=True):
@@ -210,6 +212,68 @@ class Layers(msgspec.Struct, frozen=True, kw_only=True):
     layers: list[Layer]
 
 
+class TrainingEntry(msgspec.Struct, frozen=True, kw_only=True):
+    title: str
+    measures: list[LayerMeasure]  # Those that were recorded.
+
+
+class Spot(msgspec.Struct, frozen=True, kw_only=True):
+    """Where in the health view something is to be marked."""
+
+    training: int
+    measure: LayerMeasure  # The one that shows it best.
+    rows: dict[str, int]  # By measure. It has none if it is in no layer.
+    step: int | None
+
+
+class Trainings(msgspec.Struct, frozen=True, kw_only=True):
+    trainings: list[TrainingEntry]
+    symptoms: list[Spot]  # In the order of the diagnosis.
+
+
+class ComparedRuns(msgspec.Struct, frozen=True, kw_only=True):
+    """The open run is `b`."""
+
+    comparison: Comparison
+    spot: Spot | None  # Of the first difference.
+
+
+class Series(msgspec.Struct, frozen=True, kw_only=True):
+    """One number for each range of steps in each list."""
+
+    peak: list[float | None]  # Of the loss, the mean. Under this name, `--no-values` rounds it.
+    states: list[int]  # Empty if all are fine.
+
+
+class SignalRow(msgspec.Struct, frozen=True, kw_only=True):
+    signal: int
+    layer: str  # Without the scopes that all the rows share.
+    name: str  # Of the weight, or else the op's type.
+    dtype: str
+    file: str | None
+    line: int | None
+    cell: int | None
+    own: Series
+    other: Series | None = None  # In the run that it is compared with.
+    least: float | None = None  # Below this and from the next, it is near a limit of its dtype.
+    most: float | None = None
+    dead: list[float | None] | None = None  # The shares of its units.
+    saturated: list[float | None] | None = None
+
+
+class HealthMap(msgspec.Struct, frozen=True, kw_only=True):
+    first_steps: list[int]
+    last_steps: list[int]
+    loss: SignalRow | None
+    loss_scale: SignalRow | None
+    low: int  # The ends of the colour scale, in powers of ten.
+    high: int
+    total: int
+    begin: int
+    rows: list[SignalRow]
+    overview: list[Series]  # All the rows, merged into a few bands of a few columns.
+
+
 class KeptTensor(msgspec.Struct, frozen=True, kw_only=True):
     id: str
     label: str
@@ -281,5 +345,16 @@ class LineMarks(msgspec.Struct, frozen=True, kw_only=True):
 
 REPLIES = (
     *(Tracks, Located, Rows, RowOf, Facets, AlertTable, Neighbourhood, Jumps, TensorHistory, Layers),
-    *(KeptTensors, TensorSummary, Heatmap, Cells, BadElement, SourceFiles, LineMarks),
+    *(
+        Trainings,
+        HealthMap,
+        ComparedRuns,
+        KeptTensors,
+        TensorSummary,
+        Heatmap,
+        Cells,
+        BadElement,
+        SourceFiles,
+        LineMarks,
+    ),
 )

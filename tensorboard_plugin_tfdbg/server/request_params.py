@@ -54,16 +54,16 @@ class Params:
             raise QueryError(f"The {name} parameter must be {' or '.join(choices)}, not {quoted(text)}.")
         return text
 
-    def run(self) -> ServedRun:
-        name = self.text("run")
+    def run(self, parameter: str = "run") -> ServedRun:
+        name = self.text(parameter)
         self.loader.on_request(name, search=name not in self.loader.runs)
         run = self.loader.runs.get(name)
         if run is None:
-            raise NotFound(f"The run parameter names no run: {quoted(name)}.")
+            raise NotFound(f"The {parameter} parameter names no run: {quoted(name)}.")
         return run
 
-    def indexes(self) -> RunIndexes:
-        indexes = self.run().state.indexes
+    def indexes(self, parameter: str = "run") -> RunIndexes:
+        indexes = self.run(parameter).state.indexes
         if indexes is None:
             raise NotFound("None of this run has been read yet.")
         return indexes

@@ -6,15 +6,36 @@ import functools
 import re
 from collections import Counter
 from collections.abc import Callable
+from typing import cast
 
 from werkzeug.wrappers import Response
 
-from ..queries.errors import QueryError, quoted
+from ..queries.errors import NotFound, QueryError, quoted
 from ..queries.indexes.filters import Filter
 from ..queries.run_indexes import RunIndexes
-from ..queries.view_replies import AlertTable, BadElement, Cells, Layers, Located, Neighbourhood
-from ..queries.views import event_table, layer_heatmap, seeking, slices, source_lines, tensor_history
+from ..queries.view_replies import (
+    AlertTable,
+    BadElement,
+    Cells,
+    ComparedRuns,
+    HealthMap,
+    LayerMeasure,
+    Layers,
+    Located,
+    Neighbourhood,
+)
+from ..queries.views import (
+    event_table,
+    health_map,
+    layer_heatmap,
+    seeking,
+    slices,
+    source_lines,
+    tensor_history,
+    trainings,
+)
 from ..queries.views.alert_table import SORT_KEYS, alert_table
+from ..queries.views.compared_runs import compared_runs
 from ..queries.views.jumps import jumps
 from ..queries.views.neighbourhood import MAX_NODES, Side, neighbourhood
 from ..queries.views.stored_values import StoredValues, Tensor
@@ -70,6 +91,30 @@ def _layers(run: RunIndexes, params: Params) -> Layers:
     return layer_heatmap.layers_of(run, params.integer("sheet", least=0, most=max(len(run.tables.all) - 1, 0)))
 
 
+def _training(run: RunIndexes, params: Params) -> int:
+    if not run.trainings:
+        raise NotFound("This run has no record of a training.")
+    return params.integer("training", 0, least=0, most=len(run.trainings) - 1)
+
+
+def _health(run: RunIndexes, params: Params) -> HealthMap:
+    training, measure = _training(run, params), params.choice("measure", trainings.MEASURES)
+    others = params.indexes("against").trainings if params.optional("against") else []
+    against = others[training] if training < len(others) else None
+    return health_map.health_map(run, training, cast(LayerMeasure, measure), params.span(), against)
+
+
+def _signal(run: RunIndexes, params: Params) -> Located | None:
+    table = run.trainings[_training(run, params)]
+    signal = params.integer("signal", least=0, most=len(table.record.signals) - 1)
+    return trainings.nearest_to_signal(run, table, signal, params.integer("step", least=0))
+
+
+def _comparison(run: RunIndexes, params: Params) -> ComparedRuns:
+    other = params.indexes("against")
+    return run.recent((compared_runs, params.run("against").state.revision), lambda: compared_runs(run, other))
+
+
 def _values(run: RunIndexes, params: Params) -> StoredValues:
     file_set = params.run().location.file_sets[0]
     return run.kept(StoredValues, lambda: StoredValues(run.navigator, run.diagnosis, file_set))
@@ -121,6 +166,10 @@ _BY_NAME: dict[str, _ViewRoute] = {
     "jumps": lambda run, params: jumps(run, params.ref(run)),
     "history": lambda run, params: tensor_history.history(run, params.ref(run)),
     "layers": _layers,
+    "trainings": lambda run, _: trainings.trainings(run),
+    "health": _health,
+    "signal": _signal,
+    "comparison": _comparison,
     "tensors": lambda run, params: _values(run, params).kept_for(params.ref(run)),
     "tensor": lambda run, params: slices.summary(_tensor(run, params)),
     "heatmap": lambda run, params: slices.heatmap(_plane(run, params)),

@@ -43,6 +43,7 @@ class DebuggerTab:
         self.events = frame.get_by_role("listbox")
         self.selected_row = self.events.get_by_role("option", selected=True)
         self.view = frame.locator("tfdbg-view-tabs").get_by_role("tabpanel")
+        self.layers = frame.get_by_role("grid", name="Layers")
         self.op = frame.locator("tfdbg-op-detail")
         self.op_title = self.op.get_by_role("heading", level=2)
         self.stack = frame.locator("tfdbg-stack-pane")

@@ -44,7 +44,7 @@ def test_the_main_path(firefox, server):
     firefox.find("[role=option][aria-selected=true]", text="Neg")
     show("Graph")
     firefox.find("tfdbg-graph-view", "[aria-current=true]", text="Neg")
-    show("History")
+    show("Health")
     firefox.find("tfdbg-history-view", "[aria-label='History of Neg:0']")
     show("Tensor")
     firefox.find("tfdbg-tensor-view", text="FULL_TENSOR")

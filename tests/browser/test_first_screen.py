@@ -46,7 +46,7 @@ def test_a_run_without_values_says_in_every_view_how_to_record_again(open_tab, s
     expect(tab.verdict).to_contain_text("tfdbg run --logdir")
     expect(tab.selected_row).to_contain_text("no values")
     expect(tab.frame.locator("tfdbg-timeline-pane")).to_contain_text("FULL_HEALTH")
-    for view, setting in {"History": "FULL_HEALTH", "Tensor": "FULL_TENSOR", "Alerts": "FULL_HEALTH"}.items():
+    for view, setting in {"Health": "FULL_HEALTH", "Tensor": "FULL_TENSOR", "Alerts": "FULL_HEALTH"}.items():
         tab.show(view)
         expect(tab.view).to_contain_text(f'tensor_debug_mode="{setting}"')
 
@@ -57,7 +57,7 @@ def test_markup_in_names_and_source_stays_text(open_tab, server, odd_name):
     expect(tab.source_line).to_contain_text("# <img src=x onerror=alert(1)>")
     expect(tab.stack).to_contain_text("<img src=x")
     tab.op_section("Inputs").get_by_role("button", name="<img src>").click()
-    for view in ("Events", "Graph", "History", "Alerts"):
+    for view in ("Events", "Graph", "Health", "Alerts"):
         tab.show(view)
         expect(tab.view).to_contain_text("<img src>")
         expect(tab.frame.locator("img, b")).to_have_count(0)

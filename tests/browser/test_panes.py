@@ -75,7 +75,7 @@ def test_the_path_goes_on_through_ops_without_a_record_which_have_no_history(ope
         selected.press("ArrowDown")
         expect(selected).to_contain_text(re.compile(rf"{op_type}.*on the path", re.S))
 
-    tab.show("History")
+    tab.show("Health")
     expect(tab.view.get_by_role("heading").first).to_contain_text("Tile")
     expect(tab.view).to_contain_text("This op has no recorded values")
     expect(tab.view.get_by_role("slider")).to_have_count(0)
@@ -94,7 +94,9 @@ def test_a_healthy_validation_is_shown_on_the_clock_of_the_training(open_view, p
 
     tab = open_view("validation", "history", ref=events[0]["ref"])
     expect(chart).to_have_attribute("aria-valuemax", "119")
-    layers = tab.view.get_by_role("list", name="Layers")
+    layers = tab.layers
+    layers.hover()
+    tab.page.mouse.wheel(0, 1000)
     expect(layers).to_contain_text("adam, update")
     expect(layers).not_to_contain_text("rose")
 
@@ -104,7 +106,7 @@ def test_the_step_where_a_slow_growth_began_can_be_picked_and_linked(open_view, 
     tab = open_view("slow", "history")
     chart, status = tab.view.get_by_role("slider"), tab.view.get_by_role("status")
     expect(chart.locator("text.end")).to_have_text([re.compile(r"\d")] * 3 + ["Step"])
-    tab.view.get_by_role("listitem").filter(has_text="gain").get_by_text("rose at 200").click()
+    tab.layers.get_by_role("row").filter(has_text="gain").get_by_text("rose at 200").click()
     expect(chart).to_have_attribute("aria-valuetext", re.compile(r"^Steps 200.20\d · largest .* events not kept"))
     expect(status).to_contain_text("the other panes show step")
 

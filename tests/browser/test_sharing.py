@@ -1,5 +1,7 @@
 """A report opened from its file, and a pack in TensorBoard."""
 
+import math
+import re
 import zipfile
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from tensorboard_plugin_tfdbg.sharing import pack_excerpts, report
 from ..sharing.comparing import share
 from ..support.cases import SOURCES
 from ..support.dumps import copy_of
+from ..support.health_programs import DEAD_LAYER
 from ..support.programs import HEALTHY
 
 AXE = Path(__file__).parents[2] / "frontend" / "node_modules" / "axe-core" / "axe.min.js"
@@ -68,11 +71,28 @@ def test_every_link_between_ops_leads_somewhere(record, open_report):
         expect(op.get_by_role("heading", level=2)).to_have_text("Log")
 
 
+@pytest.mark.parametrize("flags", [(), ("--no-source", "--no-values", "--anonymize")])
+def test_it_has_the_symptoms_and_the_health_view(record, open_report, flags):
+    page = open_report(record.own(DEAD_LAYER), *flags)
+    expect(page.get_by_role("region", name="Verdict")).to_contain_text('Dead units in layer "hidden_2"')
+    expect(page.locator("tfdbg-verdict-badge")).to_have_text("Symptoms")
+    page.get_by_role("radio", name="Weights").click()
+    page.get_by_role("rowheader", name="head kernel").click()
+    status = page.get_by_role("status")
+    expect(status).to_contain_text("head kernel")
+    largest = float(re.search(r"largest ([\d.]+)", status.inner_text())[1])
+    assert math.log2(largest).is_integer() == bool(flags)
+    if flags:
+        assert "far_below" not in page.content()
+    else:
+        expect(source_line(page)).to_contain_text('name="head"')
+
+
 @pytest.mark.thorough
 def test_a_divergence_in_both_themes(record, open_report):
     page = open_report(record.own(SOURCES["divergence"]))
-    expect(page.get_by_role("region", name="History")).to_contain_text("Limit of float32")
-    expect(page.get_by_role("region", name="Growth by layer")).to_be_visible()
+    expect(page.get_by_role("region", name="Health")).to_contain_text("Limit of float32")
+    expect(page.get_by_role("heading", name="Growth by layer")).to_be_visible()
     page.evaluate(AXE.read_text())
     for theme in ("light", "dark"):
         page.emulate_media(color_scheme=theme)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from ..support.tensorboard_process import wait_until
 
-VIEWS = ("Path", "Events", "Graph", "History", "Tensor", "Alerts")
+VIEWS = ("Path", "Events", "Graph", "Health", "Tensor", "Alerts")
 
 
 def test_the_timeline_tells_a_mask_from_the_fault_and_zooms_down_to_the_op(tab):

@@ -25,6 +25,12 @@ export interface Plane {
   column_axis: number;
 }
 
+/** The run to compare with. The server ignores its revision, which is there so that the page asks again. */
+export interface Against {
+  against: string;
+  revision: number;
+}
+
 interface Ref {
   ref: string;
 }
@@ -94,6 +100,10 @@ export const api = {
   jumps: view<Ref, Reply.Jumps>('jumps'),
   history: view<Ref, Reply.TensorHistory>('history'),
   layers: view<{ sheet: number }, Reply.Layers>('layers'),
+  trainings: view<object, Reply.Trainings>('trainings'),
+  health: view<Range & Partial<Against> & { training: number; measure: string }, Reply.HealthMap>('health'),
+  signal: view<{ training: number; signal: number; step: number }, Reply.Located | null>('signal'),
+  comparison: view<Against, Reply.ComparedRuns>('comparison'),
   tensors: view<Ref, Reply.KeptTensors>('tensors'),
   tensor: view<{ tensor: string }, Reply.TensorSummary>('tensor'),
   heatmap: view<Plane, Reply.Heatmap>('heatmap'),

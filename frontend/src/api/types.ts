@@ -18,6 +18,9 @@ export type Reply =
   | Jumps
   | TensorHistory
   | Layers
+  | Trainings
+  | HealthMap
+  | ComparedRuns
   | KeptTensors
   | TensorSummary
   | Heatmap
@@ -62,6 +65,8 @@ export interface RunSummary {
   executions: number;
   traces: number;
   alerts: number;
+  symptoms: number;
+  trainings: number;
 }
 /**
  * GET diagnosis?run=
@@ -544,6 +549,157 @@ export interface Layer {
   states: number[];
   makers: number[];
   growth_began: number | null;
+}
+export interface Trainings {
+  trainings: TrainingEntry[];
+  symptoms: Spot[];
+}
+export interface TrainingEntry {
+  title: string;
+  measures: ('activation' | 'gradient' | 'update' | 'weight')[];
+}
+/**
+ * Where in the health view something is to be marked.
+ */
+export interface Spot {
+  training: number;
+  measure: 'activation' | 'gradient' | 'update' | 'weight';
+  rows: {
+    [k: string]: number;
+  };
+  step: number | null;
+}
+export interface HealthMap {
+  first_steps: number[];
+  last_steps: number[];
+  loss: SignalRow | null;
+  loss_scale: SignalRow | null;
+  low: number;
+  high: number;
+  total: number;
+  begin: number;
+  rows: SignalRow[];
+  overview: Series[];
+}
+export interface SignalRow {
+  signal: number;
+  layer: string;
+  name: string;
+  dtype: string;
+  file: string | null;
+  line: number | null;
+  cell: number | null;
+  own: Series;
+  other: Series | null;
+  least: number | null;
+  most: number | null;
+  dead: (number | null)[] | null;
+  saturated: (number | null)[] | null;
+}
+/**
+ * One number for each range of steps in each list.
+ */
+export interface Series {
+  peak: (number | null)[];
+  states: number[];
+}
+/**
+ * The open run is `b`.
+ */
+export interface ComparedRuns {
+  comparison: Comparison;
+  spot: Spot | null;
+}
+export interface Comparison {
+  name_a: string;
+  name_b: string;
+  same: boolean | null;
+  summary: string;
+  first: Difference | null;
+  later: Difference | null;
+  trends: Trend[];
+  only_in_a: LoneOps[];
+  only_in_b: LoneOps[];
+  sources: SourceChange[];
+  notes: string[];
+}
+/**
+ * The first tensor at which the runs part.
+ *
+ * The fields from `phase` to `layer` are of the op to look at. In a large function, `a` and `b` may be the next tensor
+ * that was measured.
+ */
+export interface Difference {
+  kind: 'input' | 'learning_rate' | 'non_finite' | 'overflow' | 'random' | 'underflow' | 'value' | 'weights';
+  step: number | null;
+  last_step: number | null;
+  phase: ('backward' | 'forward' | 'input' | 'update') | null;
+  op_type: string | null;
+  op_name: string | null;
+  file: string | null;
+  line: number | null;
+  cell: number | null;
+  code: string | null;
+  layer: string | null;
+  variable: string | null;
+  explanation: string;
+  a: Side;
+  b: Side;
+}
+/**
+ * A tensor as one of the two runs has it.
+ */
+export interface Side {
+  op_type: string | null;
+  op_name: string | null;
+  graph_id: string;
+  slot: number;
+  file: string | null;
+  line: number | null;
+  cell: number | null;
+  code: string | null;
+  layer: string | null;
+  variable: string | null;
+  dtype: string | null;
+  magnitude: number | null;
+  min: number | null;
+  max: number | null;
+  finite: boolean;
+  ref: string;
+}
+/**
+ * How the loss, or one layer's magnitude, went over the steps that both runs have.
+ */
+export interface Trend {
+  subject: string;
+  is_loss: boolean;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  a: never[];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  b: never[];
+  step: number | null;
+}
+/**
+ * Ops of one type and one line, which the other run does not have.
+ */
+export interface LoneOps {
+  op_type: string;
+  count: number;
+  file: string | null;
+  line: number | null;
+  cell: number | null;
+  purpose: ('cast' | 'loss_scaling') | null;
+}
+export interface SourceChange {
+  file_a: string;
+  file_b: string;
+  diff: string[];
 }
 export interface KeptTensors {
   tensors: KeptTensor[];

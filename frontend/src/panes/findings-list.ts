@@ -1,10 +1,11 @@
-import { mdiChevronRight } from '@mdi/js';
+import { mdiAlert, mdiChevronRight } from '@mdi/js';
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import type { Finding, Growth } from '../api/types';
+import type { Finding, Growth, Symptom } from '../api/types';
 import { countOf, findingTitle, formatCount, formatLocation, inKeptSteps, soFar } from '../lib/format';
 import { formatPlace, formatSpan } from '../lib/position';
 import { formatValue } from '../lib/range';
+import { symptomOnset, symptomTitle } from '../lib/symptoms';
 import type { Store } from '../state/store';
 import { StoreElement } from '../state/store-element';
 import { baseStyles, paneStyles, rowStyles } from '../styles/shared';
@@ -15,16 +16,17 @@ import { prose, tail } from '../widgets/text';
 const UNFOLDED_VARIABLES = 12;
 
 /** The notes of an unknown verdict are its whole story, so the banner tells them instead. */
-function sideNotes({ diagnosis, finding, overview }: Store): string[] {
-  const inBanner = diagnosis?.verdict === 'unknown' && !finding;
+function sideNotes({ diagnosis, finding, symptom, overview }: Store): string[] {
+  const inBanner = diagnosis?.verdict === 'unknown' && !finding && !symptom;
   return [...(inBanner ? [] : (diagnosis?.notes ?? [])), ...(overview?.notes ?? [])];
 }
 
 export function hasFindingsOrNotes(store: Store): boolean {
-  return Boolean(store.diagnosis?.findings.length) || sideNotes(store).length > 0;
+  const { findings = [], symptoms = [] } = store.diagnosis ?? {};
+  return findings.length + symptoms.length > 0 || sideNotes(store).length > 0;
 }
 
-/** Every origin of NaN or Inf in the run, and what limits the verdict. */
+/** Every origin of NaN or Inf in the run, its symptoms, and what limits the verdict. */
 @customElement('tfdbg-findings-list')
 export class FindingsList extends StoreElement {
   override render() {
@@ -32,13 +34,22 @@ export class FindingsList extends StoreElement {
     const harmful = diagnosis?.findings.filter((each) => each.harmful) ?? [];
     const harmless = diagnosis?.findings.filter((each) => !each.harmful) ?? [];
     const notes = sideNotes(this.store);
-    const isTheStory = diagnosis?.verdict === 'harmless' && diagnosedRun?.state === 'ready';
+    const symptoms = diagnosis?.symptoms ?? [];
+    const isTheStory = diagnosis?.verdict === 'harmless' && diagnosedRun?.state === 'ready' && !symptoms.length;
+    const count =
+      symptoms.length && !harmful.length
+        ? countOf(symptoms.length, 'symptom')
+        : `${formatCount(harmful.length)} harmful`;
+    // A symptom may be the very harm that one of them did.
+    const others = symptoms.length
+      ? `${formatCount(harmless.length)} that reached no result`
+      : countOf(harmless.length, 'harmless finding');
     return html`
       <header>
         <h2>Findings</h2>
         ${
-          diagnosedRun && (harmful.length || diagnosis?.verdict !== 'unknown')
-            ? html`<span class="muted">${formatCount(harmful.length)} harmful${soFar(diagnosedRun)}</span>`
+          diagnosedRun && (harmful.length || symptoms.length || diagnosis?.verdict !== 'unknown')
+            ? html`<span class="muted">${count}${soFar(diagnosedRun)}</span>`
             : nothing
         }
       </header>
@@ -46,10 +57,18 @@ export class FindingsList extends StoreElement {
         <ul aria-label="Harmful findings">
           ${harmful.map((each) => this.renderFinding(each))}
         </ul>
+        ${symptoms.length && harmful.length ? html`<h3 class="row muted">Symptoms before the NaN</h3>` : nothing}
+        ${
+          symptoms.length
+            ? html`<ul aria-label="Symptoms">
+                ${symptoms.map((each) => this.renderSymptom(each))}
+              </ul>`
+            : nothing
+        }
         ${
           harmless.length
             ? html`<details ?open=${isTheStory || finding?.harmful === false}>
-                <summary class="row">${icon(mdiChevronRight)} ${countOf(harmless.length, 'harmless finding')}</summary>
+                <summary class="row">${icon(mdiChevronRight)} ${others}</summary>
                 <ul aria-label="Harmless findings">
                   ${harmless.map((each) => this.renderFinding(each))}
                 </ul>
@@ -71,6 +90,25 @@ export class FindingsList extends StoreElement {
     `;
   }
 
+  private renderSymptom(symptom: Symptom) {
+    const { store } = this;
+    const location = formatLocation(symptom);
+    return html`<li>
+      <button
+        class="row finding"
+        aria-current=${symptom === store.symptom && !store.against}
+        @click=${() => store.selectSymptom(symptom)}
+      >
+        <span class="line symptom">${icon(mdiAlert)}<strong>${symptomTitle(symptom)}</strong></span>
+        ${symptom.layer ? tail(symptom.layer) : nothing}
+        <span class="line wraps muted">
+          ${location ? tail(location, 'mono') : nothing}<span>${symptomOnset(symptom)}</span>
+        </span>
+        <span class="reason printed">${prose(symptom.explanation)} ${prose(symptom.suggestion)}</span>
+      </button>
+    </li>`;
+  }
+
   private renderFinding(finding: Finding) {
     const location = formatLocation(finding);
     const steps = formatSpan(finding);
@@ -78,7 +116,7 @@ export class FindingsList extends StoreElement {
     return html`<li>
       <button
         class="row finding"
-        aria-current=${finding === this.store.finding}
+        aria-current=${finding === this.store.finding && !this.store.symptom && !this.store.against}
         @click=${() => this.store.selectFinding(finding)}
       >
         <span class="line">
@@ -121,6 +159,19 @@ export class FindingsList extends StoreElement {
         flex-wrap: wrap;
         justify-content: space-between;
         font-size: 12px;
+      }
+      .symptom {
+        align-items: center;
+        gap: 4px;
+      }
+      .symptom .icon {
+        color: var(--caution);
+      }
+      /* On a screen, a click brings it into the banner. */
+      @media screen {
+        .printed {
+          display: none;
+        }
       }
       .count {
         margin-left: auto;

@@ -2,10 +2,12 @@ import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { keyed } from 'lit/directives/keyed.js';
 import type { RunSummary } from '../api/types';
+import { eventCount } from '../lib/format';
 import { identityOf } from '../state/new-runs';
 import { StoreElement } from '../state/store-element';
 import { baseStyles } from '../styles/shared';
 import '../widgets/splitter';
+import './comparison-banner';
 import { hasFindingsOrNotes } from './findings-list';
 import './live/live-bar';
 import './op-detail';
@@ -45,12 +47,15 @@ export class PageLayout extends StoreElement {
   private renderRun(run: RunSummary) {
     // The panes wait for the first reply, which decides their size, so that they do not jump.
     const hasReply = Boolean(this.store.diagnosedRun ?? this.store.diagnosisError);
-    const hasPanes = hasReply && run.executions + run.traces > 0;
-    const { isEnlarged } = this.store;
+    const hasPanes = hasReply && run.executions + run.traces + run.trainings > 0;
+    const { isEnlarged, against } = this.store;
+    const banner = against
+      ? html`<tfdbg-comparison-banner></tfdbg-comparison-banner>`
+      : html`<tfdbg-verdict-banner></tfdbg-verdict-banner>`;
     const hasFindings = hasFindingsOrNotes(this.store) && !(isEnlarged && hasPanes);
     return html`
-      ${isEnlarged && hasPanes ? nothing : html`<tfdbg-verdict-banner></tfdbg-verdict-banner>`}
-      <div class="workspace">
+      ${isEnlarged && hasPanes ? nothing : banner}
+      <div class="workspace ${run.symptoms ? 'ailing' : ''}">
         ${hasFindings ? html`<tfdbg-findings-list></tfdbg-findings-list>` : nothing}
         ${hasFindings && hasPanes ? html`<tfdbg-splitter name="findings"></tfdbg-splitter>` : nothing}
         ${hasPanes ? this.renderPanes() : nothing}
@@ -59,26 +64,39 @@ export class PageLayout extends StoreElement {
   }
 
   private renderPanes() {
-    const { view, isEnlarged } = this.store;
+    const { view, isEnlarged, hasTimeline, run } = this.store;
+    const hasEvents = eventCount(run) > 0;
     // The other views need the height, and show the op themselves.
     const isList = view === 'path' || view === 'events' || view === 'alerts';
     return html`<div class="column">
-      <tfdbg-timeline-pane></tfdbg-timeline-pane>
-      <tfdbg-splitter name="timeline" horizontal></tfdbg-splitter>
+      ${
+        hasTimeline
+          ? html`<tfdbg-timeline-pane></tfdbg-timeline-pane>
+              <tfdbg-splitter name="timeline" horizontal></tfdbg-splitter>`
+          : nothing
+      }
       <div class="row">
         <div class="column ${isList ? 'list' : 'picture'}">
           <tfdbg-view-tabs></tfdbg-view-tabs>
-          <tfdbg-splitter name="op" horizontal sizes-next></tfdbg-splitter>
-          <tfdbg-op-detail></tfdbg-op-detail>
+          ${
+            hasTimeline
+              ? html`<tfdbg-splitter name="op" horizontal sizes-next></tfdbg-splitter>
+                  <tfdbg-op-detail></tfdbg-op-detail>`
+              : nothing
+          }
         </div>
         ${
           isEnlarged
             ? nothing
             : html`<tfdbg-splitter name="source" sizes-next></tfdbg-splitter>
-                <div class="column code">
+                <div class="column code ${hasTimeline ? '' : 'narrow'}">
                   <tfdbg-source-pane></tfdbg-source-pane>
-                  <tfdbg-splitter name="stack" horizontal sizes-next></tfdbg-splitter>
-                  <tfdbg-stack-pane></tfdbg-stack-pane>
+                  ${
+                    hasEvents
+                      ? html`<tfdbg-splitter name="stack" horizontal sizes-next></tfdbg-splitter>
+                          <tfdbg-stack-pane></tfdbg-stack-pane>`
+                      : nothing
+                  }
                 </div>`
         }
       </div>
@@ -105,6 +123,10 @@ export class PageLayout extends StoreElement {
         flex: 1 0 460px;
         contain: size;
       }
+      /* A value that was absorbed may be the cause of a symptom, so it is not green. */
+      .ailing {
+        --harmless: var(--caution);
+      }
       .row,
       .column {
         display: flex;
@@ -126,6 +148,9 @@ export class PageLayout extends StoreElement {
       }
       .code {
         flex: 0 0 var(--source-size, 42%);
+      }
+      .narrow {
+        flex-basis: var(--source-size, 36%);
       }
       /* A change in one of these then lays out and paints only that one. */
       tfdbg-view-tabs,

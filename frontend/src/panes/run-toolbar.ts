@@ -6,6 +6,7 @@ import { countOf, formatCount, formatTime, inKeptSteps, soFar } from '../lib/for
 import { StoreElement } from '../state/store-element';
 import { baseStyles } from '../styles/shared';
 import { iconButton } from '../widgets/icon';
+import './compare-picker';
 import './page-actions';
 import './run-picker';
 
@@ -15,8 +16,9 @@ const WINDOW_DETAILS =
   'tfdbg.record checks every step. It keeps the first, those around each new NaN or Inf, and the last, ' +
   'so step numbers can jump.';
 
-function howRecorded({ excerpt, guarded, windowed, modes }: RunSummary): string[] {
+function howRecorded({ excerpt, guarded, windowed, modes, alerts }: RunSummary): string[] {
   if (excerpt) return [excerpt];
+  if (guarded && !alerts) return ['The guard checked results and variables'];
   return guarded ? [GUARD_NOTE] : windowed ? [WINDOW_NOTE] : modes;
 }
 
@@ -42,6 +44,7 @@ export class RunToolbar extends StoreElement {
     const { run } = this.store;
     return html`
       <tfdbg-run-picker></tfdbg-run-picker>
+      <tfdbg-compare-picker></tfdbg-compare-picker>
       ${run && run.state !== 'failed' ? [this.renderFacts(run), this.renderAlerts(run)] : html`<span class="facts"></span>`}
       <tfdbg-page-actions></tfdbg-page-actions>
     `;

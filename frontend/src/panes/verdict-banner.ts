@@ -1,7 +1,7 @@
 import { mdiHelpCircleOutline, mdiTrendingUp } from '@mdi/js';
 import { css, html, nothing, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import type { Diagnosis, Finding, Root, RunSummary } from '../api/types';
+import type { Diagnosis, Finding, Root, RunSummary, Symptom } from '../api/types';
 import {
   countOf,
   findingTitle,
@@ -15,8 +15,10 @@ import {
 } from '../lib/format';
 import { capitalized, formatMoment, formatPlaceAndIteration } from '../lib/position';
 import { ROOT_LABEL, separateRoot } from '../lib/root';
+import { describeUnchecked, symptomHeading, untoldWarnings } from '../lib/symptoms';
 import { findingKey } from '../state/store';
 import { StoreElement } from '../state/store-element';
+import { bannerStyles } from '../styles/banner';
 import { baseStyles } from '../styles/shared';
 import { icon } from '../widgets/icon';
 import '../widgets/recording-snippet';
@@ -31,6 +33,13 @@ const PHASE_LABEL: Record<NonNullable<Finding['phase']>, string> = {
   forward: 'forward pass',
   backward: 'backward pass',
   update: 'weight update',
+};
+
+const BESIDE_SYMPTOMS: Record<Diagnosis['verdict'], string> = {
+  harmful: '',
+  harmless: 'NaN or Inf appeared, and reached no result',
+  clean: 'No NaN or Inf',
+  unknown: 'This recording cannot tell of NaN or Inf',
 };
 
 interface Content {
@@ -55,13 +64,16 @@ export class VerdictBanner extends StoreElement {
     const run = this.store.diagnosedRun ?? this.store.run;
     if (!run) return nothing;
     const { status, headline, body, aside } = this.content(run);
+    const { diagnosis } = this.store;
+    const unchecked = diagnosis && describeUnchecked(diagnosis);
     const { path, color } = STATUS_LOOK[status];
     return html`
       <section aria-label="Verdict" style="--status: ${color}">
         ${icon(path)}
         <div class="story">
           <h1 aria-live="polite">${headline}</h1>
-          ${body} ${this.store.diagnosis?.warnings.map(renderWarning)}
+          ${body} ${diagnosis && untoldWarnings(diagnosis).map(renderWarning)}
+          ${unchecked ? html`<p class="unchecked muted">${unchecked}</p>` : nothing}
           ${run.state === 'reading' ? this.renderProgress(status) : nothing}
         </div>
         ${aside}
@@ -90,7 +102,8 @@ export class VerdictBanner extends StoreElement {
   }
 
   private content(run: RunSummary): Content {
-    const { diagnosis, diagnosisError, finding } = this.store;
+    const { diagnosis, diagnosisError, finding, symptom } = this.store;
+    if (symptom && diagnosis) return this.symptomContent(symptom, diagnosis, run);
     if (finding?.harmful) return this.harmfulContent(finding);
     if (finding && diagnosis) return this.harmlessContent(finding, diagnosis, run);
     if (diagnosis && run.state === 'ready') return this.verdictContent(diagnosis, run);
@@ -105,27 +118,59 @@ export class VerdictBanner extends StoreElement {
     };
   }
 
+  private symptomContent(symptom: Symptom, { verdict }: Diagnosis, run: RunSummary): Content {
+    const { firstHarm } = this.store;
+    const location = formatLocation(symptom);
+    const heading = `${symptomHeading(symptom)}.`;
+    const whose = [symptom.model && `model "${symptom.model}"`, symptom.worker];
+    const show = () => this.store.selectSymptom(symptom);
+    return {
+      status: firstHarm ? 'harmful' : 'symptoms',
+      headline: firstHarm ? this.renderHarm(firstHarm) : heading,
+      body: html`
+        <p>${firstHarm && html`<strong>Before it: ${heading}</strong>`} ${prose(symptom.explanation)}</p>
+        <p class="where muted">
+          ${location ? html`<button class="location mono" title=${symptom.file ?? ''} @click=${show}>${location}</button>` : nothing}
+          ${symptom.op_type && html`<strong>${symptom.op_type}</strong>`}
+          ${whose.map((tag) => tag && html`<span class="tag">${tag}</span>`)}
+          <span class="clip"
+            >${firstHarm || run.state !== 'ready' ? '' : `${BESIDE_SYMPTOMS[verdict]}${soFar(run)}.`}</span
+          >
+        </p>
+      `,
+      aside: html`<div class="fix">
+        <h2 class="label">What to change</h2>
+        <p>${prose(symptom.suggestion)}</p>
+      </div>`,
+    };
+  }
+
+  private renderHarm(harm: Finding) {
+    const moment = formatMoment(harm);
+    return html`This run has a harmful NaN or Inf${moment && ` in ${moment}`}.
+      <button class="location" @click=${() => this.store.selectFinding(harm)}>Show it</button>`;
+  }
+
   /** The colour and the headline are always the run's, so that a harmless finding cannot stand in for its verdict. */
-  private harmlessContent(finding: Finding, { verdict }: Diagnosis, run: RunSummary): Content {
+  private harmlessContent(finding: Finding, { verdict, symptoms: [symptom] }: Diagnosis, run: RunSummary): Content {
     const { firstHarm } = this.store;
     const explanation = prose(finding.explanation);
-    if (verdict === 'harmless' && run.state === 'ready') {
+    if (verdict === 'harmless' && run.state === 'ready' && !symptom) {
       return { status: verdict, headline: [`Harmless${soFar(run)}: `, explanation], body: this.renderDetails(finding) };
     }
-    const selection = this.renderDetails(
-      finding,
-      html`<strong>What you have selected did no harm:</strong> ${explanation} `,
-    );
-    if (firstHarm) {
-      const moment = formatMoment(firstHarm);
-      const headline = html`This run has a harmful NaN or Inf${moment && ` in ${moment}`}.
-        <button class="location" @click=${() => this.store.selectFinding(firstHarm)}>Show it</button>`;
-      return { status: 'harmful', headline, body: selection };
+    // A symptom may be the very harm that it did.
+    const outcome = symptom ? 'reached no result' : 'did no harm';
+    const body = this.renderDetails(finding, html`<strong>What you have selected ${outcome}:</strong> ${explanation} `);
+    if (firstHarm) return { status: 'harmful', headline: this.renderHarm(firstHarm), body };
+    if (symptom) {
+      const headline = html`${symptomHeading(symptom)}.
+        <button class="location" @click=${() => this.store.selectSymptom(symptom)}>Show it</button>`;
+      return { status: 'symptoms', headline, body };
     }
     return {
       status: run.state === 'ready' ? verdict : 'reading',
       headline: run.state === 'ready' ? 'This recording cannot tell whether the run came to harm.' : 'Reading the run…',
-      body: selection,
+      body,
     };
   }
 
@@ -251,65 +296,11 @@ export class VerdictBanner extends StoreElement {
 
   static override styles = [
     baseStyles,
+    bannerStyles,
     css`
-      :host {
-        display: grid;
-      }
-      section {
-        display: flex;
-        align-items: flex-start;
-        gap: 12px;
-        padding: 12px 12px 12px 16px;
-        border: 1px solid var(--border);
-        border-radius: 8px;
-        background: var(--surface);
-        font-size: 14px;
-        overflow-wrap: anywhere;
-      }
-      section > .icon {
-        width: 24px;
-        height: 24px;
-        color: var(--status);
-      }
-      .story {
-        display: grid;
-        flex: 7;
-        grid-template-columns: minmax(0, 1fr);
-        gap: 4px;
-        min-width: 0;
-      }
-      .story > * {
-        max-width: 1100px;
-      }
-      h1 {
-        font-size: 17px;
-        font-weight: 500;
-        line-height: 24px;
-      }
-      .where {
-        display: flex;
-        align-items: center;
-        gap: 8px;
-        margin-top: 2px;
-        font-size: 13px;
-        white-space: nowrap;
-      }
-      .where strong {
-        color: var(--text);
-      }
-      .location {
-        padding: 1px 8px;
-        border-radius: 4px;
-        background: var(--selected);
-        color: var(--accent-text);
-        font-weight: 700;
-      }
       h1 .location {
         margin-left: 4px;
         font-size: 14px;
-      }
-      .location:hover {
-        text-decoration: underline;
       }
       .caution {
         display: flex;
@@ -323,25 +314,14 @@ export class VerdictBanner extends StoreElement {
       .caution :is(.icon, strong) {
         color: var(--caution);
       }
+      .unchecked {
+        font-size: 12px;
+      }
       .failure {
         margin-top: 4px;
         padding-top: 6px;
         border-top: 1px solid var(--border);
         font-weight: 500;
-      }
-      .fix {
-        display: grid;
-        flex: 6;
-        grid-template-columns: minmax(0, 1fr);
-        gap: 4px;
-        align-content: start;
-        min-width: 0;
-        max-width: 760px;
-        margin-left: 12px;
-        align-self: stretch;
-        padding: 8px 14px 10px;
-        border-radius: 6px;
-        background: var(--inset);
       }
       tfdbg-recording-snippet {
         background: var(--surface);
@@ -359,15 +339,6 @@ export class VerdictBanner extends StoreElement {
       progress {
         width: 160px;
         accent-color: var(--muted);
-      }
-      @media (width < 1280px) {
-        section {
-          font-size: 13px;
-        }
-        h1 {
-          font-size: 15px;
-          line-height: 22px;
-        }
       }
     `,
   ];

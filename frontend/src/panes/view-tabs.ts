@@ -1,6 +1,7 @@
 import { mdiArrowCollapse, mdiArrowExpand } from '@mdi/js';
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
+import { eventCount } from '../lib/format';
 import { VIEWS, type View } from '../state/place';
 import { StoreElement } from '../state/store-element';
 import { baseStyles, paneStyles, tabStyles } from '../styles/shared';
@@ -10,14 +11,14 @@ import './alerts/alert-table';
 import './events/events-view';
 import './events/finding-path';
 import './graph/graph-view';
-import './history/history-view';
+import './health/health-view';
 import './tensor/tensor-view';
 
 const PANELS: Record<View, [title: string, panel: TemplateResult]> = {
   path: ['Path', html`<tfdbg-finding-path></tfdbg-finding-path>`],
   events: ['Events', html`<tfdbg-events-view></tfdbg-events-view>`],
   graph: ['Graph', html`<tfdbg-graph-view></tfdbg-graph-view>`],
-  history: ['History', html`<tfdbg-history-view></tfdbg-history-view>`],
+  health: ['Health', html`<tfdbg-health-view></tfdbg-health-view>`],
   tensor: ['Tensor', html`<tfdbg-tensor-view></tfdbg-tensor-view>`],
   alerts: ['Alerts', html`<tfdbg-alert-table></tfdbg-alert-table>`],
 };
@@ -27,7 +28,8 @@ const PANELS: Record<View, [title: string, panel: TemplateResult]> = {
 export class ViewTabs extends StoreElement {
   override render() {
     const { store } = this;
-    const views = VIEWS.filter((view) => view !== 'path' || store.finding?.path.length);
+    const all = eventCount(store.run) ? VIEWS : (['health'] as const);
+    const views = all.filter((view) => view !== 'path' || store.finding?.path.length);
     const [path, label] = store.isEnlarged
       ? [mdiArrowCollapse, 'Show all panes']
       : [mdiArrowExpand, 'Enlarge this view'];

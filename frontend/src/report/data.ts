@@ -1,13 +1,18 @@
 // What `sharing/report.py` embeds in the file.
 import { api, RefusedError, type SourceFile } from '../api/client';
-import type { EventDetail, Finding, Layers, RunDiagnosis, TensorHistory } from '../api/types';
+import type { EventDetail, Finding, HealthMap, Layers, RunDiagnosis, TensorHistory, Trainings } from '../api/types';
 
 export interface ReportedRun {
   summary: RunDiagnosis;
   // By ref. A long list of findings may have no room for the last ones.
   events: Partial<Record<string, EventDetail>>;
   histories: Partial<Record<string, TensorHistory>>;
+  /** By sheet. */
   layers: Partial<Record<string, Layers>>;
+  trainings: Trainings;
+  /** By training and measure, each with all its rows. */
+  health: Partial<Record<string, HealthMap>>;
+  files: [path: string, index: number][];
   /** By file index. */
   sources: Partial<Record<string, SourceFile>>;
 }
@@ -51,4 +56,8 @@ export function answerFrom({ runs }: Report): void {
   Object.assign(api, Object.fromEntries(Object.keys(api).map((route) => [route, () => given()])));
   api.diagnosis = ({ run }) => given(named(run)?.summary);
   api.event = ({ run, ref }) => given(named(run)?.events[ref]);
+  api.history = ({ run, ref }) => given(named(run)?.histories[ref]);
+  api.layers = ({ run, sheet }) => given(named(run)?.layers[sheet]);
+  api.trainings = ({ run }) => given(named(run)?.trainings);
+  api.health = ({ run, training, measure }) => given(named(run)?.health[`${training} ${measure}`]);
 }

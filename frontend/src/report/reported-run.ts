@@ -1,10 +1,11 @@
 import { provide } from '@lit/context';
-import { css, html, LitElement, nothing } from 'lit';
+import { css, html, LitElement, nothing, type PropertyValues } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import type { Finding } from '../api/types';
 import { formatLocation, shownPath } from '../lib/format';
 import '../panes/events/finding-path';
 import { hasFindingsOrNotes } from '../panes/findings-list';
+import '../panes/health/health-view';
 import '../panes/op-detail';
 import '../panes/source/source-editor';
 import '../panes/source/stack-list';
@@ -14,7 +15,6 @@ import { storeContext } from '../state/store-element';
 import { baseStyles } from '../styles/shared';
 import { tail } from '../widgets/text';
 import { hasEvidence, type ReportedRun } from './data';
-import './reported-history';
 
 /** One run, with a selection of its own. */
 @customElement('tfdbg-reported-run')
@@ -26,9 +26,11 @@ export class ReportedRunView extends LitElement {
   @property({ attribute: false }) isDark = false;
   @provide({ context: storeContext }) private readonly store = new Store({}, () => undefined);
 
-  override willUpdate(): void {
+  override willUpdate(changed: PropertyValues<this>): void {
+    if (changed.has('isDark')) this.store.redraw();
     if (this.hasUpdated) return;
     const { run } = this.reported.summary;
+    this.store.isReport = true;
     this.store.receiveOverview({
       logdir: 'logs',
       folder: null,
@@ -42,13 +44,15 @@ export class ReportedRunView extends LitElement {
   }
 
   override render() {
-    const { finding } = this.store;
+    const { finding, symptom, run } = this.store;
+    const evidence = finding?.path.length && !symptom ? this.renderEvidence(finding) : undefined;
+    const hasLine = Boolean(run?.trainings) || symptom !== undefined;
     if (this.only) return html`<tfdbg-verdict-banner></tfdbg-verdict-banner>${this.renderPath(this.only, false)}`;
     return html`
       <tfdbg-verdict-banner></tfdbg-verdict-banner>
       <div class="row">
         ${hasFindingsOrNotes(this.store) ? html`<tfdbg-findings-list></tfdbg-findings-list>` : nothing}
-        ${finding?.path.length ? html`<div class="column">${this.renderEvidence(finding)}</div>` : nothing}
+        ${evidence || hasLine ? html`<div class="column">${evidence ?? [this.renderHealth(), this.renderSource()]}</div>` : nothing}
       </div>
     `;
   }
@@ -58,7 +62,6 @@ export class ReportedRunView extends LitElement {
       return html`${this.renderPath(finding, false)}
         <p class="message">The report had no room for the stacks and the source of this finding.</p>`;
     }
-    const { detail } = this.store;
     return html`
       <div class="row">
         <div class="column">${this.renderPath(finding, true)}<tfdbg-op-detail></tfdbg-op-detail></div>
@@ -70,13 +73,17 @@ export class ReportedRunView extends LitElement {
           </section>
         </div>
       </div>
-      <tfdbg-reported-history
-        .history=${detail && this.reported.histories[detail.event.ref]}
-        .layers=${this.reported.layers[finding.ref]}
-        .step=${detail?.event.training_step}
-        .isDark=${this.isDark}
-      ></tfdbg-reported-history>
+      ${this.renderHealth()}
     `;
+  }
+
+  private renderHealth() {
+    const { run, selectedRef } = this.store;
+    if (!run?.trainings && !this.reported.histories[selectedRef ?? '']?.checked) return nothing;
+    return html`<section class="health" aria-label="Health">
+      <h2>Health</h2>
+      <tfdbg-health-view></tfdbg-health-view>
+    </section>`;
   }
 
   private renderPath({ path }: Finding, isLinked: boolean) {
@@ -88,7 +95,10 @@ export class ReportedRunView extends LitElement {
   }
 
   private renderSource() {
-    const { frame } = this.store;
+    const { line } = this.store;
+    const index = this.reported.files.find(([path]) => path === line?.file)?.[1];
+    const frame = line ? { ...line, file_index: index, user: true } : this.store.frame;
+    if (!frame && !this.store.detail) return nothing;
     const lines = this.reported.sources[frame?.file_index ?? -1]?.lines;
     const why = this.hasSource
       ? `This report does not hold the text of ${frame?.user ? 'this file' : 'libraries'}.`
@@ -163,6 +173,9 @@ export class ReportedRunView extends LitElement {
       }
       tfdbg-finding-path {
         max-height: 420px;
+      }
+      tfdbg-health-view {
+        max-height: 720px;
       }
       .stack {
         max-height: 300px;

@@ -20,7 +20,14 @@ export const SHORTCUTS: Record<string, Shortcut[]> = {
       label: 'Back to the origin',
       run: (store) => store.selectFinding(store.finding?.harmful ? store.finding : (store.firstHarm ?? store.finding)),
     },
-    { keys: ['g'], label: 'Go to a step', run: commands('go-to-step') },
+    {
+      keys: ['g'],
+      label: 'Go to a step',
+      run: (store) => {
+        if (!store.hasTimeline) store.showView('events');
+        store.command('go-to-step');
+      },
+    },
     {
       keys: ['[', ']'],
       label: 'The same tensor a step earlier and later',
@@ -36,7 +43,7 @@ export const SHORTCUTS: Record<string, Shortcut[]> = {
     },
     {
       keys: VIEWS.map((_, position) => String(position + 1)),
-      label: 'Path, Events, Graph, History, Tensor, Alerts',
+      label: 'Path, Events, Graph, Health, Tensor, Alerts',
       run: (store, position) => store.showView(VIEWS[position] ?? 'path'),
     },
     { keys: ['m'], label: 'Give the view all the room, or give it back', run: (store) => store.toggleEnlarged() },
@@ -51,7 +58,7 @@ export const SHORTCUTS: Record<string, Shortcut[]> = {
     { keys: ['0'], label: 'Show the whole run, and follow it', run: commands('zoom-all') },
   ],
   'In a pane': [
-    { keys: ['←', '↑', '↓', '→'], label: 'Move through events, nodes, steps, elements or lines' },
+    { keys: ['←', '↑', '↓', '→'], label: 'Move through events, nodes, layers, steps, elements or lines' },
     { keys: ['Home', 'End'], label: 'First and last' },
     { keys: ['Shift', '↑', '↓'], label: 'In the graph, show more inputs and consumers' },
     { keys: ['Tab'], label: 'Next control. Arrow keys move a divider between panes.' },

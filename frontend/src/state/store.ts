@@ -1,13 +1,27 @@
-import { api, asError, type EventFilter, type Range } from '../api/client';
-import type { Diagnosis, EventDetail, Finding, Located, Overview, RunSummary, StackFrame } from '../api/types';
+import { api, asError, type Against, type EventFilter, type Range } from '../api/client';
+import type {
+  ComparedRuns,
+  Diagnosis,
+  EventDetail,
+  Finding,
+  Located,
+  Overview,
+  RunSummary,
+  StackFrame,
+  Symptom,
+} from '../api/types';
 import { eventCount, formatCount } from '../lib/format';
+import { symptomKey } from '../lib/symptoms';
 import { identityOf, NewRuns } from './new-runs';
 import {
   FILTER_KEYS,
   formatZoom,
+  HEALTH_KEYS,
+  parseLine,
   parseZoom,
   samePlace,
   SELECTION_KEYS,
+  type Line,
   type Place,
   type Settings,
   type View,
@@ -69,6 +83,8 @@ export class Store {
   hint?: string;
   /** The open view has all the room. */
   isEnlarged = false;
+  /** It holds only a few events, so a step or a cell leads to none. */
+  isReport = false;
   /** Has the server look for new runs and bytes at once. */
   refresh: () => void = () => undefined;
 
@@ -77,6 +93,7 @@ export class Store {
   private readonly diagnosisReply = new Resource(api.diagnosis, this.onAnswer);
   private readonly firstRef = new Resource(firstRef, this.onAnswer, () => true);
   private readonly detailReply = new Resource(api.event, this.onAnswer);
+  private readonly comparisonReply = new Resource(api.comparison, this.onAnswer);
   private readonly arrivals = new NewRuns();
   private seeking?: AbortController;
   private pendingCommand?: Command;
@@ -151,8 +168,51 @@ export class Store {
     return own ?? (chosen?.harmful ? chosen : firstHarm);
   }
 
+  /** The one that the user chose or else, away from all findings, the most important. */
+  get symptom(): Symptom | undefined {
+    const symptoms = this.diagnosis?.symptoms ?? [];
+    return symptoms.find((each) => symptomKey(each) === this.place.symptom) ?? (this.finding ? undefined : symptoms[0]);
+  }
+
+  /** The run that the open one is compared with. */
+  get against(): RunSummary | undefined {
+    return this.overview?.runs.find((run) => run.name === this.place.against && run !== this.run);
+  }
+
+  /** Only once it has been read, since half a run would part from the whole. */
+  get againstParams(): Against | undefined {
+    const { against } = this;
+    return against?.state === 'ready' ? { against: against.name, revision: against.revision } : undefined;
+  }
+
+  get compared(): ComparedRuns | undefined {
+    const { latest, latestParams } = this.comparisonReply;
+    return this.against && latestParams?.against === this.against.name ? latest : undefined;
+  }
+
+  get comparisonError(): Error | undefined {
+    return this.comparisonReply.error;
+  }
+
+  /** Whether the selection is still what the banner tells of. */
+  get isAtOpening(): boolean {
+    return this.place.ref === undefined;
+  }
+
+  /** It may be one whose events were not kept. */
+  get pickedStep(): number | undefined {
+    const step = Number(this.place.moment);
+    return Number.isInteger(step) ? step : undefined;
+  }
+
   get selectedRef(): string | undefined {
-    return this.place.ref ?? (this.finding?.ref || this.firstRef.current);
+    return this.place.ref ?? (this.subject?.ref || this.finding?.ref || this.firstRef.current);
+  }
+
+  /** The line of a cell, a symptom or a difference. It is shown instead of the frame's, since it may have no event. */
+  get line(): Line | undefined {
+    const { subject } = this;
+    return parseLine(this.place.source) ?? (this.isAtOpening && subject?.file ? subject : undefined);
   }
 
   /** The selected event. It stays the previous one until the new one arrives, so that panes do not flicker. */
@@ -180,13 +240,20 @@ export class Store {
     return this.chosenLine;
   }
 
-  /** The open view. Until the user picks one, it is the list that holds the selection. */
+  /** The open view. Until the user picks one, it is the path that holds the selection, or the health of a training. */
   get view(): View {
-    const { finding, place, selectedRef } = this;
+    const { finding, place, selectedRef, run } = this;
+    if (run && !eventCount(run)) return 'health';
     const hasPath = finding !== undefined && finding.path.length > 0;
     if (place.view && (place.view !== 'path' || hasPath)) return place.view;
     const isOnPath = selectedRef === finding?.ref || finding?.path.some(({ ref }) => ref === selectedRef);
-    return hasPath && isOnPath ? 'path' : 'events';
+    if (hasPath && isOnPath) return 'path';
+    return run?.trainings && !this.firstHarm && this.isAtOpening ? 'health' : 'events';
+  }
+
+  /** The health of a training needs the height, and has an axis of steps of its own. */
+  get hasTimeline(): boolean {
+    return this.view !== 'health' || !this.run?.trainings;
   }
 
   get filter(): EventFilter {
@@ -201,7 +268,9 @@ export class Store {
   /** All that is on screen, also what was derived, so that it means the same in a logdir that has changed. */
   get placeToShare(): Place {
     const { place, run, finding, selectedRef, view } = this;
-    return { ...place, run: run?.name, finding: finding && findingKey(finding), ref: selectedRef, view };
+    const { symptom } = this;
+    const subjects = { finding: finding && findingKey(finding), symptom: symptom && symptomKey(symptom) };
+    return { ...place, run: run?.name, ...subjects, ref: this.subject ? place.ref : selectedRef, view };
   }
 
   setting(key: keyof Settings): string | undefined {
@@ -212,7 +281,8 @@ export class Store {
   amend(change: Settings): void {
     const isOfSelection = SELECTION_KEYS.some((key) => change[key]);
     const ref = isOfSelection ? this.selectedRef : this.place.ref;
-    this.choose({ ref, ...withoutEmpty(change) }, false);
+    const view = this.view === 'health' ? this.view : this.place.view;
+    this.choose({ ref, view, ...withoutEmpty(change) }, false);
   }
 
   dismissNewRuns(): void {
@@ -230,8 +300,26 @@ export class Store {
   selectFinding(finding: Finding | undefined): void {
     if (!finding) return;
     this.chosenLine = undefined;
-    const view = this.view === 'events' || this.view === 'alerts' ? 'path' : this.view;
-    this.choose({ finding: findingKey(finding), ref: undefined, view, ...cleared(SELECTION_KEYS) });
+    const view = this.view === 'events' || this.view === 'alerts' || !this.hasTimeline ? 'path' : this.view;
+    const left = cleared(['ref', 'symptom', 'against', ...SELECTION_KEYS, ...HEALTH_KEYS]);
+    this.choose({ ...left, finding: findingKey(finding), view });
+  }
+
+  selectSymptom(symptom: Symptom): void {
+    this.openHealth({ symptom: symptomKey(symptom), against: undefined });
+  }
+
+  /** Goes to where the runs part. With no run, it ends the comparison. */
+  compareWith(run: string | undefined): void {
+    this.openHealth({ against: run });
+  }
+
+  /** Selects a cell of the health view. Called again with the event that was found for it, it makes no second stop. */
+  selectCell(cell: Settings, ref?: string): void {
+    const { symptom } = this;
+    this.chosenLine = undefined;
+    const change = { ...cleared(SELECTION_KEYS), ...cell, symptom: symptom && symptomKey(symptom) };
+    this.choose({ ...change, ref: ref ?? this.selectedRef, view: 'health' }, ref === undefined);
   }
 
   select(ref: string, view = this.place.view): void {
@@ -318,7 +406,7 @@ export class Store {
 
   selectFrame(position: number): void {
     this.chosenLine = undefined;
-    this.amend({ frame: String(position) });
+    this.amend({ frame: String(position), source: undefined });
   }
 
   pickLine(line: SourceLine | undefined): void {
@@ -396,12 +484,24 @@ export class Store {
     return this.chosen.run === this.run?.name ? this.chosen : {};
   }
 
+  /** What the banner tells of, if that is no finding. */
+  private get subject(): (Line & { ref: string }) | undefined {
+    const first = this.compared?.comparison.first;
+    return first ? { file: first.file, line: first.line, ref: first.b.ref } : this.symptom;
+  }
+
+  private openHealth(subject: Place): void {
+    this.chosenLine = undefined;
+    this.choose({ ...cleared(['ref', 'finding', ...SELECTION_KEYS, ...HEALTH_KEYS]), ...subject, view: 'health' });
+  }
+
   /** The finding on screen is noted too, to come back to from an event that belongs to none. */
   private selecting(ref: string): Place {
     const { finding } = this;
     return {
       ref,
       finding: finding && findingKey(finding),
+      symptom: undefined,
       ...(ref === this.selectedRef ? {} : cleared(SELECTION_KEYS)),
     };
   }
@@ -430,7 +530,9 @@ export class Store {
     this.lastRun = this.run ?? this.lastRun;
     const run = this.run?.state === 'failed' ? undefined : this.run;
     this.diagnosisReply.want(run && { run: run.name }, freshness);
-    const needsStart = run && this.diagnosis && !this.finding?.ref && eventCount(run) > 0;
+    const against = run?.state === 'ready' ? this.againstParams : undefined;
+    this.comparisonReply.want(run && against && { run: run.name, ...against }, freshness);
+    const needsStart = run && this.diagnosis && !this.isReport && !this.finding?.ref && eventCount(run) > 0;
     this.firstRef.want(needsStart ? { run: run.name, hasAlerts: run.alerts > 0 } : undefined, freshness);
 
     const ref = this.selectedRef;

@@ -28,6 +28,11 @@ const theme = css`
     --warm: #b45309;
     --cool: #0f766e;
     --caution: #805b00;
+    --size-ramp: #f4f9d5, #c7e9b4, #7fcdbb, #41b6c4, #1d91c0, #225ea8, #172a74;
+    --growth-ramp: var(--hover), var(--warm);
+    --all-zero: #59606a;
+    --limit: #f0b000;
+    --other-run: #a3369b;
     --syntax-keyword: #6c4a94;
     --syntax-string: #3a6e48;
     --syntax-number: #1f6685;
@@ -60,6 +65,10 @@ const theme = css`
     --warm: #f5b556;
     --cool: #4fc9bb;
     --caution: #e6c36a;
+    --size-ramp: #1c2b59, #22508f, #1d85b4, #41b6c4, #7fcdbb, #c7e9b4, #f4f9d5;
+    --all-zero: #8d939c;
+    --limit: #e08a00;
+    --other-run: #f0a3e6;
     --syntax-keyword: #c5aee3;
     --syntax-string: #a3cba9;
     --syntax-number: #8fc8de;

@@ -5,7 +5,7 @@ const MEANINGS: Record<NonNullable<Row['role']>, string> = {
   origin: 'A harmful NaN or Inf was made, or first seen, here',
   'feeds origin': 'The origin made its harmful value from this one',
   spread: 'It came after a fault, and is not known to be harmless',
-  harmless: 'This value did no harm',
+  harmless: 'This value reached no result, applied gradient or variable',
 };
 
 /** What part an alert had in the run's faults. */

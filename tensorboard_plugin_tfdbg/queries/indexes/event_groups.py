@@ -69,6 +69,13 @@ class EventGroups:
         """An op that left no trace here may have left one in another step or iteration."""
         return next(iter(self._recording.sites_by_tensor.get((self._recording.graphs.ops[ref.number], 0), ())), None)
 
+    def of_tensor(self, graph_id: str, name: str, slot: int, code_location: bytes) -> int:
+        """As the side file names one: an op of a graph, or else a type of eager op. -1 if it left no event."""
+        if graph_id:
+            op = self._recording.graphs.op(graph_id, name)
+            return next(iter(self._recording.sites_by_tensor.get((op, slot), ()) if op else ()), -1)
+        return next(iter(self.eager_at(name, self._recording.stacks.resolve(code_location))), -1)
+
     def nearest(self, ref: Ref) -> int:
         """Its own group or, for an op with no record, that of the event that places it in time."""
         if not isinstance(ref, OpRef):

@@ -131,10 +131,7 @@ class MagnitudeTables:
         return MagnitudeTable(firsts, lasts, groups[known], np.fmax.reduceat(history.log2_peaks[cells], starts), states)
 
     def _group_of(self, tensor: Watched) -> int:
-        if tensor.graph_id:
-            op = self._recording.graphs.op(tensor.graph_id, tensor.name)
-            return next(iter(self._recording.sites_by_tensor.get((op, tensor.slot), ()) if op else ()), -1)
-        return next(iter(self._groups.eager_at(tensor.name, self._recording.stacks.resolve(tensor.code_location))), -1)
+        return self._groups.of_tensor(tensor.graph_id, tensor.name, tensor.slot, tensor.code_location)
 
 
 def _joined(earlier: History, latest: History) -> History:

@@ -3,6 +3,7 @@ from functools import partial
 import pytest
 
 from ...support.dumps import copy_of
+from ...support.health_programs import copy_health_dumps
 from ...support.pane_programs import pane_dumps
 from ...support.recorder import CASES
 from ...support.tensorboard_process import WITHOUT_TENSORFLOW, TensorBoard
@@ -33,6 +34,7 @@ def logdir(record, tmp_path_factory):
     logdir = tmp_path_factory.mktemp("views")
     for name, dump in dumps.items():
         copy_of(dump, logdir / name)
+    copy_health_dumps(record, logdir)
     return logdir
 
 

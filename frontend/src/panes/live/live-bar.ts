@@ -107,7 +107,7 @@ export class LiveBar extends StoreElement {
     const run = store.overview?.runs.find(({ name }) => name === awaited?.run);
     if (awaited && run && run.traces > Number(awaited.value?.ref?.slice(1) ?? -1)) {
       this.awaited = undefined;
-      this.show(awaited, store.run === run && ['graph', 'history'].includes(store.view));
+      this.show(awaited, store.run === run && ['graph', 'health'].includes(store.view));
     }
   }
 

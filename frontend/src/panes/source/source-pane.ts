@@ -32,15 +32,16 @@ export class SourcePane extends StoreElement {
   }
 
   private get frameKey(): string {
-    return `${this.store.detail?.event.ref ?? ''} ${this.store.framePosition ?? ''}`;
+    const { detail, framePosition, line } = this.store;
+    return [detail?.event.ref, framePosition, line?.file, line?.line].join(' ');
   }
 
   private get shown(): Pick<StackFrame, 'file' | 'file_index' | 'cell' | 'line'> | undefined {
-    const { frame } = this.store;
+    const { line } = this.store;
+    const ofLine = this.files.latest?.files.find(({ path }) => path === line?.file);
+    const own = line && ofLine ? placeIn(ofLine, line.line) : this.store.frame;
     const entry = this.opened?.frameKey === this.frameKey ? this.opened.entry : undefined;
-    return entry && entry.index !== frame?.file_index
-      ? { file: entry.path, file_index: entry.index, cell: entry.cell, line: null }
-      : frame;
+    return entry && entry.index !== own?.file_index ? placeIn(entry, null) : own;
   }
 
   override willUpdate(): void {
@@ -83,7 +84,7 @@ export class SourcePane extends StoreElement {
       return message(
         store.detail
           ? 'This op has no recorded stack, so there is no source to show.'
-          : 'Select an event to see the code that made it.',
+          : `Select ${store.hasTimeline ? 'an event' : 'a cell'} to see the code that made it.`,
       );
     }
     if (this.editorFailed) return message('The source viewer could not be loaded. Reload the page to try again.');
@@ -125,6 +126,10 @@ export class SourcePane extends StoreElement {
       }
     `,
   ];
+}
+
+function placeIn({ path, index, cell }: SourceEntry, line: number | null) {
+  return { file: path, file_index: index, cell, line };
 }
 
 function message(text: string) {

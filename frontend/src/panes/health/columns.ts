@@ -2,7 +2,7 @@ import { bisectRight, ticks } from 'd3-array';
 import { css, html, type TemplateResult } from 'lit';
 import { formatSteps } from '../../lib/format';
 
-export const NAMES_PX = 148;
+export const NAMES_PX = 192;
 export const SUMMARY_PX = 76;
 const LABEL_SPACING_PX = 64;
 const MIN_GAP_PX = 2;
@@ -62,6 +62,12 @@ export class Columns {
   holding(step: number | null | undefined): number | undefined {
     const column = this.steps.findIndex((steps) => holds(steps, step));
     return column < 0 ? undefined : column;
+  }
+
+  /** The one that holds it, or else the next, or else the last. */
+  nearest(step: number): number {
+    const column = this.steps.findIndex(({ last_step }) => last_step >= step);
+    return column < 0 ? this.steps.length - 1 : column;
   }
 
   /**

@@ -8,9 +8,11 @@ import { StoreElement } from '../../state/store-element';
 import { baseStyles, controlStyles, viewStyles } from '../../styles/shared';
 import { FOR_HEALTH, FOR_SIZES } from '../../widgets/advice';
 import { tail } from '../../widgets/text';
-import { Columns, holds, isUneven, type Steps } from './columns';
+import { Columns, holds, isUneven } from './columns';
+import { formatGrowth, fullGrowth, growthGrid, stepsOf } from './grid';
 import { describePoint, hasSizes } from './history-chart';
-import { formatGrowth, fullScale } from './layer-heatmap';
+import './layer-heatmap';
+import { legendStyles, markKey, rampKey } from './legend';
 
 const MOST_STEPS_TO_SCALE = 2000;
 
@@ -18,6 +20,7 @@ const MOST_STEPS_TO_SCALE = 2000;
 @customElement('tfdbg-history-view')
 export class HistoryView extends StoreElement {
   @state() private chosenScale?: boolean;
+  @state() private pickedRow?: { row: number; ref: string };
   private readonly history = this.resource(api.history);
   private readonly layers = this.resource(api.layers);
 
@@ -28,8 +31,7 @@ export class HistoryView extends StoreElement {
 
   /** The marked one. It is the selection's, unless the user has picked a step whose events were not kept. */
   private get step(): number | null | undefined {
-    const picked = Number(this.store.setting('moment'));
-    return Number.isInteger(picked) ? picked : this.store.detail?.event.training_step;
+    return this.store.pickedStep ?? this.store.detail?.event.training_step;
   }
 
   override willUpdate(): void {
@@ -47,7 +49,7 @@ export class HistoryView extends StoreElement {
     }
     return html`<div class="body" aria-busy=${!this.history.current || !this.layers.current}>
       ${history && this.renderHistory(history)}
-      ${this.layers.error ? html`<p class="note" role="alert">The layers could not be loaded. ${this.layers.error.message}</p>` : layers?.layers.length ? this.renderLayers(layers) : nothing}
+      ${this.layers.error && !this.store.isReport ? html`<p class="note" role="alert">The layers could not be loaded. ${this.layers.error.message}</p>` : layers?.layers.length ? this.renderLayers(layers) : nothing}
       ${history && this.renderPicked(history)}
     </div>`;
   }
@@ -95,7 +97,7 @@ export class HistoryView extends StoreElement {
   private renderAbsence({ has_record, given }: TensorHistory) {
     return html`<p class="note muted">
       ${has_record ? 'The values of this tensor were not recorded. Only floats are.' : 'This op has no recorded values, so it has no history.'}
-      ${given && html`<button class="chip" @click=${() => this.store.select(given.ref, 'history')}>Show what it got from ${given.label}</button>`}
+      ${given && html`<button class="chip" @click=${() => this.store.select(given.ref, 'health')}>Show what it got from ${given.label}</button>`}
     </p>`;
   }
 
@@ -105,12 +107,15 @@ export class HistoryView extends StoreElement {
     if (shown === null || shown === this.step || !point) return nothing;
     return html`<p class="note picked" role="status">
       ${describePoint(point)}.
-      <span class="muted">Its events were not kept, so the other panes show step ${formatCount(shown)}.</span>
+      <span class="muted"
+        >${this.store.isReport ? 'The' : 'Its events were not kept, so the'} other panes show step
+        ${formatCount(shown)}.</span
+      >
     </p>`;
   }
 
   private whyNoSizes({ points }: TensorHistory) {
-    if (this.layers.latest?.has_sizes) {
+    if (this.layers.latest?.has_sizes ?? this.store.run?.trainings) {
       return points.every(({ state }) => state)
         ? 'It never had a finite size.'
         : 'Sizes are kept for the results of ops, not of calls.';
@@ -119,38 +124,33 @@ export class HistoryView extends StoreElement {
   }
 
   private renderLayers(layers: Layers) {
-    return html`<section aria-label="All layers">
+    return html`<section class="layers" aria-label="All layers">
       <div class="heading">
         <h3>${layers.has_sizes ? 'Growth by layer' : 'NaN and Inf by layer'}</h3>
-        ${
-          layers.has_sizes
-            ? html`<span class="legend muted">
-                ×1<span class="ramp"></span>${guard([layers], () => formatGrowth(fullScale(layers)))}<span
-                  class="bad"
-                ></span
-                >NaN or Inf
-              </span>`
-            : nothing
-        }
+        ${layers.has_sizes ? html`<span class="legend">${guard([layers], () => rampKey('growth-ramp', '×1', formatGrowth(fullGrowth(layers))))}${markKey('bad', 'NaN or Inf')}</span>` : nothing}
       </div>
       <tfdbg-layer-heatmap
-        .layers=${layers}
+        .grid=${guard([layers], () => growthGrid(layers))}
         .toScale=${this.toScale}
+        .row=${this.pickedRow?.ref === this.store.selectedRef ? this.pickedRow?.row : undefined}
         .step=${this.step}
         .look=${document.documentElement.className}
-        .onPick=${(maker: number, steps: Steps) => this.pickLayer(maker, steps)}
+        .onPick=${(row: number, column: number) => this.pickLayer(layers, row, column)}
       ></tfdbg-layer-heatmap>
       ${layers.left_out ? html`<p class="note muted">${countOf(layers.left_out, 'calmer layer')} left out.</p>` : nothing}
     </section>`;
   }
 
   private pick({ ref, first_step }: HistoryPoint): void {
-    if (ref !== null) this.store.select(ref, 'history');
-    this.store.amend({ moment: ref === null ? String(first_step) : undefined });
+    const isKept = ref !== null && !this.store.isReport;
+    if (isKept) this.store.select(ref, 'health');
+    this.store.amend({ measure: 'history', moment: isKept ? undefined : String(first_step) });
   }
 
-  private pickLayer(maker: number, steps: Steps): void {
+  private pickLayer(layers: Layers, row: number, column: number): void {
     const { store } = this;
+    const [maker, steps] = [layers.layers[row]?.makers[column], stepsOf(layers)[column]];
+    if (maker === undefined || !steps) return;
     const step = steps.first_step;
     store.seek(
       (run, signal) => api.nearest({ run, step, maker }, signal),
@@ -158,8 +158,9 @@ export class HistoryView extends StoreElement {
         const isKept = found.step === null || holds(steps, found.step);
         if (!isKept)
           store.showHint(`The nearest step with an event of this tensor is ${formatCount(found.step ?? 0)}.`);
-        store.select(found.ref, 'history');
-        store.amend({ moment: isKept ? undefined : String(step) });
+        this.pickedRow = { row, ref: found.ref };
+        store.select(found.ref, 'health');
+        store.amend({ measure: 'history', moment: isKept ? undefined : String(step) });
       },
     );
   }
@@ -168,18 +169,37 @@ export class HistoryView extends StoreElement {
     baseStyles,
     controlStyles,
     viewStyles,
+    legendStyles,
     css`
+      .body,
+      .layers {
+        display: flex;
+        flex-direction: column;
+        min-height: 0;
+      }
       .body {
-        flex: 1;
-        padding-bottom: 8px;
+        flex: 1 1 auto;
         overflow: hidden auto;
-        container-type: size;
+      }
+      .layers {
+        flex: 1 1 auto;
+        min-height: 124px;
+      }
+      .tensor {
+        display: flex;
+        flex: 1 0 auto;
+        flex-direction: column;
+        max-height: 412px;
+      }
+      .tensor:not(:has(.tall)) {
+        flex-grow: 0;
       }
       .heading {
         display: flex;
         align-items: center;
         justify-content: space-between;
         gap: 12px;
+        flex: none;
         height: 32px;
         padding: 0 12px;
         white-space: nowrap;
@@ -200,7 +220,8 @@ export class HistoryView extends StoreElement {
         height: 76px;
       }
       tfdbg-history-chart.tall {
-        height: clamp(160px, 45cqh, 380px);
+        flex: 1 0 auto;
+        height: clamp(160px, 22vh, 380px);
       }
       .note {
         padding: 4px 12px 8px;
@@ -209,30 +230,9 @@ export class HistoryView extends StoreElement {
       /* Beneath the heatmap, so that it moves nothing from under the pointer. */
       .picked {
         position: sticky;
-        bottom: -8px;
+        bottom: 0;
         border-top: 1px solid var(--border);
         background: var(--surface);
-      }
-      .legend {
-        display: flex;
-        align-items: center;
-        gap: 5px;
-      }
-      .ramp {
-        width: 56px;
-        height: 10px;
-        background: linear-gradient(
-          90deg,
-          var(--hover),
-          color-mix(in srgb, var(--warm) 50%, var(--hover)) 25%,
-          var(--warm)
-        );
-      }
-      .bad {
-        width: 12px;
-        height: 6px;
-        margin-left: 8px;
-        background: var(--bad);
       }
     `,
   ];
