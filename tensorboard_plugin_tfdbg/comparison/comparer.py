@@ -56,12 +56,15 @@ def compare_runs(a: Navigator, b: Navigator) -> Comparison:
     sources = SourceMap(own_a.recording.sources, own_b.recording.sources)
     tracks = tracks_of(own_a), tracks_of(own_b)
     matchings = list(_matched(*tracks, sources))
-    stretches = {Pairs(one): list(common_stretches(one.a, one.b)) for one in matchings}
+    stretches = {pairs: list(common_stretches(*pairs.tracks)) for pairs in map(Pairs, matchings) if pairs.all}
     first, later, drift = _walk(stretches)
     stretches = {pairs: own for pairs, own in stretches.items() if pairs.were_compared.any()}
 
     trainings = [latest_trainings(one.recording.annotations.trainings) for one in (own_a, own_b)]
-    curves = list(training_curves(*trainings)) or [one for item in stretches.items() for one in history_curves(*item)]
+    # The loss that a run states holds any scale that the user has put on it.
+    has_own_scale = any(pairs.was_scaled and not pairs.has_scaler.any() for pairs in stretches)
+    curves = [] if has_own_scale else list(training_curves(*trainings))
+    curves = curves or [one for item in stretches.items() for one in history_curves(*item)]
     trends = trends_of(curves)
     notes = notes_on(stretches, tracks, drift if first is None else 0)
     if own_a is not a or own_b is not b:
@@ -77,7 +80,7 @@ def compare_runs(a: Navigator, b: Navigator) -> Comparison:
         notes = ["Only the loss and the trends were compared, as the guard keeps no tensors of healthy steps."]
     else:
         same, summary, notes = None, _why_not(tracks, bool(matchings)), []
-    if same and first is None:
+    if same:
         trends = tuple(one for one in trends if one.is_loss)
     return Comparison(
         name_a=a.recording.name,
@@ -89,7 +92,7 @@ def compare_runs(a: Navigator, b: Navigator) -> Comparison:
         trends=trends,
         only_in_a=_lone_ops(matchings, of_a=True),
         only_in_b=_lone_ops(matchings, of_a=False),
-        sources=tuple(sources.changes),
+        sources=() if same is None else tuple(sources.changes),
         notes=tuple(notes),
     )
 
@@ -119,19 +122,20 @@ def _walk(stretches: dict[Pairs, list[Stretch]]) -> _Outcome:
         return item[1].steps[1], track.scale.is_regular, track.time  # A validation precedes the step of its number.
 
     judges = {pairs: (Rounding(pairs), Breakdowns(pairs)) for pairs in stretches}
-    first, breakdown, drift = None, None, 0.0
+    first, breakdown, drift, reached = None, None, 0.0, 0
     for pairs, stretch in sorted(((pairs, one) for pairs, own in stretches.items() for one in own), key=moment):
         values, (rounding, breakdowns) = pairs.values(stretch), judges[pairs]
         broken = None if breakdown else breakdowns.first(values)
-        jumps = [] if first else rounding.jumps(values, drift)
-        explainer = Explainer(pairs, stretch, values)
+        jumps, rounded = ([], 0.0) if first else rounding.jumps(values, drift)
+        explainer = Explainer(pairs, stretch, values, follows_gap=stretch.steps[0] > reached)
+        reached = max(reached, stretch.steps[1] + 1)
         if broken:
             breakdown = explainer.of_breakdown(broken)
             # What follows a breakdown may be its effect, unless the step was given it.
             jumps = [index for index in jumps if index < broken.pair or explainer.is_given(index)]
         first = first or (explainer.of_jumps(jumps) if jumps else breakdown)
-        lag = float(breakdowns.is_update_skipped(values))
-        drift = max(drift, float(values.gaps.max(initial=0)), float(pairs.recast.max(initial=0)), lag)
+        lag = float(breakdowns.is_update_skipped(values) and (values.is_bad[0] != values.is_bad[1]).any())
+        drift = max(drift, rounded, float(pairs.recast.max(initial=0)), lag)
     return _Outcome(first, None if breakdown is first else breakdown, drift)
 
 

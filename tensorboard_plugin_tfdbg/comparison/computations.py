@@ -43,11 +43,17 @@ class Tensor:
     uses_variables: bool = False
     uses_gradient: bool = False
     dtype: str | None = None  # Only a tensor that was measured has one.
+    size: int | None = None
 
     @property
     def hands_on(self) -> bool:
         """Whether it has the values of its one parent, perhaps in another dtype."""
-        return self.kind.role in _HAND_ON and len(self.parents) == 1
+        is_carried = self.kind.role is Role.PLACEHOLDER and self.is_in_loop
+        return self.kind.role in _HAND_ON and len(self.parents) == 1 and not is_carried
+
+    @property
+    def is_in_loop(self) -> bool:
+        return self.op is not None and self.op.graph.kind.is_loop_body
 
     @property
     def is_input(self) -> bool:
@@ -60,7 +66,8 @@ class Tensor:
 
     @property
     def is_rate(self) -> bool:
-        return self.stack.in_rate_schedule or bool(_RATE_NAME.search(self.variable_name or ""))
+        name = self.variable_name or (self.op.name if self.op and not self.parents else "")
+        return self.stack.in_rate_schedule or bool(_RATE_NAME.search(name))
 
     @property
     def is_bookkeeping(self) -> bool:

@@ -41,7 +41,9 @@ class _Described(NamedTuple):
 class Explainer:
     """Of one stretch of steps."""
 
-    def __init__(self, pairs: Pairs, stretch: Stretch, values: Values) -> None:
+    def __init__(self, pairs: Pairs, stretch: Stretch, values: Values, *, follows_gap: bool) -> None:
+        """`follows_gap`: the steps just before it could not be compared."""
+        self._follows_gap = follows_gap
         self._pairs, self._matching, self._stretch, self._values = pairs, pairs.matching, stretch, values
         self._tracks, self._rows = pairs.tracks, (stretch.a, stretch.b)
         self._is_merged = stretch.own[0] != stretch.own[1]
@@ -83,7 +85,7 @@ class Explainer:
     def _difference(self, described: _Described, reason: _Reason) -> Difference:
         pair, (a, b), steps = described.pair, described.sides, self._stretch.steps
         subject_a, subject_b = map(subject_of, self._tracks, pair)
-        in_a, in_b = spell_values(described.sides, described.healths)
+        in_a, in_b = spell_values(described.sides, described.healths, is_scalar=pair[0].size == pair[1].size == 1)
         if pair[0].source.type == pair[1].source.type or reason.kind != "value":
             values = f"{capitalized(subject_b)} is {in_a} in A, and {in_b} in B."
         else:
@@ -130,14 +132,20 @@ class Explainer:
 
     def _why_differs(self, described: _Described) -> _Reason:
         pair, tensor = described.pair, described.pair[1].source
+        if pair[0].source.is_rate and tensor.is_rate:
+            return _Reason("learning_rate", "")
         if pair[0].source.type == tensor.type and (reason := self._why_given_differs(tensor)):
             return reason
+        if self._follows_gap:
+            return _Reason("value", "The steps before it were not kept, so the runs may have parted sooner.")
         if self._is_merged:
             return _Reason("value", "These steps were merged, so another tensor may have been the first to differ.")
         if tensor.variable is not None and (reason := self._why_update_differs(pair)):
             return reason
         region_a, region = (_region(one, row) for one, row in zip(pair, self._rows, strict=True))
-        if reason := self._lone_op([*region, *region_a]):
+        # In a loop, an op may have taken the difference from a later one, in the iteration before.
+        loops = [one for track in self._tracks[::-1] for one in track.tensors if one.is_in_loop and tensor.is_in_loop]
+        if reason := self._lone_op([*region, *region_a, *loops]):
             return reason
         if _is_scaled_update(tensor) and (size := described.sides[0].magnitude):
             ratio = (described.sides[1].magnitude or 0) / size
@@ -154,8 +162,6 @@ class Explainer:
         )
 
     def _why_given_differs(self, tensor: Tensor) -> _Reason | None:
-        if tensor.is_rate:
-            return _Reason("learning_rate", "")
         if tensor.kind.is_random:
             return _Reason("random", f"No op is to blame. {_ONE_SEED}")
         if tensor.is_state and not tensor.parents and self._is_first and tensor.phase == "forward":
@@ -201,13 +207,16 @@ class Explainer:
         return _Reason("value", f"Only {_RUNS[self._side_of(tensor)]}{maker} has the {_placed(tensor)}.", tensor)
 
     def _edit(self, region: Sequence[Tensor]) -> _Reason | None:
-        """An op on a line that was edited may have another setting, or a constant that was not recorded."""
-        row = self._rows[1]
-        for tensor in region:
-            constants = [one for one in tensor.parents if one.source.kind.role is Role.CONSTANT]
-            may_differ = any(not row.is_seen[one.number] for one in constants) and not _takes_data(tensor)
-            if may_differ and self._matching.sources.is_edited(shown_op(self._tracks[1], tensor)[1]):
-                return _Reason("value", f"The {_placed(tensor)} is on a line that was changed.", tensor)
+        """A constant is recorded in the first step at most, and may take effect only later."""
+        pairs = self._pairs
+        for tensor in sorted(region, key=lambda one: one.kind.inputs is not None):  # An axis or a shape comes last.
+            for constant in (one.source for one in tensor.parents if one.source.kind.role is Role.CONSTANT):
+                known = [index for index in pairs.of_tensor.get(constant, ()) if pairs.were_sized[index]]
+                if (pairs.largest_gaps[known] > pairs.recast[known]).any():
+                    return _Reason("value", f"The {_placed(tensor)} takes a constant that differs.", tensor)
+                is_edited = self._matching.sources.is_edited(shown_op(self._tracks[1], tensor)[1])
+                if is_edited and not known and not _takes_data(tensor):
+                    return _Reason("value", f"The {_placed(tensor)} is on a line that was changed.", tensor)
         return None
 
     def _unseen(self, tensors: Sequence[Tensor], *, is_near: bool) -> _Reason | None:

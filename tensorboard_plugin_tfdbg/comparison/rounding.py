@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from ..dialects.kinds import SOFTMAXES, Role
 from ..store.index.columns import Array
 from .computations import Tensor
@@ -37,18 +39,24 @@ class Rounding:
         self._pairs, self._matching = pairs, pairs.matching
         self._follows_training = pairs.each(lambda tensor: tensor.uses_variables and not tensor.is_rate)[1]
         self._is_update: Array = pairs.each(lambda tensor: tensor.uses_gradient and tensor.variable is not None).min(0)
+        self._is_result: Array = pairs.each(self._is_outside_edits).min(0)
         self._was_equal: Array | None = None  # In every stretch so far.
         self._resolution = max(track.resolution for track in pairs.tracks)
 
-    def jumps(self, values: Values, drift: float) -> list[int]:
-        """The pairs that differ by more than it explains. `drift` is the largest difference in earlier steps."""
+    def jumps(self, values: Values, drift: float) -> tuple[list[int], float]:
+        """The pairs that differ by more than it explains, and the largest difference that it does explain.
+
+        `drift` is that difference in the earlier steps.
+        """
         is_in_doubt = (values.gaps > JUMP * (_EPSILON_32 + drift * self._follows_training)).any()
         found = list(self._walk(values, drift)) if is_in_doubt else []
         self._was_equal = (values.gaps == 0) & (True if self._was_equal is None else self._was_equal)
-        # One gradient can be computed by many sequences of ops, so those count only if a variable differs too.
+        explained = float(np.delete(values.gaps, found).max(initial=0))
+        # One result can be computed in many ways, so a step on the way counts only if the result differs too.
         if (self._is_update & values.is_known).any() and not self._is_update[found].any():
-            return [index for index in found if not _is_on_the_way(self._pairs.all[index][1])]
-        return found
+            found = [index for index in found if not _leads_to_update(self._pairs.all[index][1])]
+        results = values.gaps[self._is_result & values.is_known]
+        return ([] if len(results) and results.max() <= JUMP * _EPSILON_32 else found), explained
 
     def _walk(self, values: Values, drift: float) -> Iterator[int]:
         """Goes through the step, and carries along the error that each tensor may have."""
@@ -100,6 +108,11 @@ class Rounding:
         room = (JUMP * max(taken.error, _EPSILON_32) + 2 * epsilon) * gain + self._resolution
         return max(room, _TOUCHY_ROOM) if taken.error and taken.is_touchy else room
 
+    def _is_outside_edits(self, tensor: Tensor) -> bool:
+        """A constant is no result, and neither is what an edited line makes for another op."""
+        is_edited = bool(tensor.children) and self._matching.sources.is_edited(tensor.stack.user_frame)
+        return tensor.source.kind.role is not Role.CONSTANT and not (is_edited and tensor.parents)
+
     def _takes_up_drift(self, tensor: Tensor) -> bool:
         """An input may have been computed from the model, unless it has stayed equal in spite of the drift."""
         if tensor.is_input or (tensor.kind.role is Role.CALL and not tensor.parents):
@@ -107,5 +120,5 @@ class Rounding:
         return tensor.kind.role in (Role.READ, Role.WRITE) and not tensor.is_rate
 
 
-def _is_on_the_way(tensor: Tensor) -> bool:
+def _leads_to_update(tensor: Tensor) -> bool:
     return tensor.phase in ("backward", "update") and not tensor.is_rate

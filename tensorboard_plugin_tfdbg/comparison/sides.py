@@ -57,6 +57,8 @@ def subject_of(track: Track, tensor: Tensor) -> str:
         return f"the updated variable {tensor.variable_name}"
     if tensor.variable_name and not tensor.kind.takes_ids:
         return f"the variable {tensor.variable_name}"
+    if tensor.is_rate:
+        return "a term of the learning rate" if tensor.stack.in_rate_schedule else "the learning rate"
     if tensor.is_input:
         name = input_name(track.navigator, tensor.op) if tensor.op and tensor.kind.role is Role.PLACEHOLDER else None
         return f'the input "{name}"' if name else "the batch"
@@ -66,10 +68,12 @@ def subject_of(track: Track, tensor: Tensor) -> str:
     return f"the {'gradient' if tensor.phase == 'backward' else 'result'} of {shown_op(track, tensor)[0]}{within}"
 
 
-def spell_values(sides: tuple[Side, Side], healths: tuple[Health | None, Health | None]) -> list[str]:
+def spell_values(
+    sides: tuple[Side, Side], healths: tuple[Health | None, Health | None], *, is_scalar: bool
+) -> list[str]:
     """With enough digits to tell them apart, and with dtypes and shapes if those differ."""
     for digits in range(3, 8):
-        texts = [_spell(side, health, digits) for side, health in zip(sides, healths, strict=True)]
+        texts = [_spell(side, health, digits, is_scalar) for side, health in zip(sides, healths, strict=True)]
         if texts[0] != texts[1]:
             break
     dtypes = [side.dtype for side in sides]
@@ -83,7 +87,7 @@ def has_nan(health: Health | None) -> bool:
     return bool(health and (health.nan or "nan" in health.holds))
 
 
-def _spell(side: Side, health: Health | None, digits: int) -> str:
+def _spell(side: Side, health: Health | None, digits: int, is_scalar: bool) -> str:
     if not side.finite:
         has_inf = bool(health and (health.neg_inf or health.pos_inf or health.holds))
         return "NaN" if has_nan(health) else "Inf" if has_inf else "not finite"
@@ -92,8 +96,7 @@ def _spell(side: Side, health: Health | None, digits: int) -> str:
         return low if low == high else f"from {low} to {high}"
     if side.magnitude is None:
         return "finite"
-    is_single = side.magnitude == 0 or (health is not None and health.size == 1)
-    return f"{'' if is_single else 'up to '}{side.magnitude:.{digits}g}"
+    return f"{'' if is_scalar or not side.magnitude else 'up to '}{side.magnitude:.{digits}g}"
 
 
 def _layer_of(track: Track, tensor: Tensor) -> str | None:

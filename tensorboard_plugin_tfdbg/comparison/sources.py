@@ -48,8 +48,8 @@ def _own_texts(sources: Sources) -> _Texts:
     """The user's files or, if the program is an installed package, those of packages."""
     files = sources.files[:]
     owner = min([*(file.owner for file in files), Owner.PACKAGE])
-    texts = {file: [line.rstrip() for line in sources.lines(file)] for file in files if file.owner == owner}
-    return {file: lines for file, lines in texts.items() if lines}
+    texts = {file: "\n".join(map(str.rstrip, sources.lines(file))).rstrip() for file in files if file.owner == owner}
+    return {file: text.split("\n") for file, text in texts.items() if text}
 
 
 def _paired(a: _Texts, b: _Texts) -> list[tuple[SourceFile, SourceFile]]:

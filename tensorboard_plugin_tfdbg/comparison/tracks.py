@@ -85,15 +85,18 @@ class _Reader:
     def __init__(self, navigator: Navigator) -> None:
         self._navigator, self._recording = navigator, navigator.recording
         self._clock = Clock(navigator).readings()
-        self._series: dict[Watched, list[History]] = defaultdict(list)
+        self._series: dict[tuple[Watched, int], list[History]] = defaultdict(list)
         for record in self._recording.annotations.magnitudes[:]:
             if record.tensors and (history := history_from(record)):
-                self._series[record.tensors[0]].append(history)
+                graph = self._recording.graphs.by_id.get(record.tensors[0].graph_id)
+                # A series is known by its first tensor, which a session's sets of fetches may share.
+                width = len(record.tensors) if graph and graph.is_session_graph else 0
+                self._series[record.tensors[0], width].append(history)
 
     def tracks(self) -> Iterator[Track]:
         recording, with_history = self._recording, set()
         traces_by_top = self._traces_by_top()
-        for first, histories in self._series.items():
+        for (first, _), histories in self._series.items():
             if op := recording.graphs.op(first.graph_id, first.name):
                 with_history.add(top := self._top(op.graph))
                 yield self._of_graph(top, histories, traces_by_top.get(top, np.empty(0, np.int64)))
@@ -196,7 +199,7 @@ class _Reader:
         yield track
 
     def _add_eager_history(self, track: Track, tensors: list[Tensor]) -> None:
-        histories = next((histories for first, histories in self._series.items() if not first.graph_id), [])
+        histories = next((histories for (first, _), histories in self._series.items() if not first.graph_id), [])
         sites = [(eager_identity(tensor.type, tensor.stack), tensor.slot) for tensor in tensors]
         firsts, resolve = dict(zip(sites[::-1], tensors[::-1], strict=True)), self._recording.stacks.resolve
         track.pooled = {firsts[site]: count for site, count in Counter(sites).items()}
@@ -259,7 +262,7 @@ def _add_events(track: Track, step: int, values: Iterable[tuple[Tensor | None, H
     for tensor, health in values:
         if tensor is not None and health is not None and health.finite is not None:
             number, tensor.dtype = tensor.number, health.dtype or tensor.dtype or ""
-            row.is_seen[number] = True
+            tensor.size, row.is_seen[number] = tensor.size or health.size, True
             row.is_bad[number] |= not health.finite
             if health.min is not None and health.max is not None:
                 lows[number], highs[number] = min(health.min, lows[number]), max(health.max, highs[number])

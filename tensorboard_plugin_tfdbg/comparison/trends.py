@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..dialects.kinds import Role
-from ..formats.training_records import Measure, Signal
+from ..formats.training_records import Measure
 from ..store.index.columns import Array
 from ..store.index.trainings import TrainingTable
 from .results import Trend
@@ -21,8 +21,12 @@ from .values import Pairs
 _PARTS = 16  # Of the steps that both runs have. Each is summed up by its median, since batches vary.
 _LAYERS_APART, _LOSSES_APART = 10.0, 1.5  # As factors.
 _LOSS_GAP = 0.2  # As a share of the largest loss, since two losses near 0 may differ by any factor.
-_LAYERS_LISTED = 5
-_SUBJECTS = {"activation": "the output of {layer}", "gradient": "the gradient of {name}", "weight": "the weight {name}"}
+_LAYERS_LISTED = 3
+_SUBJECTS: dict[Measure, str] = {
+    "activation": "the largest value",
+    "gradient": "the largest gradient",
+    "weight": "the largest weight",
+}
 
 
 class Curve(NamedTuple):
@@ -45,17 +49,23 @@ def trends_of(all_curves: Sequence[Curves]) -> tuple[Trend, ...]:
 
 
 def training_curves(a: Sequence[TrainingTable], b: Sequence[TrainingTable]) -> Iterator[Curves]:
-    for table_a, table_b in zip(a, b, strict=False):
-        model = f" of {table_b.record.model}" if len(b) > 1 and table_b.record.model else ""
-        for x, y in paired_signals(table_a, table_b, "loss", "activation", "gradient", "weight"):
-            signal = table_b.record.signals[y]
-            subject = _SUBJECTS.get(signal.measure, "the loss{model}").format(model=model, **_names(signal))
-            yield Curves(subject, signal.measure == "loss", _curve(table_a, x), _curve(table_b, y))
+    for x, y in zip(a, b, strict=False):
+        for column_x, column_y in paired_signals(x, y, "loss"):
+            subject = f"the loss of {y.record.model}" if len(b) > 1 and y.record.model else "the loss"
+            yield Curves(subject, True, _curve(x, [column_x]), _curve(y, [column_y]))
+        by_subject: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        for pair in paired_signals(x, y, *_SUBJECTS):
+            if (signal := y.record.signals[pair[1]]).measure in _SUBJECTS:
+                by_subject[f"{_SUBJECTS[signal.measure]} in {signal.layer or signal.name}"].append(pair)
+        for subject, pairs in by_subject.items():
+            yield Curves(subject, False, _curve(x, [pair[0] for pair in pairs]), _curve(y, [pair[1] for pair in pairs]))
 
 
 def history_curves(pairs: Pairs, stretches: Sequence[Stretch]) -> Iterator[Curves]:
     """For runs that do not state their loss: each layer's product, and the last sum before the gradient."""
-    alike = (pair for pair, is_alike in zip(pairs.all, pairs.is_pooled_alike, strict=True) if is_alike)
+    alike = (
+        pair for pair, is_alike in zip(pairs.all, pairs.is_pooled_alike & pairs.were_sized, strict=True) if is_alike
+    )
     gradient = next((one.number for one in pairs.matching.b.tensors if one.uses_gradient), 0)
     forward = [(x, y) for x, y in alike if y.number < gradient and y.uses_variables and x.type == y.type]
     totals = [pair for pair in forward if pair[1].kind.role is Role.TOTAL]
@@ -65,11 +75,6 @@ def history_curves(pairs: Pairs, stretches: Sequence[Stretch]) -> Iterator[Curve
         b = Curve(firsts, lasts, np.array([one.b.peaks[pair[1].number] for one in stretches]))
         is_loss = not pair[1].kind.is_linear_map
         yield Curves(subject_of(pairs.matching.b, pair[1]), is_loss, a, b)
-
-
-def _names(signal: Signal) -> dict[str, str]:
-    layer = signal.layer or signal.name
-    return {"layer": layer, "name": signal.name if layer in signal.name else f"{layer}/{signal.name}"}
 
 
 def paired_signals(a: TrainingTable, b: TrainingTable, *measures: Measure) -> Iterator[tuple[int, int]]:
@@ -90,8 +95,8 @@ def paired_signals(a: TrainingTable, b: TrainingTable, *measures: Measure) -> It
                 yield namesakes.pop(0), column
 
 
-def _curve(table: TrainingTable, column: int) -> Curve:
-    return Curve(table.first_steps, table.last_steps, table.values[:, column].astype(float))
+def _curve(table: TrainingTable, columns: list[int]) -> Curve:
+    return Curve(table.first_steps, table.last_steps, np.fmax.reduce(table.values[:, columns], axis=1).astype(float))
 
 
 def _trend(curves: Curves) -> Trend | None:

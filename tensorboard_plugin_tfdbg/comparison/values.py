@@ -43,6 +43,7 @@ class Pairs:
                 self.of_tensor.setdefault(tensor, []).append(index)
         self.were_compared = np.zeros(len(self.all), bool)  # In any stretch so far,
         self.were_sized = np.zeros(len(self.all), bool)  # and by more than being finite.
+        self.largest_gaps = np.zeros(len(self.all))
         self.was_scaled = False
 
         self.epsilons = self.each(lambda tensor: EPSILON.get(tensor.dtype or "", 0.0))
@@ -53,6 +54,7 @@ class Pairs:
         self.is_pooled_alike = np.equal(
             *self.each(lambda one: matching.a.pooled.get(one) or matching.b.pooled.get(one, 1))
         )
+        self._is_resized = np.array([_is_resized(*pair) for pair in self.all], bool)
         self._numbers = self.each(lambda tensor: tensor.number).astype(np.int64)
         self._largest = self.each(lambda tensor: LARGEST.get(tensor.dtype or "", math.inf)).min(0)
         self._is_backward = self.each(lambda tensor: tensor.source.phase == "backward").astype(bool)
@@ -80,6 +82,9 @@ class Pairs:
         gaps[(self.recast > 0) & (peaks.max(0) > self._largest)] = (
             0  # A mask's large number is chosen to fit the dtype.
         )
+        if stretch.own == (0, 0):
+            gaps[self._is_resized & is_seen] = 1
+        self.largest_gaps = np.maximum(self.largest_gaps, gaps)
         return Values(peaks, scales, is_bad, gaps)
 
     def _loss_scales(self, peaks: Array) -> Array:
@@ -94,3 +99,8 @@ class Pairs:
 
 def _is_compared(tensor: Tensor) -> bool:
     return tensor.dtype is not None and not tensor.is_bookkeeping
+
+
+def _is_resized(a: Tensor, b: Tensor) -> bool:
+    """A batch or a weight of another size may well have the same extremes."""
+    return all(one.size and (one.is_input or one.is_state) for one in (a, b)) and a.size != b.size

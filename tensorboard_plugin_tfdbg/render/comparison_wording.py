@@ -46,9 +46,13 @@ def diff_lines(changes: Sequence[SourceChange]) -> list[str]:
 
 
 def _trend(trend: Trend) -> str:
-    a, b = (" to ".join("NaN or Inf" if end is None else f"{end:.3g}" for end in ends) for ends in (trend.a, trend.b))
     verdict = "They go alike." if trend.step is None else f"They are far apart from step {trend.step:,}."
-    return f"{capitalized(trend.subject)} goes from {a} in A, and from {b} in B. {verdict}"
+    return f"{capitalized(trend.subject)} {_course(trend.a)} in A, and {_course(trend.b)} in B. {verdict}"
+
+
+def _course(ends: tuple[float | None, float | None]) -> str:
+    first, last = ("NaN or Inf" if end is None else f"{end:.3g}" for end in ends)
+    return f"stays {first}" if first == last else f"goes from {first} to {last}"
 
 
 def _lone_ops(all_ops: Sequence[LoneOps]) -> list[str]:

@@ -57,6 +57,14 @@ for step in range(30):
     x = data.normal(size=(16, 8)).astype("float32")
     train(tf.constant(x), tf.constant(x[:, :1] - x[:, 1:2]))
 """
+EAGER = LOOP.replace("@tf.function\n", "")
+
+HALF = "dtype = tf.float32", "dtype = tf.float16"
+MIXED = 'policy("float32")', 'policy("mixed_float16")'
+
+
+def line_of(source, code):
+    return next(number for number, line in enumerate(source.splitlines(), 1) if code in line)
 
 
 def changed(source, *changes):
