@@ -22,7 +22,7 @@ from .results import Diagnosis, verdict_on
 from .roots.hypotheses import Fault
 from .roots.inference import with_root
 from .stored_diagnoses import stored_diagnosis, stored_job_diagnosis
-from .symptoms.collection import find_symptoms, unchecked_symptoms
+from .symptoms.collection import look_for_symptoms
 
 _LONGEST_NAME = 60
 _UNSETTLED_CALLS = 3  # Without their own records, the last calls' bounds can still move.
@@ -80,15 +80,16 @@ class Diagnoser:
         self.first_fault = faults[0] if faults else None
         verdict = verdict_on(findings, caveats.blind)
         warnings = [] if verdict == "harmful" else overflow_warnings(navigator)
+        symptoms, unchecked, symptom_notes = look_for_symptoms(navigator, findings, warnings)
         return Diagnosis(
             name=recording.name,
             verdict=verdict,
-            notes=(*caveats.notes, *notes, *truncation_notes, *guard_notes),
+            notes=(*caveats.notes, *notes, *truncation_notes, *guard_notes, *symptom_notes),
             findings=tuple(with_workers_named(recording, findings)),
             files=tuple(files),
             warnings=tuple(warning.text for warning in warnings),
-            symptoms=find_symptoms(navigator, findings, warnings),
-            unchecked_symptoms=unchecked_symptoms(recording),
+            symptoms=symptoms,
+            unchecked_symptoms=unchecked,
         )
 
     def _diagnose_worker(self, number: int, recording: Recording) -> Diagnosis:

@@ -15,7 +15,7 @@ from .guard_records import GuardRecord
 from .health import Health
 from .input_records import StepInputs
 from .progress_records import ProgressRecord
-from .training_records import Training
+from .training_records import LayerOfOp, Training, Unwatched
 
 KIND = "annotations"
 VERSION = 1
@@ -197,6 +197,8 @@ Annotation = (
     | Resumed
     | Magnitudes
     | Training
+    | Unwatched
+    | LayerOfOp
     | StepInputs
     | GuardRecord
     | ProgressRecord

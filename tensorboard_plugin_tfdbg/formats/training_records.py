@@ -79,3 +79,14 @@ class Training(msgspec.Struct, frozen=True, kw_only=True, tag="training"):
     bad_steps: bytes  # uint32: how many of the row's steps held NaN or Inf.
     spikes: tuple[Spike, ...] = ()  # The first few.
     cuts: tuple[Cut, ...] = ()
+
+
+class Unwatched(msgspec.Struct, frozen=True, tag="unwatched"):
+    """Some training steps are in no `Training`, so most symptoms could have gone unseen."""
+
+
+class LayerOfOp(msgspec.Struct, frozen=True, tag="layer_of_op"):
+    """Of the eager op that made NaN or Inf at that time. An op in a graph has its layer in its name."""
+
+    time: float
+    layer: str

@@ -14,7 +14,7 @@ from ..formats import side_file as records
 from ..formats.input_records import StepInputs
 from ..formats.progress_records import Heartbeat, KeptFinding
 from ..formats.side_file import Annotation, Magnitudes, Watched
-from ..formats.training_records import Cut, Signal, Training
+from ..formats.training_records import Cut, LayerOfOp, Signal, Training
 from ..store.index.columns import Array
 from ..store.index.magnitudes import history_from
 from ..store.index.trainings import latest_trainings
@@ -26,7 +26,7 @@ _Located = TypeVar("_Located", Watched, Signal, Cut)
 
 _EXACT_HISTORY_BYTES = 1 << 18
 _STEPS_PER_BIT = 32  # A longer history is rounded to about 1%, since its last digits do not compress.
-_LEFT_OUT = (StepInputs,)  # It holds rows of batches, and the pack carries the diagnosis that was made from it.
+_LEFT_OUT = (StepInputs, LayerOfOp)  # The pack carries the diagnosis that was made from them.
 _REWRITTEN = (
     records.Header,
     records.EventDetails,

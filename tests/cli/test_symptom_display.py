@@ -42,9 +42,9 @@ def test_a_symptom_has_a_headline_a_line_its_evidence_and_a_suggestion(show):
 
 
 def test_the_symptoms_of_a_harmful_run_follow_its_findings(record, show):
-    diagnosis = replace(diagnose(record.case("log_zero")), symptoms=(DEAD,), unchecked_symptoms=("spike",))
-    shown = show(diagnosis)
-    assert shown.index("Log made") < shown.index("Symptom before the NaN: dead units")
+    symptoms = replace(DEAD, step=1), replace(DEAD, kind="spike", model="a later one")
+    shown = show(replace(diagnose(record.case("log_zero")), symptoms=symptoms, unchecked_symptoms=("spike",)))
+    assert shown.index("Log made") < shown.index("Symptom before the NaN: dead units") < shown.index("Symptom: ")
     assert "Not looked for" not in shown
 
 

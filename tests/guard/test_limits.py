@@ -111,7 +111,7 @@ assert failure_of(guarded).diagnosis.findings[0].op_type == "Log"
     record.check(TWO_DEVICES + PRELUDE + source)
 
 
-def test_a_healthy_step_fetches_one_small_vector_and_has_no_conditional(record):
+def test_a_healthy_step_fetches_one_small_vector_and_the_loss_and_has_no_conditional(record):
     source = """
 from tensorflow.python.eager import context, execute
 from tensorflow.python.framework import kernels
@@ -127,7 +127,7 @@ for name in ("_numpy", "numpy"):
     setattr(kind, name, lambda self, fetch=kind._numpy: fetched.append(self.shape) or fetch(self))
 execute.quick_execute = lambda name, *rest: called.append(name) or quick_execute(name, *rest)
 guarded(x)
-assert fetched == [[7]] and len(called) == 2, (fetched, called)
+assert [shape for shape in fetched if shape.rank] == [[7]] and len(called) == 2, (fetched, called)
 for node in context.context().get_function_def(called[1]).node_def:
     assert node.op not in ("If", "StatelessIf", "Switch", "Case"), node
     devices = {kernel.device_type for kernel in kernels.get_registered_kernels_for_op(node.op).kernel}

@@ -46,13 +46,21 @@ def test_source_stays_text(notebook):
     assert card.says(MARKUP) and card.tags <= {"div", "span", "strong", "br"}
 
 
-@pytest.mark.parametrize("cell", ["define", "healthy", "mask", "use mask", "after", "define again", "stop"])
+@pytest.mark.parametrize(
+    "cell", ["define", "healthy", "mask", "use mask", "after", "define again", "after dead", "stop"]
+)
 def test_other_cells_show_nothing(notebook, cell):
     assert notebook.outputs[cell] == []
 
 
 def test_a_cell_that_is_run_again_is_told_again_under_its_new_number(notebook):
     assert card_of(notebook, "fault again").says("Log made -Inf", notebook.place("define again", 5))
+
+
+@pytest.mark.parametrize("cell", ["dead", "dead again"])
+def test_a_symptom_has_a_card_under_the_cell_that_trained(notebook, cell):
+    card = card_of(notebook, cell)
+    assert card.says('dead units in layer "hidden"', notebook.place(cell, 1))
 
 
 def test_the_last_op_of_a_cell_is_judged_as_it_ends(notebook):

@@ -30,6 +30,10 @@ def step():
 guarded = tfdbg.guard(step, {arguments})
 for _ in range(4):
     guarded()"""
+_DEAD = """hidden = keras.layers.Dense(4, "relu", bias_initializer=keras.initializers.Constant(-9), name="hidden")
+model = keras.Sequential([keras.Input((2,)), hidden, keras.layers.Dense(1)])
+model.compile("sgd", "mse")
+model.fit(np.ones((24, 2)), np.arange(24.0), batch_size=1, verbose=0);"""
 _TENSORBOARD = """%load_ext tensorboard
 %tensorboard --logdir logs --host 127.0.0.1 --port 0
 import http.client, os, tensorboard.manager
@@ -56,6 +60,9 @@ CELLS = {
     "tensorboard": _TENSORBOARD,
     "captured": "%%capture captured\nhuge = tf.exp(tf.constant(1000.0))",
     "show captured": "captured.show()",
+    "dead": _DEAD,
+    "after dead": "tf.constant(1.0) + 2;",
+    "dead again": _DEAD,
     "stop": "recording.stop()",
     "diagnosis": "diagnosis = tfdbg.open_logdir('logs')['my run'].diagnose()\ndiagnosis",
     "finding": "diagnosis.findings[0]",

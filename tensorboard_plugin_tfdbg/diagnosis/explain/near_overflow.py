@@ -35,6 +35,8 @@ class OverflowWarning(NamedTuple):
     text: str
     step: int  # In which it first came near.
     frame: Frame | None
+    dtype: str
+    in_metric: bool
 
 
 def overflow_warnings(navigator: Navigator) -> list[OverflowWarning]:
@@ -47,10 +49,12 @@ def overflow_warnings(navigator: Navigator) -> list[OverflowWarning]:
             f"{capitalized(subject)} reached {peak:.3g} by step {step:,}, "
             f"which is nearing the limit of {tensor.dtype}, {largest:.3g}. It may soon overflow."
         )
-        frame = shown_stack(navigator, tensor).user_frame
-        place = subject if kind_of(navigator, tensor).role is Role.READ else frame
-        near.setdefault(place, (peak / largest, OverflowWarning(warning, first_step, frame)))
-    return [warning for _, warning in sorted(near.values(), key=lambda one: (one[0], one[1].text))[::-1][:_WARNINGS]]
+        stack = shown_stack(navigator, tensor)
+        place = subject if kind_of(navigator, tensor).role is Role.READ else stack.user_frame
+        found = OverflowWarning(warning, first_step, stack.user_frame, tensor.dtype, stack.in_metric)
+        near.setdefault(place, (peak / largest, found))
+    ranked = sorted(near.values(), key=lambda one: (not one[1].in_metric, one[0], one[1].text), reverse=True)
+    return [warning for _, warning in ranked[:_WARNINGS]]
 
 
 def _large_tensors(navigator: Navigator) -> Iterator[_LargeTensor]:

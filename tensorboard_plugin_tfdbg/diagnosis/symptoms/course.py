@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -32,18 +31,22 @@ class Sign(NamedTuple):
     suggestion: str
     needs_cut: bool = False  # It is better told once the op is known at which the gradient ends.
 
-    @property
-    def key(self) -> Hashable:
-        return self.kind, self.needs_cut
+
+def rows_before_nan(table: TrainingTable) -> int:
+    """Until a weight is spoiled, or the loss or a gradient is bad for good with no loss scaling to skip that."""
+    is_spoiled = table.bad_steps[:, table.columns("weight")].sum(axis=1) > 0
+    if np.isnan(table.only("loss_scale")).all():
+        is_bad = table.bad_steps[:, table.columns("loss", "gradient")].sum(axis=1) > 0
+        is_spoiled |= np.logical_and.accumulate(is_bad[::-1])[::-1]
+    return int(is_spoiled.argmax()) if is_spoiled.any() else len(is_spoiled)
 
 
 class Course:
     def __init__(self, table: TrainingTable, dialect: Dialect) -> None:
-        is_spoiled = table.bad_steps[:, table.columns("weight")].sum(axis=1) > 0
-        rows = int(is_spoiled.argmax()) if is_spoiled.any() else len(is_spoiled)
+        rows = rows_before_nan(table)
         self.table = TrainingTable(table.record, *(array[:rows] for array in table[1:]))
         self.record, self.dialect, self.signals = table.record, dialect, table.record.signals
-        self.is_over = table.record.is_over or rows < len(is_spoiled)
+        self.is_over = table.record.is_over or rows < len(table.counts)
         self.steps_left = self.table.counts[::-1].cumsum()[::-1]  # From each row on.
         self.steps = int(self.table.counts.sum())
 
@@ -62,11 +65,23 @@ class Course:
         first = self.record.first_loss
         return first is not None and self.loss <= first - share * abs(first)
 
+    @functools.cached_property
+    def is_falling(self) -> bool:
+        """Whether the loss has, from each quarter of the training to the next."""
+        losses = self.table.only("loss")
+        known = losses[np.isfinite(losses)]
+        return len(known) >= 4 and bool((np.diff([part.mean() for part in np.array_split(known, 4)]) < 0).all())
+
     def since(self, holds: Array) -> int | None:
         """The row from which something has held until the end, if that is long enough to count."""
         row = len(holds) - int(holds[::-1].argmin()) if not holds.all() else 0
         patience = _PATIENCE_AT_THE_END if self.is_over else _PATIENCE_WHILE_RUNNING
         return row if row < len(holds) and self.steps_left[row] >= patience else None
+
+    @property
+    def has_lasted(self) -> bool:
+        """Whether what has held from the start counts."""
+        return self.since(np.ones(len(self.steps_left), bool)) is not None
 
     def step(self, row: int) -> int:
         return int(self.table.first_steps[row])

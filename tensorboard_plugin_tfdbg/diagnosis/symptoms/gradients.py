@@ -25,7 +25,7 @@ _SMOOTH_IT = (
 
 def missing_gradients(course: Course) -> Iterator[Sign]:
     """Models have heads that a task does not use, and people stop gradients on purpose. Both learn all the same."""
-    if course.since(np.ones(len(course.steps_left), bool)) is None:
+    if not course.has_lasted:
         return
     for cut in (cut for cut in course.record.cuts if cut.reason == "missing"):
         names, kind = _some(cut.weights, "weights"), course.dialect.op_kind(cut.op_type or "")
@@ -65,6 +65,25 @@ def zero_gradient(course: Course) -> Sign | None:
     text += f" {reaching}" if cut.incoming else f" The gradient ends at {cut.op_type}."
     text, advice = text + course.loss_remark, course.advise(_advice_for_zero(course, cut))
     return Sign("no_gradient", course.step(row), cut.layer, cut.op_type, cut.code_location, text, advice, True)
+
+
+def unmoved_weights(course: Course) -> Sign | None:
+    """The guard sees no gradient. But any update at all would show in a weight that is 0, as a bias is at first."""
+    table = course.table
+    if not course.record.guarded or table.bad_steps.any() or math.isnan(course.loss) or course.has_fallen(0.5):
+        return None
+    sizes: dict[str, list[Array]] = {}
+    for column in table.columns("weight"):
+        sizes.setdefault(course.signals[column].layer, []).append(table.values[:, column])
+    still = [layer for layer, own in sizes.items() if not np.ptp(own, axis=1).any() and not np.all(own)]
+    if not still or still[0] != next(iter(sizes)) or not course.has_lasted or course.has_converged:
+        return None
+    text = f"The weights of {_some(still)} have not changed at all: they get no gradient, or the learning rate is 0."
+    advice = (
+        "Check the learning rate. Then record the run, with tfdbg run and no --guard, to see where the gradient ends."
+    )
+    location = course.first_signal(still[0]).code_location
+    return Sign("no_gradient", course.step(0), still[0], None, location, text + course.loss_remark, advice)
 
 
 def gradient_underflow(course: Course) -> Sign | None:
@@ -135,7 +154,7 @@ def _input_sizes(course: Course, layers: Sequence[str]) -> Array:
 def _advice_for_vanishing(course: Course) -> str:
     kinds = [course.dialect.op_kind(course.signals[column].name) for column in course.table.columns("saturated")]
     if sum(kind.activation is Activation.SIGMOID for kind in kinds) > 1:
-        return "Use ReLU in the hidden layers: each sigmoid shrinks the gradient at least fourfold."
+        return "Use ReLU with He initialization in the hidden layers: a sigmoid shrinks the gradient at least fourfold."
     return course.advise(
         "Start the weights at the usual scale, with He initialization for ReLU and Glorot for tanh. In a very deep "
         "model, add residual connections or {normalization}."

@@ -17,18 +17,19 @@ _STEPS_AFTER_SPIKE = 16  # Until then it may be the start of a divergence.
 _STREAK_AT_THE_END, _STREAK_WHILE_RUNNING = 11, 32
 _HOPELESS_SCALE, _FALL_AFTER_WARM_UP, _SHARE_SKIPPED, _FEWEST_SKIPS = 2.0**-10, 256, 0.25, 12
 _DECADES_OF_LOSS, _DECADES_OF_A_LAYER, _DECADES_IN_FLOAT16, _LEAST_RISE = 3.0, 4.0, 2.0, math.log10(1.25)
-SLOW_DOWN = "Lower the learning rate tenfold, or {gradient_clipping}."
+_SLOW_DOWN = "Lower the learning rate tenfold, or {gradient_clipping}."
 
 
 def spike(course: Course) -> Sign | None:
-    last_step, losses = int(course.table.last_steps[-1]), course.table.only("loss")
-    spikes = [one for one in course.record.spikes if one.step <= last_step - _STEPS_AFTER_SPIKE * (not course.is_over)]
-    if not spikes or losses[-1] > 10 * spikes[0].loss:
+    latest = math.inf if course.is_over else course.table.last_steps[-1] - _STEPS_AFTER_SPIKE
+    spikes = [one for one in course.record.spikes if one.step <= latest]
+    if not spikes or course.table.only("loss")[-1] > 10 * spikes[0].loss:
         return None
     first, *later = spikes
     text = f"In step {first.step:,} the loss leapt from about {first.usual:.3g} to {first.loss:.3g}.{_cause_of(first)}"
     text += f" It leapt again in step {later[0].step:,}." if later else ""
-    text += f" It is now {course.loss:.3g}." * math.isfinite(course.loss)
+    if math.isfinite(course.loss) and course.table.first_steps[-1] > first.step:
+        text += f" It is now {course.loss:.3g}."
     if first.anomaly is not None:
         advice = f"Drop or correct the rows of {first.anomaly.input} that hold such values."
     elif first.rates is not None:
@@ -97,19 +98,20 @@ def _advice_for_collapse(course: Course, scales: Array) -> str:
         return "Record the run, with tfdbg run and no --guard, to see which op's gradient fails."
     if scales[-1] >= 128:
         return course.advise("The scale is too high, or rises too often. Use {loss_scaling} with its defaults.")
-    return course.advise("No scale cures this overflow. {in_float32}, or use bfloat16 in place of float16.")
+    return course.advise("No scale cures this overflow. {layer_in_float32}, or use bfloat16 in place of float16.")
 
 
 def growth(course: Course) -> Sign | None:
     """Sizes below 1 count as 1: a bias that leaves 0 is not diverging."""
     table, first = course.table, course.record.first_loss
-    if first is not None and abs(course.loss) < abs(first) / 2:  # Its outputs may be on their way to large targets.
+    if first is not None and abs(course.loss) < abs(first) / 2:
         return None
     columns = table.columns("loss", "activation", "weight")
     with np.errstate(invalid="ignore"):
         decades = np.log10(np.abs(table.values[:, columns].astype(float)).clip(1))
-    rises = np.nan_to_num(np.fmax.reduce(decades[-2:]) - np.fmin.reduce(decades))
-    needed = np.array([_decades_needed(course, column) for column in columns])
+    reached = np.fmax.reduce(decades[-2:])
+    rises = np.nan_to_num(reached - np.fmin.reduce(decades))
+    needed = np.array([_decades_needed(course, one, size) for one, size in zip(columns, reached, strict=True)])
     growing = {
         columns[place]: row
         for place in np.flatnonzero(rises >= needed).tolist()
@@ -127,7 +129,7 @@ def growth(course: Course) -> Sign | None:
         f"step {course.step(row):,}, and goes on growing. The limit of {signal.dtype} is "
         f"{LARGEST.get(signal.dtype, math.inf):.3g}.{course.loss_remark * (signal.measure != 'loss')}"
     )
-    advice = SLOW_DOWN
+    advice = _SLOW_DOWN
     if course.loss < -10 * abs(first or 1):
         advice = "The loss has no lower bound. Check its sign, and that the targets are in the range that it expects."
     return Sign(
@@ -135,10 +137,12 @@ def growth(course: Course) -> Sign | None:
     )
 
 
-def _decades_needed(course: Course, column: int) -> float:
-    signal = course.signals[column]
+def _decades_needed(course: Course, column: int, reached: float) -> float:
+    signal, first = course.signals[column], abs(course.record.first_loss or 0)
     if signal.measure == "loss":
         return _DECADES_OF_LOSS
+    if reached < math.log10(max(10 * first, 1)) or (course.is_falling and course.loss > 0):
+        return math.inf  # It may be on its way to large targets.
     return _DECADES_IN_FLOAT16 if signal.dtype == "float16" and not course.has_fallen(0.1) else _DECADES_OF_A_LAYER
 
 

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import itertools
 
-from ...dialects.dialect import Dialect
 from ...dialects.kinds import Role
-from ...formats.tensors import LARGEST
+from ...store.model.refs import ExecutionRef, parse_ref
+from ...structure.navigator import Navigator
 from ..results import Finding, PathStep, Symptom
 
-_OVERFLOWS = ("divergence", "overflow", "half_precision_overflow", "exp_overflow")
+OVERFLOWS = ("divergence", "overflow", "half_precision_overflow", "exp_overflow")
 
 
-def silent_overflow(finding: Finding, dialect: Dialect) -> Symptom | None:
+def silent_overflow(navigator: Navigator, finding: Finding) -> Symptom | None:
     """To turn single elements of Inf into their limit is often right, as in 1 / (1 + exp(-x))."""
-    last = finding.path[-1] if finding.path else None
-    if finding.harmful or finding.cause not in _OVERFLOWS or last is None or "absorbed" not in last.roles:
+    last, dialect = finding.path[-1] if finding.path else None, navigator.recording.dialect
+    if finding.harmful or finding.cause not in OVERFLOWS or last is None or "absorbed" not in last.roles:
         return None
     after, before = last.health, next((hop.health for hop in finding.path[-2::-1] if hop.health), None)
     if after is None or before is None or dialect.op_kind(last.op_type or "").role is Role.SELECT:
@@ -31,10 +31,11 @@ def silent_overflow(finding: Finding, dialect: Dialect) -> Symptom | None:
     text = (
         f"{finding.explanation} That reaches {last.op_type}, where {effect}. No NaN shows, but what they held is lost."
     )
-    is_narrow = LARGEST.get(before.dtype or "", 1e38) < 1e38
-    advice = "{in_float32}, or make its inputs smaller." if is_narrow else "Make this op's inputs smaller."
+    layer = layer_of(navigator, finding)
     if finding.cause == "exp_overflow":
         advice = "Subtract the largest value of each row before the exponential, or use {softmax} or {logsumexp}."
+    else:
+        advice = advice_near_limit(before.dtype, in_layer=layer is not None)
     return Symptom(
         kind="silent_overflow",
         step=finding.step if finding.training_step is None else finding.training_step,
@@ -42,13 +43,29 @@ def silent_overflow(finding: Finding, dialect: Dialect) -> Symptom | None:
         line=finding.line,
         explanation=text,
         suggestion=dialect.advice.fill(advice),
-        layer=(finding.op_name or "").rpartition("/")[0].removeprefix(f"{finding.model}/") or None,
+        layer=layer,
         model=finding.model,
         op_type=finding.op_type,
         code=finding.code,
         cell=finding.cell,
         ref=finding.ref,
     )
+
+
+def advice_near_limit(dtype: str | None, *, in_layer: bool) -> str:
+    """A template."""
+    if dtype != "float16":
+        return "Standardise the model's inputs, or scale down what this line is given."
+    return ("{layer_in_float32}." if in_layer else "{op_in_float32}.") + " Or standardise the model's inputs."
+
+
+def layer_of(navigator: Navigator, finding: Finding) -> str | None:
+    recording, ref = navigator.recording, parse_ref(finding.ref)
+    if isinstance(ref, ExecutionRef):
+        layer = recording.annotations.layers_of_ops.get(navigator.time(ref), "")
+    else:
+        layer = (finding.op_name or "").rpartition("/")[0]
+    return layer.removeprefix(f"{finding.model}/") or None
 
 
 def _is_per_row(path: tuple[PathStep, ...]) -> bool:

@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ...diagnosis.phrases import spell_place
-from ...diagnosis.results import Diagnosis
+from ...diagnosis.results import Diagnosis, Symptom
 from ...dialects.code_owners import Owner
 from ...render.announcement import Announcement
 from ...render.terminal import plain
@@ -29,20 +29,30 @@ def announce(announcement: Announcement, *, colours: bool = False) -> None:
 
 
 class SymptomAnnouncer:
-    """Tells of each symptom of a run once."""
+    """Tells of each kind of symptom once for a model. Models that one line makes, as in a search, count as one."""
 
     def __init__(self, folder: str) -> None:
-        self._folder, self._told = folder, set[Hashable]()
+        self._folder, self._by_model, self._by_line = folder, set[Hashable](), set[Hashable]()
 
-    def tell(self, diagnosis: Diagnosis, *, is_told: bool = False) -> None:
-        """`is_told`: they have just been shown with a harm."""
+    def end_cell(self) -> None:
+        """Running a cell again clears what it was told before."""
+        self._by_line.clear()
+
+    def take_untold(self, diagnosis: Diagnosis) -> tuple[Symptom, ...]:
+        """From now on they count as told."""
+        untold = []
         for symptom in diagnosis.symptoms:
-            key = symptom.kind, symptom.model
-            if key not in self._told and not is_told:
-                shown = replace(diagnosis, findings=(), notes=(), warnings=(), symptoms=(symptom,))
-                heading = "tfdbg: The training shows a symptom."
-                announce(Announcement(heading, replace(shown, unchecked_symptoms=()), self._folder), colours=True)
-            self._told.add(key)
+            model, line = (symptom.kind, symptom.model), (symptom.kind, symptom.file, symptom.line)
+            if model not in self._by_model:
+                untold += [symptom] * (line not in self._by_line)
+                self._by_model.add(model)
+                self._by_line.add(line)
+        return tuple(untold)
+
+    def tell(self, diagnosis: Diagnosis) -> None:
+        for symptom in self.take_untold(diagnosis):
+            shown = replace(diagnosis, findings=(), notes=(), warnings=(), symptoms=(symptom,))
+            announce(Announcement("tfdbg: The training shows a symptom.", shown, self._folder), colours=True)
 
 
 def announce_error(announcement: Announcement, error: Exception) -> None:

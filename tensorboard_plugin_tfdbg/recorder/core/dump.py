@@ -17,13 +17,14 @@ from ...formats import side_file
 from ...formats.guard_records import Checked, Replay
 from ...formats.input_records import StepInputs
 from ...formats.side_file import Annotation, Header
+from ...formats.training_records import LayerOfOp
 from ...store.discovery.run_finder import FileSet, RunLocation
 from ...writing.descriptions import Site
 from ...writing.file_set import KINDS, TRACES, FileSetWriter
 from ...writing.magnitude_series import Series
 from ...writing.run_writer import RunWriter
 from . import blind_spots, folders
-from .events import Event
+from .events import Event, is_bad
 from .exit_handlers import cover_worker
 from .library_folders import with_layer_line
 from .magnitude_history import EagerResult
@@ -108,6 +109,8 @@ class Dump(RunWriter):
             self.annotate(side_file.Raised(wall_time, step, event.function or "Session.run", event.error))
         if event.note is not None:
             self.annotate(side_file.Remark(side_file.Note(event.note)))
+        if event.layer[0] is not None and event.is_bad and not any(map(is_bad, event.arguments)):
+            self.annotate(LayerOfOp(wall_time, event.layer[0]))
         if event.op_type is not None:
             self.introduce_worker()
             self.write_execution(

@@ -53,7 +53,8 @@ class Event:
     moment: Moment | None = None
     has_few_probes: bool = False
     taped: bool = False
-    # Of a taped eager op that is a read, a product or an activation: its layer's name, and the line that made that.
+    feeds_tape: bool = False  # It is the forward half of a function, which an eager tape records as one op.
+    # Of an eager op that is bad, or a taped read, product or activation: its layer, and the line that made that.
     layer: tuple[str | None, Frame | None] = None, None
     units: Array | None = None  # The summary of an eager activation's units.
     reads_batch: bool = False

@@ -107,6 +107,14 @@ class Framework(Protocol):
 
     def metric_variables(self) -> MetricVariables: ...
 
+    def model_name(self, handle_ids: Collection[int]) -> str | None:
+        """Of the model that holds these weights, where positions do not name it. It may be slow."""
+        return None
+
+    def is_whole_step(self, call: Event) -> bool:
+        """Whether it both takes a gradient and updates variables."""
+        return False
+
 
 class InferringFramework(Framework, Protocol):
     """One whose steps have to be worked out from its events."""

@@ -50,6 +50,7 @@ class LiveDiagnosis:
     def end_cell(self) -> None:
         """A later cell that makes a fault again is told again. Running a cell clears what it was told before."""
         self._earlier_counts = {key: finding.count for key, finding in self.harms.items() if key in self._told}
+        self._symptoms.end_cell()
 
     def announce(self, trigger: Trigger, *, is_aftermath: bool) -> bool:
         """True if it tells of harm. A model's first fault speaks for its others.
@@ -70,10 +71,11 @@ class LiveDiagnosis:
                 self._earlier_counts.pop(key, None)
         self._models_told.update(first_by_model)
         for finding in first_by_model.values():
-            shown = msgspec.structs.replace(self.diagnosis, findings=(finding,), notes=(), warnings=())
+            news = {"findings": (finding,), "symptoms": self._symptoms.take_untold(self.diagnosis)}
+            shown = msgspec.structs.replace(self.diagnosis, notes=(), warnings=(), **news)
             heading = "tfdbg: NaN or Inf has reached a result or a variable."
             announce(Announcement(heading, shown, self._folder), colours=True)
-        self._symptoms.tell(self.diagnosis, is_told=bool(first_by_model))
+        self._symptoms.tell(self.diagnosis)
         return bool(first_by_model)
 
     def tell_symptoms(self) -> None:

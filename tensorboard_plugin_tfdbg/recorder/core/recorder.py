@@ -200,7 +200,7 @@ class Recorder(Listener):
         if (monitor.has_new_sign and retention.keeps_harmful) or (
             monitor.is_stale_on_disk and retention.keeps_first_steps
         ):
-            self._write_trainings(is_over=False)
+            monitor.write(self._dump, is_over=False)
             self._flush()
             self._tell_symptoms()
         return announced
@@ -281,11 +281,7 @@ class Recorder(Listener):
     def _write_history(self, *, is_over: bool = False) -> None:
         self._history_cycle = self._steps.cycle
         self._dump.write_history(self._series_to_write())
-        self._write_trainings(is_over=is_over)
-
-    def _write_trainings(self, *, is_over: bool) -> None:
-        for history, has_ended in self._monitor.changed(is_over=is_over):
-            history.write(self._dump, is_over=has_ended)
+        self._monitor.write(self._dump, is_over=is_over)
 
     def _tell_symptoms(self) -> None:
         if self._monitor.has_new_sign:
@@ -320,8 +316,8 @@ class Recorder(Listener):
         self._flush()
         if self._occurrences.has_seen_any:
             self._review(Trigger.STEP_OVER)
-            self._diagnosis.end_cell()
         self._tell_symptoms()
+        self._diagnosis.end_cell()
         self._cells_ended, self._is_cell_idle = self._cells_ended + 1, True
 
     def _finish(self) -> None:

@@ -15,11 +15,12 @@ from ...dialects.registry import UNKNOWN
 from ...formats import side_file
 from ...formats.guard_records import Checked, Replay
 from ...formats.progress_records import heartbeat_seconds
-from ...formats.training_records import Signal
+from ...formats.training_records import Signal, Unwatched
 from ..core.announcing import SymptomAnnouncer
 from ..core.dump import Dump
 from ..core.exit_handlers import at_exit
 from ..core.notices import reason_of, warn
+from ..core.training import faults
 from ..core.training.history import Frames, TrainingHistory
 
 OpenDump = Callable[[str, side_file.Header], Dump]
@@ -107,19 +108,23 @@ class GuardedRun:
     def follow(self, history: TrainingHistory, *, is_over: bool) -> None:
         """Writes it if it shows a new symptom, which is then told, or if it has grown much."""
         with self._lock:
-            self._unwritten[history.number] = history
-            if len(self._unwritten) > _MOST_UNWRITTEN:
-                self._write_training(self._unwritten[min(self._unwritten)], is_over=True)
+            self.note_step(history)
             self._write_training(history, is_over=is_over, only_if_due=True)
 
     def new_history(self, loss: Signal, frames: Frames) -> TrainingHistory:
         return TrainingHistory(next(self._numbers), loss, frames, guarded=True)
 
     def note_step(self, history: TrainingHistory) -> None:
-        self._unwritten[history.number] = history
+        with self._lock:
+            self._unwritten[history.number] = history
+            if len(self._unwritten) > _MOST_UNWRITTEN:
+                oldest = self._unwritten.pop(min(self._unwritten))
+                if oldest.steps > _MOST_UNWRITTEN:  # A program may make a new model in every step.
+                    self._write_training(oldest, is_over=True)
 
+    @faults.contained
     def _write_training(self, history: TrainingHistory, *, is_over: bool, only_if_due: bool = False) -> None:
-        signs = {(history.number, sign.key) for sign in signs_in(history.table(is_over=is_over), UNKNOWN)}
+        signs = {(history.number, sign.kind) for sign in signs_in(history.table(is_over=is_over), UNKNOWN)}
         is_new = not signs <= self._signs
         self._signs |= signs
 
@@ -132,7 +137,7 @@ class GuardedRun:
         if is_new or history.is_stale_on_disk or not only_if_due:
             self._write(write)
             if is_over:
-                del self._unwritten[history.number]
+                self._unwritten.pop(history.number, None)
 
     def add_failure(self, replay: Replay, write_events: Callable[[Dump], None]) -> None:
         def write(dump: Dump) -> None:
@@ -152,6 +157,8 @@ class GuardedRun:
         """More may follow."""
 
         def write(dump: Dump) -> None:
+            if faults.has_failed():
+                dump.annotate(Unwatched())
             dump.annotate(self._checked)
             dump.annotate(side_file.End(time.time()))
 

@@ -271,6 +271,12 @@ class Adapter(abc.ABC):
 
     def loss_in(self, results: Any) -> float | None:
         """A scalar that is named so, or else the first."""
-        scalars = [(name, one) for name, one in self.arrays_in(results) if one.size == 1 and one.dtype.kind == "f"]
+
+        def if_small(value: Any) -> Any:
+            """It is asked in every step, so nothing else is fetched from a device."""
+            return self.to_numpy(value) if all(length == 1 for length in getattr(value, "shape", ())) else None
+
+        arrays = named_arrays(results, if_small)
+        scalars = [(name, one) for name, one in arrays if one.size == 1 and one.dtype.kind == "f"]
         scalars.sort(key=lambda pair: (pair[0] != "loss", "loss" not in pair[0]))
         return float(scalars[0][1].item()) if scalars else None

@@ -7,8 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ...dialects.code_owners import Owner
 from ...formats.progress_records import Position
 from ...formats.training_records import Signal
+from ..core.library_folders import owner_of_file
+from ..core.training.faults import contained
 from ..core.training.history import LOSS_SCALE, TrainingHistory
 from .guard_run import GuardedRun, run_in
 from .interface import Adapter, CheckResult
@@ -28,6 +31,7 @@ class TrainingWatch:
     def _run(self) -> GuardedRun:
         return run_in(self._folder, self._adapter.open_dump)
 
+    @contained
     def add(self, position: Position, steps: int, checked: CheckResult, results: Any) -> None:
         history = self._history = self._history or self._begin()
         loss = self._own_loss(self._adapter.loss_in(results), position, steps)
@@ -40,6 +44,7 @@ class TrainingWatch:
         if history.is_due_for_review():
             self._run.follow(history, is_over=False)
 
+    @contained
     def pause(self) -> None:
         """The loop has ended. The next may have other data."""
         if self._history is not None and self._batches:
@@ -49,10 +54,13 @@ class TrainingWatch:
 
     def _begin(self) -> TrainingHistory:
         weights, scale, frames, model = self._adapter.trained_variables()
+        # Each file on a stack is copied into the run, which should stay tiny while all is well.
+        frames = tuple(frame for frame in frames if owner_of_file(frame[0]) == Owner.USER)[-1:]
         history = self._run.new_history(Signal("loss", "", "loss", "float32"), frames)
         history.model, self._keys = model, (-1 if scale is None else scale, *weights)
         for key, (name, dtype) in weights.items():
-            history.column(key, Signal("weight", name.rpartition("/")[0] or name, name, dtype), frames)
+            layer = name.removeprefix(f"{model}/").rpartition("/")[0] or name
+            history.column(key, Signal("weight", layer, name, dtype), frames)
         self._is_running_mean = bool(self._adapter.loss_sums())
         return history
 

@@ -21,6 +21,7 @@ from ..core.import_hook import when_imported
 from ..core.library_folders import owner_of_file
 from ..core.notebook_cells import without_timing
 from ..core.patches import Patch
+from ..core.training.faults import contained
 from . import internals as keras_internals
 
 _CONSTRUCTORS = {
@@ -135,6 +136,7 @@ def layer_line(frames: Iterable[FrameType]) -> Frame | None:
     return next(users, None) or next((line for line, is_outdone in found if not is_outdone), None)
 
 
+@contained
 def layer_name(frames: Iterable[FrameType]) -> str | None:
     """That of the layer that runs, after those around it. An outermost model with no name of its own is left out."""
     layers = [

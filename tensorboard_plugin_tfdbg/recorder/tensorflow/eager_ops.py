@@ -15,6 +15,7 @@ from ...formats.tensors import SMALLEST_NORMAL_FLOAT16
 from ...writing.descriptions import Output
 from ..core.call_sites import running_frames
 from ..core.events import Event
+from ..core.training.faults import contained
 from ..core.training.units import sample_slices, summary_of
 from ..keras.layer_lines import layer_line, layer_name
 from . import internals, provenance
@@ -40,6 +41,7 @@ def eager_event(op_type: str, inputs: Sequence[Any], attrs: Any, outputs: Sequen
     return event
 
 
+@contained
 def add_training_facts(event: Event) -> None:
     """To the event of an op that has just run."""
     op_type, health = event.op_type or "", event.outputs[0].health if event.outputs else None
@@ -50,13 +52,19 @@ def add_training_facts(event: Event) -> None:
             event.forward_tensor_id = provenance.forward_tensor_id()
         return
     kind = op_kinds.kind_of(op_type)
-    if not event.taped or not (kind.activation or kind.is_linear_map or kind.role is Role.READ):
+    is_followed = event.taped and (kind.activation or kind.is_linear_map or kind.role is Role.READ)
+    if not is_followed and health.finite is not False:
         return
     if event.site.in_layer:
         frames = running_frames(sys._getframe(1))
         event.layer = layer_name(frames), layer_line(frames)
     activation = TENSORFLOW.activation(op_type, event.site.frames)
-    if activation and "complex" not in (health.dtype or "") and (slices := sample_slices(health.shape, activation)):
+    if (
+        event.taped
+        and activation
+        and "complex" not in (health.dtype or "")
+        and (slices := sample_slices(health.shape, activation))
+    ):
         event.units = summary_of(part_of(event.tensors[0], slices), activation)
 
 

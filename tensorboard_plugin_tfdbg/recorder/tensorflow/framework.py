@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import cachetools
 
 from ...dialects.tensorflow import op_kinds
 from ...dialects.tensorflow.dialect import TENSORFLOW
 from ...formats.progress_records import MetricVariables
+from ...store.io.dump_files import printable
 from ...writing.descriptions import Graph, Op
 from ..core.events import Event
 from ..core.framework import Framework, InferringFramework, Work
@@ -43,6 +44,13 @@ class TensorFlowFramework(InferringFramework):
 
     def metric_variables(self) -> MetricVariables:
         return keras_objects.metric_variables()
+
+    def model_name(self, handle_ids: Collection[int]) -> str | None:
+        model = keras_objects.model_of(handle_ids)
+        return None if model is None else printable(str(model.name))
+
+    def is_whole_step(self, call: Event) -> bool:
+        return all(self.work_of(call))
 
     def work_of(self, event: Event) -> Work:
         if event.fetches is not None:

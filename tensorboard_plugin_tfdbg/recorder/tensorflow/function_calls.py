@@ -20,6 +20,7 @@ from .instrument.bodies import must_compile
 from .instrument.copies import Copies, Copy
 from .instrument.measuring import measure
 from .instrument.nodes import SCOPE
+from .instrument.training_probes import FORWARD_HALF
 from .internals import Function, tf
 from .rollback import SavedVariables, affects_only_variables, is_failed_check
 
@@ -126,7 +127,7 @@ class Call:
         event = measured_event(name, self._inputs, (), outputs, healths)
         event.begin, event.function, event.error = self._begin, function_name(name) or name, self._error
         event.note, event.model = self._note, internals.first_variable(self._function, self._inputs)
-        event.argument_names = argument_names(self._function)
+        event.argument_names, event.feeds_tape = argument_names(self._function), name.startswith(FORWARD_HALF)
         if copy is not None:
             event.graph, event.layout, event.variable_names = copy.graph, copy.layout, copy.variable_names
             event.log, event.reads_batch = log, copy.reads_batches

@@ -14,6 +14,7 @@ from ...dialects.tensorflow import op_kinds
 from ..core.events import Event, Listener, Trace, Watcher
 from ..core.notices import warn_once
 from ..core.patches import Patch
+from ..core.training.faults import contained
 from ..keras import layer_lines
 from . import internals, provenance
 from .call_sites import current_site
@@ -241,17 +242,15 @@ def _note_graph_op(graph: Any, outputs: Sequence[Any]) -> list[Event]:
     return []
 
 
+@contained
 def _on_gradients(target: Any, *sources_and_gradients: Sequence[Any]) -> None:
-    def describe() -> list[Event]:
+    is_traced, audience = tf.is_symbolic_tensor(target), [one for one in listeners() if one.watches_training]
+    if is_traced or audience:
         asked, handles = provenance.differentiation(target, *sources_and_gradients)
-        if asked.gradients and tf.is_symbolic_tensor(target):
+        if asked.gradients and is_traced:
             provenance.notes_on(target.graph).differentiations.append(asked)
-        for listener in audience if asked.gradients and not tf.is_symbolic_tensor(target) else ():
+        for listener in audience if asked.gradients and not is_traced else ():
             listener.hear_gradients(asked, handles)
-        return []
-
-    audience = listeners()
-    _tell(audience, describe)
 
 
 def _on_copy(tensor: Any, copy: Any) -> None:

@@ -16,7 +16,7 @@ from ...formats.input_records import StepInputs
 from ...formats.progress_records import ProgressRecord
 from ...formats.side_file import EXECUTION_ROW, TENSOR_ROW, Form, Gap, GraphLinks, Header, Magnitudes
 from ...formats.tfrecords import Batch
-from ...formats.training_records import Training
+from ...formats.training_records import LayerOfOp, Training, Unwatched
 from ..io.dump_files import DumpFile
 from .columns import Array, Column
 from .guard_log import GuardLog
@@ -101,6 +101,8 @@ class Annotations:
         self._resumptions: list[records.Resumed] = []
         self.magnitudes: list[Magnitudes] = []
         self.trainings: list[Training] = []
+        self.has_unwatched_steps = False
+        self.layers_of_ops: dict[float, str] = {}  # By time.
         self.step_inputs: list[StepInputs] = []
         self.session_runs: list[tuple[float, int]] = []
         self.executions, self.traces = Rows(EXECUTION_ROW), Rows(TENSOR_ROW)
@@ -181,6 +183,10 @@ class Annotations:
             self.magnitudes.append(record)
         elif isinstance(record, Training):
             self.trainings.append(record)
+        elif isinstance(record, Unwatched):
+            self.has_unwatched_steps = True
+        elif isinstance(record, LayerOfOp):
+            self.layers_of_ops[record.time] = record.layer
         elif isinstance(record, StepInputs):
             self.step_inputs.append(record)
         elif isinstance(record, records.EventDetails):

@@ -40,7 +40,6 @@ class TrainingHistory:
         self.model: str | None = None
         self.spikes = SpikeDetector()
         self.cuts: list[PlacedCut] = []
-        self.trained: set[int] = set()  # The handles of the weights that have had a gradient.
         self.steps_per_row = 1
         self._signals: list[tuple[Signal, Frames]] = []
         self._columns: dict[Hashable, int] = {}

@@ -5,18 +5,24 @@ from __future__ import annotations
 import functools
 import itertools
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from ....dialects.kinds import Role
 from ....writing.descriptions import Differentiation, Weight
 from .step_graph import Node, StepGraph, Tensors, ancestors, descendants
 
 
+class Names(NamedTuple):
+    model: str | None
+    variables: Callable[[], Mapping[int, str]]  # The program's own, by handle. It is slow.
+
+    def of(self, weight: Weight) -> str | None:
+        return weight.name or self.variables().get(weight.handle_id)
+
+
 class Model:
-    def __init__(
-        self, step: StepGraph, asked: Differentiation, tensors: Tensors, find_names: Callable[[], Mapping[int, str]]
-    ) -> None:
-        """`find_names` is slow, and gives the program's own names for variables."""
-        self.step, self.target, self._find_names = step, tensors[asked.loss], find_names
+    def __init__(self, step: StepGraph, asked: Differentiation, tensors: Tensors, names: Names) -> None:
+        self.step, self.target, self.names = step, tensors[asked.loss], names
         self.missing = [weight for weight, gradient in asked.gradients.items() if gradient is None]
         self.gradients = {weight: tensors[key] for weight, key in asked.gradients.items() if key in tensors}
         self.path = ancestors(self.target, lambda node: node.passes_gradient)  # What the gradient passes through.
@@ -32,7 +38,7 @@ class Model:
     def name_of(self, weight: Weight) -> str:
         shape = " x ".join(map(str, weight.shape)) or "scalar"
         number = list(self.reads).index(weight) + 1 if weight in self.reads and not weight.name else 0
-        return weight.name or self._find_names().get(weight.handle_id) or f"weight {number} ({shape})"
+        return self.names.of(weight) or f"weight {number} ({shape})"
 
     def layer_of(self, node: Node) -> str:
         return self._layers[node]
@@ -70,9 +76,8 @@ class Model:
         for node in self.step.nodes:
             weight = weights.get(node)
             if weight is not None and node.layer is None and (len(weight.shape) > 1 or not latest):
-                latest = weight.name or self._find_names().get(weight.handle_id) or ""
-                latest = latest or f"layer {next(numbers)}"
+                latest = self.names.of(weight) or f"layer {next(numbers)}"
             elif weight is not None and node.layer is not None:
                 latest = node.layer
-            layers.append(node.layer or latest)
+            layers.append((node.layer or latest).removeprefix(f"{self.names.model}/"))
         return layers

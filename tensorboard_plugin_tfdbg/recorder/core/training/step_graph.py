@@ -41,19 +41,24 @@ class StepGraph:
     def __init__(self, events: Sequence[Event], dialect: Dialect) -> None:
         self.events, self.dialect = events, dialect
         self.nodes: list[Node] = []
-        self.eager: Tensors = {}
-        self.differentiations: list[tuple[Differentiation, Tensors]] = []  # Those in functions.
+        self._eager: Tensors = {}
+        self._differentiations: list[tuple[Differentiation, Tensors]] = []  # Those in functions.
         self._in_graphs: dict[tuple[str, str], Node] = {}
         for position, event in enumerate(events):
             self._add_event(position, event)
 
+    def differentiations_of(self, eager: Differentiation | None) -> list[tuple[Differentiation, Tensors]]:
+        """The eager one, or else those in its functions, if their losses were seen. Each has the tensors it names."""
+        found = self._differentiations if eager is None else [(eager, self._eager)]
+        return [(asked, tensors) for asked, tensors in found if asked.loss in tensors]
+
     def forward_of(self, node: Node) -> Node | None:
         if node.op is None:
-            return self.eager.get(self.events[node.event].forward_tensor_id)
+            return self._eager.get(self.events[node.event].forward_tensor_id)
         return node.op.forward and self._in_graphs.get(node.op.forward)
 
     def _add_event(self, position: int, event: Event) -> None:
-        taken = [self.eager.get(key) for key in event.input_ids]
+        taken = [self._eager.get(key) for key in event.input_ids]
         op_type, inputs = event.op_type or "", list(filter(None, taken))
         kind, (layer, line) = self.dialect.op_kind(op_type), event.layer
         results: list[Node] = []
@@ -67,7 +72,7 @@ class StepGraph:
             node.is_discrete = output.health is None and event.graph is None and kind.role is not Role.CONTAINER
             node.handle_id = event.input_ids[0] if kind.role is Role.READ else None
             self.nodes.append(node)
-            self.eager[output.tensor_id] = node
+            self._eager[output.tensor_id] = node
 
     def _add_graph(self, position: int, graph: Graph, given: Iterable[tuple[Node | None, int | None]]) -> list[Node]:
         """`given` has each parameter's source, and its id. Gives the results."""
@@ -90,7 +95,7 @@ class StepGraph:
                 self.nodes.append(node)
                 tensors[f"{op.name}:{slot}"] = node
                 self._in_graphs.setdefault((graph.id, op.name), node)
-        self.differentiations += [(one, tensors) for one in graph.differentiations]
+        self._differentiations += [(one, tensors) for one in graph.differentiations]
         results = [tensors[f"{name}:0"] for name in graph.results]
         if graph.owner is not None and self.dialect.op_kind(graph.owner.type).role is Role.LOOP:
             for name, result in zip(graph.parameters, results, strict=False):

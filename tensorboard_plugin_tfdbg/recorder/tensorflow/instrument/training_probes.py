@@ -6,10 +6,12 @@ from collections.abc import Iterator
 
 from ....dialects.tensorflow import op_kinds
 from ....dialects.tensorflow.dialect import TENSORFLOW
+from ...core.training.faults import contained
 from ..call_sites import in_metric, in_optimizer
 from .bodies import FLOATS, Body, Member
 from .log_builder import LogBuilder
 
+FORWARD_HALF = "__forward"  # How the name of a function begins that an eager tape differentiates.
 _LONGEST_TAIL = 8
 _CANNOT_FAIL = op_kinds.names(
     "Const Identity Cast Size Neg Abs Square SquaredDifference AddV2 AddN Sub Mul RealDiv DivNoNan Sum Mean"
@@ -18,9 +20,10 @@ _CANNOT_FAIL = op_kinds.names(
 
 def is_part_of_training(body: Body) -> bool:
     """It takes a gradient itself, or an eager tape takes one of it."""
-    return body.name.startswith("__forward") or any(one.graph.differentiations for one in body.family())
+    return body.name.startswith(FORWARD_HALF) or any(one.graph.differentiations for one in body.family())
 
 
+@contained
 def watch_training(builder: LogBuilder, body: Body) -> None:
     for member, slot in _differentiated(body):
         if _can_be_had(member) and member.outputs[slot].site.dtype in FLOATS:
