@@ -24,6 +24,9 @@ class Family(enum.Enum):
     TRIGONOMETRIC = enum.auto()
     INVERSE_TRIGONOMETRIC = enum.auto()  # Also the hyperbolic ones.
     MEAN = enum.auto()
+    DEVIATION = enum.auto()  # A variance, or its root.
+    MEAN_OVER_LABELS = enum.auto()  # A loss that leaves out the rows with a label to ignore.
+    BATCH_NORM = enum.auto()  # In one op, whose last input is the running variance.
     NORM = enum.auto()
     CHOLESKY = enum.auto()
     FACTORIZATION = enum.auto()  # Any other, and what solves or inverts by one.

@@ -16,6 +16,10 @@ class Naming:
         """Without what tells apart an op's repeats in replicas, retraces and unrolled loops."""
         return op_name
 
+    def module_in(self, function: str) -> str | None:
+        """If a frame stands for the call of a module, its path. An eager op is named after the innermost."""
+        return None
+
     def variable_of(self, handle_name: str) -> str:
         """A variable's name, from that of the op that stands for it in a graph."""
         return handle_name

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from .dialect import Dialect
+from .pytorch.dialect import PYTORCH
 from .tensorflow.dialect import TENSORFLOW
 
-DIALECTS: dict[str, Dialect] = {TENSORFLOW.name: TENSORFLOW}
+DIALECTS: dict[str, Dialect] = {one.name: one for one in (TENSORFLOW, PYTORCH)}
 DEFAULT: Dialect = TENSORFLOW  # Of a run that names none.
 UNKNOWN = Dialect()  # It lets a run be looked at, but not diagnosed.

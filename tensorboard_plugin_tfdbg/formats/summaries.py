@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import struct
+from collections.abc import Sequence
 
 import msgspec
 
@@ -36,6 +37,13 @@ def mode_for_trace(health: Health | None, mode: Mode, has_tensor: bool) -> Mode:
     if mode == Mode.CONCISE_HEALTH:
         return mode
     return Mode.CURT_HEALTH if None in (health.negative, health.zero, health.positive) else Mode.FULL_HEALTH
+
+
+def mode_for_execution(healths: Sequence[Health | None], mode: Mode) -> Mode:
+    """Likewise, for all its results. The side file has the extremes and the kinds of value that it then lacks."""
+    real = (one for one in healths if one is not None and "complex" not in (one.dtype or ""))
+    is_counted = mode == Mode.FULL_HEALTH and all(mode_for_trace(one, mode, False) == mode for one in real)
+    return mode if mode != Mode.FULL_HEALTH or is_counted else Mode.CURT_HEALTH
 
 
 def summary_proto(health: Health | None, mode: Mode, tensor_id: int) -> bytes:

@@ -33,7 +33,10 @@ class Supported(NamedTuple):
         return importlib.import_module(f"{__package__}.{self.package}.{module}")
 
 
-FRAMEWORKS = (Supported("tensorflow", "tensorflow", "TensorFlow", refuses=True),)
+FRAMEWORKS = (
+    Supported("tensorflow", "tensorflow", "TensorFlow", refuses=True),
+    Supported("torch", "pytorch", "PyTorch"),
+)
 TITLES = " or ".join(one.title for one in FRAMEWORKS)
 NONE_INSTALLED = f"Recording needs {TITLES}. Install one, as with: pip install tensorflow"
 

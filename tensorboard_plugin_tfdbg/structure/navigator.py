@@ -68,6 +68,9 @@ class Navigator:
     def op_name(self, ref: Ref) -> str | None:
         if isinstance(ref, TraceRef):
             return self.recording.traces.site_of(ref.index).op_name
+        if isinstance(ref, ExecutionRef):
+            functions = (frame.function for frame in reversed(self.stack(ref).frames) if frame)
+            return next(filter(None, map(self.recording.dialect.naming.module_in, functions)), None)
         op = self.op(ref)
         return op.name if op else None
 

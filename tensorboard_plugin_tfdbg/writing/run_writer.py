@@ -23,7 +23,7 @@ from ..formats import side_file
 from ..formats.health import Health
 from ..formats.protos import CodeLocation, DebugEvent, Message, Mode
 from ..formats.side_file import NO_ITERATION, Annotation, Form, Header
-from ..formats.summaries import mode_for_trace, revealed, summary_proto
+from ..formats.summaries import mode_for_execution, mode_for_trace, revealed, summary_proto
 from .descriptions import Frame, Graph, Output, Site
 from .event_details import PendingDetails
 from .file_set import EXECUTIONS, KINDS, TRACES, FileSetWriter, RecordSink
@@ -117,15 +117,15 @@ class RunWriter:
             self.write_graph(graph)
         healths = [revealed(output.health, self.mode) for output in outputs]
         event = DebugEvent(wall_time=wall_time or self._now())
-        execution = event.execution
-        execution.op_type, execution.num_outputs, execution.tensor_debug_mode = op_type, len(healths), self.mode
+        execution, mode = event.execution, self.mode if entries else mode_for_execution(healths, self.mode)
+        execution.op_type, execution.num_outputs, execution.tensor_debug_mode = op_type, len(healths), mode
         execution.graph_id = graph.id if graph else ""
         execution.input_tensor_ids.extend(input_ids)
         execution.output_tensor_ids.extend(output.tensor_id for output in outputs)
         execution.output_tensor_device_ids.extend(self.device_id(output.device) for output in outputs)
         execution.code_location = self.code_location(frames)
         if entries is None:
-            entries = [summary_proto(health, self.mode, NO_TENSOR_ID) for health in healths]
+            entries = [summary_proto(health, mode, NO_TENSOR_ID) for health in healths]
         for entry in entries:
             execution.tensor_protos.add().MergeFromString(entry)
         offset = self.append(EXECUTIONS, event)

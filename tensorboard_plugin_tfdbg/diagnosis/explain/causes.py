@@ -207,6 +207,12 @@ RULES = (
     ),
     Rule(
         "sqrt_of_negative",
+        lambda e: e.family is Family.BATCH_NORM and e.nan and not e.only_in_gradient and e.count(-1, "negative"),
+        lambda e: e.because(-1, "negative", "were negative", noun="running variance"),
+        "Load statistics that are sound, or compute them again from some batches in training mode.",
+    ),
+    Rule(
+        "sqrt_of_negative",
         lambda e: e.family is Family.SQRT or (e.family is Family.RSQRT and e.nan),
         lambda e: e.because(0, "negative", "were negative", "nan"),
         "Rounding can push a variance or a squared distance below 0. Use {maximum}(x, 1e-12) first.",
@@ -240,6 +246,20 @@ RULES = (
         lambda e: e.family is Family.MEAN and e.nan and not e.count(0, "size"),
         lambda e: f"{e.op} made NaN, because its input was empty, and the mean of nothing is 0 / 0.",
         "Divide the sum by the count with {safe_division}.",
+    ),
+    Rule(
+        "empty_mean",
+        lambda e: e.family is Family.MEAN_OVER_LABELS and e.nan and not e.only_in_gradient,
+        lambda e: (
+            f"{e.op} made NaN, because every label of the batch was one to ignore, and the mean of none is 0 / 0."
+        ),
+        'Leave out such batches. Or sum the loss, with reduction="sum", and divide by a count that is at least 1.',
+    ),
+    Rule(
+        "empty_mean",
+        lambda e: e.family is Family.DEVIATION and e.nan and not e.only_in_gradient and not e.has_huge_input,
+        lambda e: f"{e.op} made NaN, because it had fewer than two values, and divides by their number less 1.",
+        "Give it correction=0, or leave out batches of one row.",
     ),
     Rule(
         "failed_factorization",

@@ -55,7 +55,7 @@ def gather_evidence(navigator: Navigator, placed: PlacedOrigin, stage: Stage | N
         flags=origin.flags,
         dtype=dtypes[0] if dtypes else None,
         backward=placed.backward,
-        forward_flags=own_flags if placed.forward or not placed.made_in_gradient else 0,
+        forward_flags=own_flags if placed.forward or placed.is_in_custom_gradient or not placed.made_in_gradient else 0,
         discarded_by=_discarded_by(navigator, subject.ref) if placed.backward and own_flags else None,
         squashed_by=_squashing(dialect, before[-1]) if before else _squashed_by(navigator, taken),
         in_optimizer=navigator.stack(subject.ref).in_optimizer,

@@ -211,7 +211,7 @@ def _doubt(navigator: Navigator, placed: PlacedOrigin) -> str | None:
     if origin.doubt or (placed.harmful and placed.outcome.fate == Fate.CUT_OFF):
         doubt = capitalized(recording.dialect.advice.fill(_DOUBTS[origin.doubt])) if origin.doubt else _CUT_OFF
         return PAUSED if recording.annotations.paused else doubt  # What is missing may be yet to come.
-    if placed.made_in_gradient and placed.forward is None:
+    if placed.made_in_gradient and placed.forward is None and not placed.is_in_custom_gradient:
         return "The forward op of this gradient could not be found in the dump."
     return None
 

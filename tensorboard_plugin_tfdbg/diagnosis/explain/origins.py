@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Iterator
 
 from ...dialects.formulas import Family
@@ -81,12 +82,18 @@ class PlacedOrigin:
         return is_inferred or self.origin.argument is not None
 
     @property
+    def is_in_custom_gradient(self) -> bool:
+        """The user wrote the very op that failed, so it needs no forward op to be placed."""
+        stack = self._navigator.stack(self.ref)
+        is_below = bool(stack.user_depths) and stack.user_depths[-1] > (stack.gradient_depth or len(stack.frames))
+        return self.made_in_gradient and self.forward is None and is_below
+
+    @property
     def frame(self) -> Frame | None:
         stack = self._navigator.stack(self.ref)
         if self.made_in_gradient and self.forward is None:
             # Only a custom gradient has a line of the user's that is worth showing.
-            custom = stack.user_depths and stack.user_depths[-1] > (stack.gradient_depth or len(stack.frames))
-            return stack.user_frame if custom else None
+            return stack.user_frame if self.is_in_custom_gradient else None
         caller = _execution_of(self._navigator, self._navigator.call(self.ref))
         if stack.user_frame is None and caller:  # As for a function that was loaded from a file.
             return self._navigator.stack(caller).user_frame
@@ -125,7 +132,7 @@ class PlacedOrigin:
         made_at = self.origin.value.ref
         if self.origin.kind == OriginKind.RECEIVED:
             return None
-        if self.origin.kind == OriginKind.OUTSIDE or self.in_dataset:
+        if self.origin.kind == OriginKind.OUTSIDE or self.in_dataset or self._delivery(self.outcome.taint):
             return "input"
         if self.backward:
             return "backward"
@@ -161,7 +168,7 @@ class PlacedOrigin:
         navigator, made_at = self._navigator, taint.origin.value.ref
         is_in_eager_step = isinstance(made_at, ExecutionRef) and navigator.recording.has_eager_steps
         if is_in_eager_step or navigator.call(made_at) is not None:
-            return made_at
+            return self._delivery(taint) or made_at
         hops = taint.trail.hops() if taint.trail else []
         for hop in hops:
             call = hop.call if isinstance(hop, Segment) else navigator.call(hop.ref)
@@ -171,6 +178,12 @@ class PlacedOrigin:
                 return _execution_of(navigator, call) or TraceRef(int(navigator.traces_of(call).trace.min()))
         eager = [hop.ref for hop in hops if isinstance(hop, Value)]
         return eager[0] if self.in_dataset and eager else made_at
+
+    def _delivery(self, taint: Taint) -> Ref | None:
+        """If an op made the value while data was prepared, the event at which a model took that."""
+        hops = (hop.ref for hop in (taint.trail.hops() if taint.trail else ()) if isinstance(hop, Value))
+        kinds = ((ref, self._navigator.kind(ref)) for ref in itertools.islice(hops, OPS_SEARCHED))
+        return next((ref for ref, kind in kinds if kind.gives_batch and kind.only_copies), None)
 
     def _harms_only_through_gradient(self) -> bool:
         """A forward value that never reached the loss, because an op discarded it."""

@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from ...dialects.formulas import Family
 from ...formats.input_records import Anomaly, BatchRow, InputRange
 from ..phrases import joined, spell_number, spell_rows
 from ..propagation.ledger import OriginKind
@@ -37,7 +38,12 @@ def data_hypotheses(fault: Fault) -> Iterator[Hypothesis]:
         yield _ids_out_of_range(fault)
     elif cause == "ctc_no_alignment":
         yield _no_alignment(fault)
+    elif cause == "empty_mean" and fault.evidence.family is Family.MEAN_OVER_LABELS:
+        step, fix = fault.finding.step or 0, fault.finding.suggestion or ""
+        explanation = f"In {fault.when(step)}, every label is one that the loss ignores."
+        yield _hypothesis(fault, explanation, fix, experiment=_without(fault, {step: None}))
     else:
+        yield from _only_padding(fault)
         yield from _out_of_domain(fault)
         may_saturate = cause == "exp_overflow" or (cause == "log_of_zero" and fault.evidence.squashed_by is not None)
         outliers = _outliers(fault, [one for one in anomalies if one.kind == "outlier"])
@@ -105,6 +111,20 @@ def _not_finite(fault: Fault, anomalies: Sequence[Anomaly]) -> Hypothesis:
 
 def _rows_where(given: InputRange, is_bad: Callable[[float, float], bool]) -> tuple[int, ...]:
     return tuple(row for row, extremes in enumerate(zip(given.lows, given.highs, strict=True)) if is_bad(*extremes))
+
+
+def _only_padding(fault: Fault) -> Iterator[Hypothesis]:
+    """A few rows of tokens, or of a mask, hold nothing but 0, and the op takes a share of each row's total."""
+    step, is_per_row = fault.finding.step or 0, fault.finding.cause in ("fully_masked_softmax", "zero_over_zero")
+    for given in fault.inputs.ranges if fault.inputs and is_per_row and not fault.evidence.backward else ():
+        rows = _rows_where(given, lambda low, high: low == high == 0)
+        is_of_ids = given.is_whole and math.prod(given.shape[1:]) > 1 and max(given.highs, default=0) > 1
+        if is_of_ids and 0 < len(rows) <= _RARE * len(given.lows):
+            holds = "holds" if len(rows) == 1 else "hold"
+            explanation = f"In {fault.when(step)}, {spell_rows(rows)} of {given.name} {holds} nothing but padding."
+            fix = f"Drop the empty rows. If they are right, guard the op instead. {fault.finding.suggestion}"
+            yield _hypothesis(fault, explanation, fix, experiment=_without(fault, {step: rows}))
+            return
 
 
 def _ids_out_of_range(fault: Fault) -> Hypothesis:

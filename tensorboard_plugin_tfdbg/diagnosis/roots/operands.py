@@ -29,7 +29,10 @@ def out_of_domain(fault: Fault) -> Callable[[float, float], bool] | None:
     if evidence.formula.domain:
         takes = evidence.formula.takes
         return None if evidence.only_in_gradient else lambda low, high: not (takes(low) and takes(high))
-    if evidence.family in (Family.LOG, Family.SQRT, Family.RSQRT, Family.POWER) and not evidence.only_in_gradient:
+    if (
+        evidence.family in (Family.LOG, Family.SQRT, Family.RSQRT, Family.POWER, Family.BATCH_NORM)
+        and not evidence.only_in_gradient
+    ):
         return (lambda low, high: low < pole) if evidence.nan else (lambda low, high: low <= pole)
     if evidence.family in (Family.DIVIDE, Family.RECIPROCAL) and not evidence.only_in_gradient:
         return lambda low, high: low <= 0 <= high

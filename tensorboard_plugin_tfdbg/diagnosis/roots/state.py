@@ -62,7 +62,7 @@ def _finite_but_unfit(fault: Fault) -> Iterator[Hypothesis]:
     if fault.is_about_size:
         *_, read = largest_inputs(navigator, placed.origin.value)
         what = f"values up to {peak_of(navigator, read):.3g}" * (peak_of(navigator, read) >= _HUGE)
-    elif operand and fault.evidence.nan and library_call(fault, placed.ref) and fault.evidence.family in _ROOTS:
+    elif operand and fault.evidence.nan and _is_root_in_library(fault):
         read, what = operand.source, "negative values"
     if read is not None and what and navigator.kind(read.ref).role is Role.READ:
         key = variable_read_by(navigator, read.ref)
@@ -79,6 +79,11 @@ def _finite_but_unfit(fault: Fault) -> Iterator[Hypothesis]:
             ref=read.ref,
             frame=navigator.stack(read.ref).user_frame,
         )
+
+
+def _is_root_in_library(fault: Fault) -> bool:
+    family = fault.evidence.family
+    return family is Family.BATCH_NORM or (family in _ROOTS and library_call(fault, fault.placed.ref) is not None)
 
 
 def _setter(stack: Stack) -> Frame | None:

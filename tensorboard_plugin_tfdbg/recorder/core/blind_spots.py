@@ -153,7 +153,7 @@ def _wrap(indicator: _Indicator, module: ModuleType) -> None:
         if text := indicator.note(*args, **kwargs):
             for patch in patches:
                 patch.undo()
-            _notice(text)
+            notice(text)
         return original(*args, **kwargs)
 
     with _lock:
@@ -163,7 +163,7 @@ def _wrap(indicator: _Indicator, module: ModuleType) -> None:
             patch.apply()
 
 
-def _notice(text: str) -> None:
+def notice(text: str) -> None:
     is_blind = text != _CHILDREN
     with _lock:
         _noticed.add(text)

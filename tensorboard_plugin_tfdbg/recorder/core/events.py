@@ -50,6 +50,7 @@ class Event:
     overflowed: bool = False  # Some traces were lost.
     error: str | None = None  # The kind that a call raised, which left it without a log.
     note: str | None = None  # Why its traces are fewer than they should be.
+    batch: Any = None  # The tensor, if the op stands for its arrival as data.
     moment: Moment | None = None
     has_few_probes: bool = False
     taped: bool = False

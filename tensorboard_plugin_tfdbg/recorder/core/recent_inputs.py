@@ -52,6 +52,12 @@ class RecentInputs:
 
     def hear(self, event: Event, step: int, is_bad: bool) -> None:
         """Data is what a call, or an eager op under a tape, takes without its having come from a variable."""
+        if event.moment is not None and event.graph is None:  # Its recorder says what is data.
+            if event.batch is not None and event.taped:
+                self._add_to_eager_step(step, [event.batch])
+            if is_bad and self._eager is not None and self._eager.step == step:
+                self._eager.is_bad = True
+            return
         older, derived = self._derived
         given = [
             key not in derived and key not in older for key in event.input_ids[: len(event.argument_names) or None]

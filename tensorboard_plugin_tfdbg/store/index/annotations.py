@@ -231,6 +231,11 @@ class Annotations:
                 healths[row["slot"]] = self._completed(healths[row["slot"]], row)
         return healths
 
+    def output_flags(self, offset: int, recorded: list[int]) -> list[int]:
+        """A summary without counts does not tell NaN from Inf."""
+        stated = {int(row["slot"]): int(row["flags"]) for row in self._outputs.of(offset)}
+        return [stated.get(slot, flags) for slot, flags in enumerate(recorded)]
+
     def was_paused(self, begin: float, end: float) -> bool:
         return any(gap.reason == "paused" and begin < gap.time <= end for gap in self.gaps)
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from ...dialects.dialect import Dialect
 from ...dialects.kinds import OpKind
-from ...formats.health import BAD, flags_of, health_of
+from ...formats.health import BAD, NAN_OR_INF, flags_of, health_of
 from ...formats.protos import Message, parse_event
 from ...formats.tfrecords import Batch
 from ...formats.trace_columns import UNREADABLE, Site, TraceDecoder
@@ -217,9 +217,9 @@ class TracesBuilder(_Builder):
 
 
 class ExecutionsBuilder(_Builder):
-    def __init__(self, stacks: Stacks) -> None:
+    def __init__(self, stacks: Stacks, annotations: Annotations) -> None:
         super().__init__(Executions)
-        self._stacks = stacks
+        self._stacks, self._annotations = stacks, annotations
         self.types: list[tuple[str, str, int]] = []
         self._type_numbers: dict[tuple[str, str, int], int] = {}
         self._flags_by_summary: dict[tuple[int, bytes], int] = {}
@@ -231,7 +231,7 @@ class ExecutionsBuilder(_Builder):
         output_flags: list[int] = []
         inputs_before, outputs_before = len(self.columns["input_ids"]), len(self.columns["output_ids"])
         self._flags_by_summary.clear()
-        for event in map(parse_event, batch.payloads()):
+        for offset, event in zip(batch.record_offsets().tolist(), map(parse_event, batch.payloads()), strict=True):
             readable.append(event is not None and event.HasField("execution"))
             if event is None or not readable[-1]:
                 continue
@@ -239,6 +239,8 @@ class ExecutionsBuilder(_Builder):
             mode, outputs = execution.tensor_debug_mode, execution.output_tensor_ids
             devices = execution.output_tensor_device_ids
             flags = [self._flags(mode, tensor) for tensor in execution.tensor_protos]
+            if self._annotations and any(flag & NAN_OR_INF for flag in flags):
+                flags = self._annotations.output_flags(offset, flags)
             input_ids += execution.input_tensor_ids
             output_ids += outputs
             output_flags += flags if len(flags) == len(outputs) else [0] * len(outputs)

@@ -58,7 +58,7 @@ class _State(msgspec.Struct):
 class Index:
     def __init__(self, stacks: Stacks) -> None:
         self.annotations = Annotations()
-        self.executions = ExecutionsBuilder(stacks)
+        self.executions = ExecutionsBuilder(stacks, self.annotations)
         self.traces = TracesBuilder(self.annotations)
         self._stacks = stacks
         self._journal = Column("u1")  # Of `_Additions`, each after its length.

@@ -1,0 +1,1 @@
+"""What the ops and frames of PyTorch mean."""

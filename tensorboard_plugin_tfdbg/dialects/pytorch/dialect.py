@@ -1,0 +1,96 @@
+"""The dialect of PyTorch, and of the libraries that run its loops."""
+
+from __future__ import annotations
+
+import re
+
+from ..advice import Advice, LibraryFix
+from ..code_owners import FrameworkCode
+from ..dialect import Dialect
+from ..keras_frames import KERAS_CODE, classify_keras_frame
+from ..kinds import FrameKind, OpKind
+from ..naming import Naming
+from . import op_kinds
+
+MODULE_FRAME = "<in module "  # Then its path, and ">". It stands for the frame that calls the module's `forward`.
+_OPTIMIZER = re.compile(r"[\\/]torch[\\/]optim[\\/]")
+_SETS_WEIGHTS = ("load_state_dict", "_load_from_state_dict")
+_NORM = LibraryFix("Add a small epsilon to its argument, so that it is never all 0.", "<f>(<x> + 1e-6<rest>)")
+_STD = LibraryFix("Take the root of the variance yourself, with an epsilon under it.")
+
+
+def _spelled(in_torch: str, in_keras: str) -> tuple[str, ...]:
+    return f"torch.{in_torch}", f"keras.ops.{in_keras}"
+
+
+_ADVICE = Advice(
+    functions={
+        **{name: f"torch.{name}" for name in op_kinds.names("abs eye log logsumexp pow rsqrt sign sqrt where")},
+        **{name: f"torch.{name}" for name in ("log_softmax", "softmax")},
+        "cast": "Tensor.to",
+        "clip": "torch.clamp",
+        "maximum": "torch.clamp_min",
+        "log_sigmoid": "torch.nn.functional.logsigmoid",
+        "softplus": "torch.nn.functional.softplus",
+        "stop_gradient": "torch.detach",
+    },
+    spellings={
+        "clip": _spelled("clamp", "clip"),
+        "maximum": _spelled("clamp_min", "maximum"),
+        "softplus": _spelled("nn.functional.softplus", "softplus"),
+        "sqrt": _spelled("sqrt", "sqrt"),
+        "variance": _spelled("var", "var"),
+        "cast": ("keras.ops.cast",),
+        "safe_division": ("keras.ops.divide_no_nan",),
+    },
+    inside_library={"std": _STD, "norm": _NORM},
+    framework="PyTorch",
+    pipeline="the data's preparation",
+    compiled_function="compiled function",
+    compiling_decorator="@torch.compile",
+    safe_division="torch.clamp_min(divisor, 1e-8)",
+    loss_from_logits="a loss that takes logits, such as cross_entropy or binary_cross_entropy_with_logits",
+    mixed_precision="keep the model in float32, and run it under torch.autocast with a torch.amp.GradScaler",
+    loss_scaling="torch.amp.GradScaler",
+    in_float32="Run that part under torch.autocast(device, enabled=False), on x.float()",
+    leaky_rectifier="torch.nn.LeakyReLU",
+    normalization="torch.nn.LayerNorm",
+    gradient_clipping="call torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0) before optimizer.step()",
+    freezing="call requires_grad_(False) on them",
+    check_numerics="an assert on torch.isfinite(x).all()",
+    nothing_recorded="No op of PyTorch's has used a parameter, or made NaN or Inf.",
+    record_inputs="Look at the inputs of this op, which tfdbg run --guard saves in values.npz.",
+)
+
+
+class PyTorchNaming(Naming):
+    def module_in(self, function: str) -> str | None:
+        return function[len(MODULE_FRAME) : -1] if function.startswith(MODULE_FRAME) else None
+
+
+class PyTorch(Dialect):
+    name = "pytorch"
+    advice = _ADVICE
+    naming = PyTorchNaming()
+    code = FrameworkCode(
+        packages=f"torch|torchmetrics|(pytorch_)?lightning(_fabric)?|accelerate|{KERAS_CODE.packages}",
+        source=KERAS_CODE.source,
+        generated=r"^<eval_with_key>|/torchinductor_",
+    )
+
+    def classify_op(self, op_type: str) -> OpKind:
+        return op_kinds.kind_of(op_type)
+
+    def classify_frame(self, path: str, function: str) -> FrameKind:
+        kind = classify_keras_frame(path, function)
+        return kind._replace(
+            stage=kind.stage if "keras" in path else None,  # Lightning validates within its `fit`.
+            takes_gradient=function == "_engine_run_backward",
+            in_optimizer=kind.in_optimizer or bool(_OPTIMIZER.search(path)),
+            in_metric=kind.in_metric or "torchmetrics" in path,
+            in_loss_scaling=kind.in_loss_scaling or path.endswith("grad_scaler.py"),
+            sets_weights=kind.sets_weights or function in _SETS_WEIGHTS,
+        )
+
+
+PYTORCH = PyTorch()
