@@ -21,6 +21,7 @@ _FOLDER = "TFDBG_TEST_FORKS"
 _SERVERS = {
     "tensorflow": ["recording_server.py"],
     "warm-tensorflow": ["recording_server.py", "--warm"],
+    "pytorch": ["pytorch_server.py"],
     "tensorboard": ["tensorboard_server.py"],
 }
 _THIS = (sys.executable, "-I", "-S", os.path.abspath(__file__))
