@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import sysconfig
 import time
 from typing import Any
 
@@ -67,6 +68,8 @@ def run(options: argparse.Namespace) -> int:
     folder = _folder(options.logdir)
     if not options.is_module:
         program[0] = os.path.expanduser(program[0])
+        if not os.path.exists(program[0]) and (launcher := _python_command(program[0])):
+            program[0] = launcher
         if not os.path.exists(program[0]):
             raise CommandError(f"The script {program[0]} does not exist.")
     if problem := missing_framework():
@@ -75,6 +78,16 @@ def run(options: argparse.Namespace) -> int:
         folder, options.guard, options.stop, options.skip, options.memory_limit, time.time(), options.trial_seconds
     )
     return run_program(settings, program, is_module=options.is_module)
+
+
+def _python_command(name: str) -> str | None:
+    """The script of one that is installed with this Python, such as `torchrun`."""
+    path = os.path.join(sysconfig.get_path("scripts"), name)
+    if os.path.dirname(name) or not os.path.isfile(path):
+        return None
+    with open(path, "rb") as file:
+        start = file.read(256)
+    return path if start.startswith(b"#!") and b"python" in start else None
 
 
 def _folder(logdir: str) -> str:

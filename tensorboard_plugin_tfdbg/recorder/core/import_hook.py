@@ -13,7 +13,7 @@ from typing import Any
 
 
 def when_imported(name: str, callback: Callable[[ModuleType], object]) -> None:
-    if name in sys.modules:
+    if sys.modules.get(name) is not None:
         callback(sys.modules[name])
     else:
         sys.meta_path.insert(0, _Finder(name, callback))
