@@ -114,15 +114,17 @@ def test_a_guarded_run_leads_to_the_element_and_its_input(open_tab, own_server):
     assert np.load(download.value.path())[int(row), int(column)] == 0
 
 
-def test_a_clean_run_shows_its_warning_and_says_why_steps_jump(open_tab, own_server):
+def test_a_growing_run_shows_its_warning_once_and_says_why_steps_jump(open_tab, own_server):
     tab = open_tab(own_server, run="nearing")
-    expect(tab.verdict.get_by_role("heading")).to_contain_text("No NaN or Inf")
-    expect(tab.verdict.get_by_role("note").first).to_contain_text("nearing the limit of float16")
-    expect(tab.run_picker).to_contain_text("Clean")
+    expect(tab.verdict.get_by_role("heading", level=1)).to_contain_text("Growth toward overflow")
+    expect(tab.verdict).to_contain_text("No NaN or Inf")
+    expect(tab.verdict.get_by_text("nearing the limit of float16")).to_have_count(1)
+    expect(tab.run_picker).to_contain_text("Symptoms")
     toolbar = tab.frame.locator("tfdbg-run-toolbar")
     expect(toolbar).to_contain_text("tfdbg.record: healthy steps in between are checked and left out")
     expect(toolbar).not_to_contain_text("HEALTH")
 
+    tab.events.press("Home")
     expect(tab.selected_row).to_contain_text("step 0")
     tab.events.press("End")
     expect(tab.selected_row).to_contain_text("function call")

@@ -45,12 +45,13 @@ class LayerMap:
         self._is_scaled = bool(table.columns("loss_scale"))
         self._shares = {_unit_key(table.record.signals[one]): one for one in table.columns("dead", "saturated")}
         self._peaks, states = self._cells(self._signals)
-        self._overview = _overview(self._peaks, states)
+        self._decades, self._overview = _decades(self._peaks), _overview(self._peaks, states)
 
     def reply(self, rows: range, against: TrainingTable | None = None) -> HealthMap:
         """`against` is drawn over it, on the same steps and the same colour scale."""
         others = self._counterparts(against) if against else {}
-        low, high = _decades(np.vstack([self._peaks, *(others[one][0] for one in self._signals if one in others)]))
+        theirs = [others[one][0] for one in self._signals if one in others]
+        low, high = _decades(np.vstack([self._peaks, *theirs])) if theirs else self._decades
 
         def row(column: int) -> SignalRow:
             return self._row(column, others.get(column))
