@@ -141,7 +141,8 @@ def test_a_bad_filter_is_refused_by_name(run, filters, words):
 GOOD = {
     **{"ref": "t3", "bucket": 16, "step": 1, "file": 0, "line": 1, "tensor": "t3.0", "at": "0,0", "begin": 0, "end": 9},
     **dict.fromkeys(("row_axis", "row", "column", "finding", "sheet", "backwards", "direction", "near"), 0),
-    **dict.fromkeys(("column_axis", "rows", "columns"), 1),
+    **dict.fromkeys(("column_axis", "rows", "columns", "signal"), 1),
+    **{"measure": "weight", "against": "two"},
 }
 BAD_VALUES = ["", "-5", "9" * 18, "é<b>\x00", "o0e0", "o99999t0", "a{99999999}"]
 READS = {
@@ -158,11 +159,13 @@ READS = {
     "npy": "name",
     "line_ops": "file line ref",
 }
+OF_A_TRAINING = {"health": "training measure begin end against", "signal": "training signal step"}
+READS |= {**OF_A_TRAINING, "comparison": "against"}
 
 
 @pytest.mark.parametrize("route", [path.removeprefix("/views/") for path in ROUTES])
 def test_no_parameter_makes_a_route_fail(run, route):
-    full = run("FULL_TENSOR")
+    full = run("dead" if route in OF_A_TRAINING else "FULL_TENSOR")
     good = {**GOOD, "tensor": f"{full.origin}.0"}
     assert full.fetch(route, **good)[0] == 200
     for name in READS.get(route, "ref").split():
