@@ -32,7 +32,7 @@ def data_hypotheses(fault: Fault) -> Iterator[Hypothesis]:
         return
     if empty := next((one for one in anomalies if one.kind == "empty"), None):
         yield _empty(fault, empty)
-    elif fault.placed.origin.kind == OriginKind.OUTSIDE or fault.placed.in_dataset:
+    elif fault.placed.phase == "input":
         yield _not_finite(fault, [one for one in anomalies if one.kind == "non_finite"])
     elif cause in ("label_out_of_range", "index_out_of_range"):
         yield _ids_out_of_range(fault)

@@ -28,7 +28,7 @@ _NEED_A_POSITIVE = ("log_of_negative", "sqrt_of_negative", "pow_out_of_domain")
 
 def formula_hypotheses(fault: Fault) -> Iterator[Hypothesis]:
     placed, cause = fault.placed, fault.finding.cause
-    if placed.origin.kind not in (OriginKind.COMPUTED, OriginKind.CONVERTED) or placed.in_dataset:
+    if placed.origin.kind not in (OriginKind.COMPUTED, OriginKind.CONVERTED) or placed.phase == "input":
         return
     if cause == "unexplained" or cause in _OF_OTHER_ROOTS:
         return

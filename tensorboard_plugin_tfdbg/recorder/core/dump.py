@@ -162,6 +162,9 @@ class Dump(RunWriter):
         blind_spots.unsubscribe(self, heed_weak_signs=False)
         with contextlib.suppress(OSError):
             self._header.failed = True
+            if not self.files.is_created:
+                self.files.create()
+                self.files.flush()
             self.files.replace_first(side_file.KIND, side_file.encode(self._header))
 
     def _flush(self, kinds: Sequence[str]) -> None:

@@ -55,6 +55,7 @@ class OpFacts(NamedTuple):
     is_foreach: bool = False  # It is one op for each position of its lists.
     statistics: tuple[Parameter, ...] = ()  # Which it updates, though its schema does not say so.
     training_flag: int = 0
+    written: tuple[Parameter, ...] = ()
 
 
 @functools.cache
@@ -88,6 +89,7 @@ def facts_of(op: Any) -> OpFacts:
         rearranges=plain in op_kinds.REARRANGES,
         is_foreach=name.startswith(("_foreach_", "_amp_foreach_")),
         statistics=statistics,
+        written=tuple(one for one in parameters if one.is_written),
         training_flag=next((place for place, one in enumerate(schema.arguments) if one.name == "training"), 0),
     )
 

@@ -65,10 +65,10 @@ class Tracer:
             if not self.reruns_forward:
                 return None
             node = None
-        operands = list(_operands(facts, args, kwargs))
         if is_optimizer_code(caller):
-            self._note_updates(facts, operands)
+            self._note_updates(facts, list(_operands(facts.written, args, kwargs)))
             return None
+        operands = list(_operands(facts.parameters, args, kwargs))
         if self.updates:
             self.finish_updates()
         if facts.way is Way.COMMUNICATES:
@@ -227,8 +227,8 @@ class Tracer:
         contents.variables[0].value = None
 
     def _note_updates(self, facts: OpFacts, operands: list[Operand]) -> None:
-        for tensor, contents, parameter in operands:
-            if contents is None or not (parameter and parameter.is_written):
+        for tensor, contents, _ in operands:
+            if contents is None:
                 continue
             if not contents.variables:
                 if not facts.name.startswith("_fused"):  # Those are said to write the gradients too.
@@ -314,9 +314,9 @@ class Tracer:
             set_contents(tensor, None if value.is_finite else Contents(value, is_bad_data=True))
 
 
-def _operands(facts: OpFacts, args: Sequence[Any], kwargs: dict[str, Any]) -> Iterator[Operand]:
+def _operands(parameters: Sequence[Parameter], args: Sequence[Any], kwargs: dict[str, Any]) -> Iterator[Operand]:
     count = len(args)
-    for parameter in facts.parameters:
+    for parameter in parameters:
         given = args[parameter.position] if parameter.position < count else kwargs.get(parameter.name)
         for one in _flattened(given) if isinstance(given, list | tuple) else (given,):
             if isinstance(one, Tensor):
