@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import argparse
-import importlib.util
 import os
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any
 
+from ..recorder.frameworks import NONE_INSTALLED, installed
 from ..render.terminal import plain, write_line
 from .console import CommandError
 from .diagnose import diagnose_logdir
 
-_PROGRAM = Path(__file__).with_name("demo_program.py")
 
 
 def add_parser(commands: Any) -> None:
@@ -38,10 +37,10 @@ def _port(text: str) -> int:
 def run(options: argparse.Namespace) -> int:
     import tempfile
 
-    if importlib.util.find_spec("tensorflow") is None:
-        raise CommandError("The demo trains a model, which needs TensorFlow. Install it with: pip install tensorflow")
+    if not (frameworks := installed()):
+        raise CommandError(f"The demo trains a model. {NONE_INSTALLED}")
     logdir = Path(os.path.abspath(os.path.expanduser(options.logdir or tempfile.mkdtemp(prefix="tfdbg-demo-"))))
-    program = _place_program(logdir)
+    program = _place_program(Path(__file__).with_name(f"demo_{frameworks[0].package}.py"), logdir)
     write_line(f"Training with {plain(str(program))}")
     sys.stdout.flush()
     environment = {"TF_CPP_MIN_LOG_LEVEL": "3", "TF_ENABLE_ONEDNN_OPTS": "0", **os.environ}
@@ -65,9 +64,9 @@ def run(options: argparse.Namespace) -> int:
     return subprocess.run(command, env=environment).returncode
 
 
-def _place_program(logdir: Path) -> Path:
+def _place_program(source: Path, logdir: Path) -> Path:
     """Outside the installed package, the program counts as the user's own code, and can be edited."""
-    text, program = _PROGRAM.read_bytes(), logdir / "train.py"
+    text, program = source.read_bytes(), logdir / "train.py"
     try:
         logdir.mkdir(parents=True, exist_ok=True)
         if program.exists() and program.read_bytes() != text:

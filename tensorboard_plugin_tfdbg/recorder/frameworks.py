@@ -38,7 +38,7 @@ FRAMEWORKS = (
     Supported("torch", "pytorch", "PyTorch"),
 )
 TITLES = " or ".join(one.title for one in FRAMEWORKS)
-NONE_INSTALLED = f"Recording needs {TITLES}. Install one, as with: pip install tensorflow"
+NONE_INSTALLED = f"Recording needs {TITLES}. Install one, as with pip install torch, or pip install tensorflow"
 
 
 def installed() -> list[Supported]:

@@ -10,7 +10,8 @@ import pytest
 
 import tensorboard_plugin_tfdbg as tfdbg
 
-from ..support.dumps import line_of
+from ..support import forks
+from ..support.dumps import diagnose, line_of
 from .running import PROGRAMS, check, run
 
 TRANSFORMER = """
@@ -259,6 +260,13 @@ for block in range(2):
 """
     ran = run(tmp_path, LOOP + source, recorded=False)
     assert (ran.status, harm(ran).op_type, harm(ran).training_step) == (0, "log", 5), ran.errors
+
+
+def test_the_demo_uses_the_framework_that_is_there(tmp_path):
+    command = [*forks.command("pytorch"), "tfdbg", "demo", "--no-serve", "--logdir", tmp_path]
+    assert "log_probs = torch.log(probs)" in subprocess.run(command, capture_output=True, text=True).stdout
+    finding = diagnose(tmp_path).findings[0]
+    assert (finding.cause, finding.certain, finding.step > 0) == ("log_of_zero", True, True)
 
 
 def test_stop_ends_the_program(tmp_path):

@@ -65,6 +65,10 @@ _ADVICE = Advice(
 
 
 class PyTorchNaming(Naming):
+    def unnumbered(self, op_name: str) -> str:
+        """The blocks of a stack repeat one another."""
+        return re.sub(r"\.\d+(?=\.)", "", op_name)
+
     def module_in(self, function: str) -> str | None:
         return function[len(MODULE_FRAME) : -1] if function.startswith(MODULE_FRAME) else None
 

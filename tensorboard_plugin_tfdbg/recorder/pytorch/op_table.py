@@ -14,7 +14,7 @@ from . import internals
 _ALLOCATES = names("empty empty_like empty_strided new_empty new_empty_strided empty_permuted")
 # Nothing of an input's values goes into their results.
 _IGNORED = names(
-    "zeros ones full arange linspace eye rand randn randint randperm zeros_like ones_like full_like rand_like "
+    "zeros ones full arange linspace eye rand randn randint randperm ones_like full_like rand_like "
     "randn_like randint_like new_zeros new_ones new_full scalar_tensor _local_scalar_dense is_same_size equal allclose "
     "record_stream _assert_async _linalg_check_errors isnan isinf any all barrier monitored_barrier _unsafe_view "
     "unsafe_split _reshape_alias"

@@ -65,6 +65,8 @@ class Tracer:
             if not self.reruns_forward:
                 return None
             node = None
+        if node is None and facts.name == "zeros_like":  # In the backward pass, it is the gradient of a flat op.
+            return None
         if is_optimizer_code(caller):
             self._note_updates(facts, list(_operands(facts.written, args, kwargs)))
             return None
