@@ -15,7 +15,6 @@ from .console import CommandError
 from .diagnose import diagnose_logdir
 
 
-
 def add_parser(commands: Any) -> None:
     parser = commands.add_parser(
         "demo",

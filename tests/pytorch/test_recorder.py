@@ -12,7 +12,7 @@ import tensorboard_plugin_tfdbg as tfdbg
 
 from ..support import forks
 from ..support.dumps import diagnose, line_of
-from .running import PROGRAMS, check, run
+from .running import HERE, PROGRAMS, check, run
 
 TRANSFORMER = """
 import hashlib, torch
@@ -56,6 +56,7 @@ torch.manual_seed(0)
 model = nn.Sequential(nn.Linear(4, 8), nn.ReLU(), nn.Linear(8, 1))
 optimizer = torch.optim.SGD(model.parameters(), 0.01)
 """
+HEALTHY = ("clean", "harmless")
 AS_TFDBG = "import sys; from tensorboard_plugin_tfdbg.cli.main import main; sys.exit(main(sys.argv[2:]))"
 # Stands in for an accelerator: probes are left where they are, and each fetch is counted.
 DEFERRED = """
@@ -89,6 +90,15 @@ def test_the_program_computes_the_same_bits(tmp_path, settings):
     plain, recorded = (run(tmp_path / str(on), transformer(**settings), recorded=on) for on in (False, True))
     assert (recorded.output, recorded.errors) == (plain.output, plain.errors)
     assert (len(plain.output), recorded.diagnosis.verdict) == (65, "clean")
+
+
+@pytest.mark.thorough
+def test_less_common_features_are_followed_and_left_alone(tmp_path):
+    names = re.findall(r"^def (?!mlp)(\w+)\(\):", (HERE / "features.py").read_text(), re.MULTILINE)
+    command = [*forks.command("pytorch"), "python", HERE / "features.py", tmp_path, *names]
+    done = subprocess.run(command, capture_output=True, text=True)
+    outcomes = [(name, same, verdict in HEALTHY) for name, same, verdict in map(json.loads, done.stdout.splitlines())]
+    assert (outcomes, "tfdbg:" in done.stderr) == ([(name, True, True) for name in names], False), done.stderr
 
 
 @pytest.mark.parametrize("optimizer", ["", "foreach=True", "fused=True"])

@@ -81,6 +81,8 @@ class _DeliberateSizes:
         is_backward = navigator.wiring.is_backward(op) if op else stack.gradient_depth is not None
         if tensor.dtype == "float16" and (is_backward or stack.in_loss_scaling or self._is_scale(large)):
             return True
+        if is_backward and self._has_mask_at_limit:  # The gradient of a product with the mask is as large.
+            return True
         if bits.max() - bits.min() > _SAME:
             return False
         peak = float(bits.max())
@@ -100,6 +102,10 @@ class _DeliberateSizes:
         is_round = math.isclose(size, float(f"{size:.1g}"), rel_tol=1e-3 if first.tensor.dtype == "float16" else _EXACT)
         is_steady = first.bits.max() - first.bits.min() <= _SAME
         return is_steady and (kind.takes_constants or (kind.role in (Role.MULTIPLY, Role.CAST) and is_round))
+
+    @functools.cached_property
+    def _has_mask_at_limit(self) -> bool:
+        return any(abs(math.log2(LARGEST[one.tensor.dtype]) - one.bits.min()) < _SAME for one in self._large)
 
     @functools.cached_property
     def _constants(self) -> list[float]:

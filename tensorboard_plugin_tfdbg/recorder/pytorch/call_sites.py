@@ -7,7 +7,7 @@ import dataclasses
 import functools
 import sys
 import weakref
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator, MutableMapping
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
@@ -23,10 +23,10 @@ from ..core.patches import Patch
 from ..keras.call_sites import site_in_keras
 from ..keras.layer_lines import layer_line, layer_name
 from . import variables
-from .internals import BACKWARD_FRAME, MODULE_CALL, torch
+from .internals import BACKWARD_FRAME, MODULE_CALL, by_identity, torch
 
 _PLACES_KEPT = 50_000
-_made_at: weakref.WeakKeyDictionary[Any, Frame] = weakref.WeakKeyDictionary()
+_made_at: MutableMapping[Any, Frame] = by_identity()
 
 
 class Place(NamedTuple):
@@ -130,7 +130,7 @@ def _note_construction(original: Callable[..., None], module: Any, *args: Any, *
     frame: FrameType | None = sys._getframe(2)
     while frame is not None and frame.f_code.co_name == "__init__" and frame.f_locals.get("self") is module:
         frame = frame.f_back
-    if frame is not None and isinstance(module, Hashable) and owner_of_file(frame.f_code.co_filename) == Owner.USER:
+    if frame is not None and owner_of_file(frame.f_code.co_filename) == Owner.USER:
         _made_at[module] = (*place_of(frame)[:2], f"{LAYER_FRAME}{type(module).__name__}>")
 
 

@@ -29,6 +29,7 @@ try:
     from torch._C._dynamo import eval_frame
     from torch.autograd.function import BackwardCFunction
     from torch.utils._python_dispatch import TorchDispatchMode
+    from torch.utils.weak import WeakIdKeyDictionary
 
     # During the backward pass, the node that runs. Its number is the one that `next_node_number` gave last
     # before its forward op returned, less 1.
@@ -44,6 +45,11 @@ except (ImportError, AttributeError) as error:
 
 _PLAIN = (torch.Tensor, torch.nn.Parameter)
 __all__ = ["torch"]
+
+
+def by_identity() -> Any:
+    """A mapping that keeps no key alive. Tensors compare by their elements, and a module may have no hash."""
+    return WeakIdKeyDictionary()
 
 
 def never_compile(*functions: Callable[..., Any]) -> None:

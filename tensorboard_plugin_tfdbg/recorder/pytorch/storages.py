@@ -4,7 +4,7 @@ change, so a value belongs to a storage and not to a tensor."""
 from __future__ import annotations
 
 import itertools
-import weakref
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,7 +40,7 @@ class Value:
 class Variable:
     """A parameter or a buffer."""
 
-    tensor: weakref.ref[Any]
+    tensor: Callable[[], Any]  # A weak reference.
     span: Span
     handle: Value = field(default_factory=Value)
     name: str | None = None

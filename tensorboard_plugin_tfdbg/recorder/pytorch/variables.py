@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import sys
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any
 
 from ...dialects.code_owners import Owner
 from ...store.io.dump_files import printable
 from ..core.call_sites import running_frames
 from ..core.library_folders import owner_of_file
+from ..core.patches import Patch
 from ..keras.internals import running_loop
 from . import internals
 from .internals import torch
 from .measuring import FLOATS
 from .storages import Contents, Variable, contents_of, set_contents, span_of
 
-_variables: dict[int, Variable] = {}  # By the id of the tensor, since tensors compare by their elements.
-_paths: weakref.WeakKeyDictionary[Any, tuple[str, str]] = weakref.WeakKeyDictionary()
+_variables: MutableMapping[Any, Variable] = internals.by_identity()
+_paths: MutableMapping[Any, tuple[str, str]] = internals.by_identity()
 unannounced: dict[int, str] = {}  # Names that no event has carried yet, by handle id.
 
 
@@ -26,9 +27,9 @@ def variable_of(tensor: Any) -> Variable | None:
     """From now on the tensor is one, unless it holds no floats in plain memory."""
     if tensor.dtype not in FLOATS or internals.dense_part(tensor) is not tensor:
         return None
-    variable = _variables.get(key := id(tensor))
+    variable = _variables.get(tensor)
     if variable is None:
-        variable = _variables[key] = Variable(weakref.ref(tensor, lambda _: _variables.pop(key, None)), (0, 0))
+        variable = _variables[tensor] = Variable(weakref.ref(tensor), (0, 0))
     contents = contents_of(tensor)
     if contents is None or variable not in contents.variables:  # It is new, or `.to` has given it other memory.
         variable.span, variable.value = span_of(tensor), None
@@ -38,7 +39,7 @@ def variable_of(tensor: Any) -> Variable | None:
 
 
 def is_known(tensor: Any) -> bool:
-    return id(tensor) in _variables
+    return tensor in _variables
 
 
 def note_optimized(tensors: list[Any]) -> None:
@@ -49,7 +50,7 @@ def note_optimized(tensors: list[Any]) -> None:
 def names_of_variables() -> dict[int, str]:
     """By handle id. One that no module holds has the name of a Python variable, or none."""
     for name, value in _named_values():
-        if isinstance(value, torch.Tensor) and (variable := _variables.get(id(value))):
+        if isinstance(value, torch.Tensor) and (variable := _variables.get(value)):
             _name(variable, name)
         elif isinstance(value, torch.nn.Module) and value not in _paths:
             name_model(value, name)
@@ -107,3 +108,14 @@ def _named_values() -> Iterator[tuple[str, Any]]:
         if owner_of_file(frame.f_code.co_filename) != Owner.FRAMEWORK:
             yield from list(frame.f_locals.items())
             yield from list(frame.f_globals.items())
+
+
+def _swap(original: Callable[..., None], *tensors: Any) -> None:
+    """PyTorch refuses to swap a tensor that has a weak reference."""
+    for tensor in tensors:
+        if (variable := _variables.pop(tensor, None)) is not None:
+            variable.tensor = lambda: None
+    original(*tensors)
+
+
+Patch(torch.utils, "swap_tensors", _swap).apply()
