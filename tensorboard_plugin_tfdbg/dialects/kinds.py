@@ -193,3 +193,4 @@ class FrameKind(NamedTuple):
     in_py_function: bool = False  # It calls the function of a PYTHON op.
     in_smooth_activation: bool = False  # Such as swish, whose inner sigmoid saturates where the whole does not.
     sets_weights: bool = False  # A model or a checkpoint gives variables their values.
+    computes: Family | None = None  # It spells out, in several ops, a formula such as a softmax.

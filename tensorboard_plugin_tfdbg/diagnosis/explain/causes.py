@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ...dialects.advice import Advice
 from ...dialects.formulas import Family
-from ...dialects.kinds import SOFTMAXES, Role
+from ...dialects.kinds import Role
 from ..propagation.ledger import OriginKind
 from .evidence import Evidence
 from .names import collective_name
@@ -104,7 +104,7 @@ RULES = (
     # A mask or a bound that went wrong.
     Rule(
         "fully_masked_softmax",
-        lambda e: e.kind.role in SOFTMAXES and e.origin == OriginKind.CONVERTED and e.nan,
+        lambda e: e.is_softmax and e.origin == OriginKind.CONVERTED and e.nan,
         lambda e: f"{e.op} made NaN, because every entry of a row was masked: {e.share(0, 'neg_inf', 'were -Inf')}.",
         "Mask with a large finite number such as -1e9 (-1e4 in float16), or leave one entry of each row unmasked.",
     ),

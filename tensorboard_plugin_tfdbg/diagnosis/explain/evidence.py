@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ...dialects.advice import Advice
 from ...dialects.dialect import Dialect
 from ...dialects.formulas import Family, Formula
-from ...dialects.kinds import OpKind, Role
+from ...dialects.kinds import SOFTMAXES, OpKind, Role
 from ...formats.health import INF, NAN, NAN_OR_INF, NEG_INF, POS_INF, Health, magnitude_of
 from ...formats.tensors import LARGEST
 from ..propagation.ledger import OriginKind
@@ -38,6 +38,7 @@ class Evidence:
     forward_flags: int = 0  # For a gradient, those of the forward op's own result.
     discarded_by: Role | None = None  # The op that kept that result out of the loss.
     squashed_by: Family | None = None  # A softmax or sigmoid shortly before.
+    part_of: Family | None = None  # A softmax or a loss that the framework spells out in several ops.
     in_optimizer: bool = False
     opaque: bool = False  # `op` is a function, or a fused op, whose inside is not recorded.
     skipped_steps: int = 0
@@ -62,7 +63,12 @@ class Evidence:
 
     @property
     def family(self) -> Family:
-        return self.formula.family
+        picks_label = self.part_of is Family.LABEL_LOSS and self.formula.family is Family.LOOKUP
+        return Family.LABEL_LOSS if picks_label else self.formula.family
+
+    @property
+    def is_softmax(self) -> bool:
+        return self.kind.role in SOFTMAXES or self.part_of is Family.SOFTMAX
 
     @property
     def is_fused(self) -> bool:

@@ -58,6 +58,7 @@ def gather_evidence(navigator: Navigator, placed: PlacedOrigin, stage: Stage | N
         forward_flags=own_flags if placed.forward or placed.is_in_custom_gradient or not placed.made_in_gradient else 0,
         discarded_by=_discarded_by(navigator, subject.ref) if placed.backward and own_flags else None,
         squashed_by=_squashing(dialect, before[-1]) if before else _squashed_by(navigator, taken),
+        part_of=navigator.stack(subject.ref).formula_around,
         in_optimizer=navigator.stack(subject.ref).in_optimizer,
         opaque=(isinstance(subject.ref, ExecutionRef) and navigator.call(subject.ref) is not None)
         or len(placed.suspects_in(op)) > 1,
@@ -97,8 +98,12 @@ def _discarded_by(navigator: Navigator, forward: Ref) -> Role | None:
 
 
 def _squashed_by(navigator: Navigator, ref: Ref) -> Family | None:
-    types = (navigator.op_type(one) or "" for one in ancestors(navigator, ref, only_nearby=True))
-    return next(filter(None, (_squashing(navigator.recording.dialect, op_type) for op_type in types)), None)
+    for one in ancestors(navigator, ref, only_nearby=True):
+        if navigator.stack(one).formula_around is Family.SOFTMAX:
+            return Family.SOFTMAX
+        if family := _squashing(navigator.recording.dialect, navigator.op_type(one) or ""):
+            return family
+    return None
 
 
 def _squashing(dialect: Dialect, op_type: str) -> Family | None:

@@ -104,7 +104,8 @@ def _was_rounded(fault: Fault) -> bool:
     navigator = fault.navigator
     for ref in _near_operand(fault):
         kind = navigator.kind(ref)
-        if kind.formula.family in _ROUND_TO_A_POLE or (kind.role is Role.ADD and _has_constant(navigator, ref)):
+        family = navigator.stack(ref).formula_around or kind.formula.family
+        if family in _ROUND_TO_A_POLE or (kind.role is Role.ADD and _has_constant(navigator, ref)):
             return True
     return _lost_a_bound(fault) or restored_epsilon(fault) is not None
 

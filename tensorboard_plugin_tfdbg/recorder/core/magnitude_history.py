@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import weakref
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
@@ -32,7 +33,7 @@ class _GraphSeries(Series[Site]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._of_layouts: dict[Layout, Array] = {}
+        self._of_layouts: weakref.WeakKeyDictionary[Layout, Array] = weakref.WeakKeyDictionary()
 
     def add_step(self, step: int, logs: Sequence[tuple[Layout, Array]], traces: Sequence[Trace] = ()) -> bool:
         for layout, _ in logs:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ...dialects.code_owners import Owner
 from ...dialects.dialect import Dialect
+from ...dialects.formulas import Family
 from ...dialects.kinds import FrameKind
 from ...dialects.registry import UNKNOWN
 from ...formats.progress_records import Stage
@@ -101,6 +102,11 @@ class Stack:
     def sets_weights(self) -> bool:
         """Whether a model or a checkpoint gives variables their values, which is no step of any loop."""
         return any(kind.sets_weights for _, kind in self._telling_frames)
+
+    @functools.cached_property
+    def formula_around(self) -> Family | None:
+        """If the op is one of several that make up a softmax or a loss, which that is."""
+        return next((kind.computes for _, kind in reversed(self._telling_frames) if kind.computes), None)
 
     @property
     def call_site(self) -> tuple[Frame | None, ...]:
