@@ -36,6 +36,7 @@ class Supported(NamedTuple):
 FRAMEWORKS = (
     Supported("tensorflow", "tensorflow", "TensorFlow", refuses=True),
     Supported("torch", "pytorch", "PyTorch"),
+    Supported("jax", "jax", "JAX"),
 )
 TITLES = " or ".join(one.title for one in FRAMEWORKS)
 NONE_INSTALLED = f"Recording needs {TITLES}. Install one, as with pip install torch, or pip install tensorflow"

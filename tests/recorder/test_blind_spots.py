@@ -1,7 +1,5 @@
 """Training that ran where we could not look is never `clean`."""
 
-import textwrap
-
 import pytest
 
 from ..cli.test_run import run
@@ -29,11 +27,6 @@ step = tf.function(lambda x: v.assign_add(tf.reduce_sum(x)))
 for features, _ in data:
     step(features)
 """
-RECORDERS = {
-    "record": {"mode": None, "recorder": "record"},
-    "drop-in": {"recorder": "drop-in"},
-    "guard": {"mode": None, "recorder": "guard"},
-}
 
 
 def assert_unknown(dump, output, word):
@@ -43,14 +36,12 @@ def assert_unknown(dump, output, word):
     assert output.count(note) == 1
 
 
-@pytest.mark.parametrize("recorder", RECORDERS)
-def test_a_jax_loop_beside_healthy_tensorflow(record, recorder):
-    dump = record.program(DATA + IN_TENSORFLOW + JAX_LOOP.format(GRADIENT), **RECORDERS[recorder])
-    assert_unknown(dump, printed(dump), "JAX")
-
-
-def test_a_jax_loop_with_gradients_worked_out_by_hand(record):
-    dump = record.own(DATA + JAX_LOOP.format("(lambda w, x: 0.5 / jnp.sqrt(x @ w) @ x)"))
+@pytest.mark.parametrize("gradient", [GRADIENT, "(lambda w, x: 0.5 / jnp.sqrt(x @ w) @ x)"], ids=["grad", "by hand"])
+def test_the_drop_in_does_not_see_a_jax_loop(record, gradient):
+    in_tensorflow = IN_TENSORFLOW * (
+        gradient == GRADIENT
+    )  # Without a gradient, a little JAX beside that does not count.
+    dump = record.program(DATA + in_tensorflow + JAX_LOOP.format(gradient), recorder="drop-in")
     assert_unknown(dump, printed(dump), "JAX")
 
 
@@ -59,44 +50,23 @@ def test_a_little_jax_in_a_tensorflow_program_does_not_count(record):
     assert (diagnose(dump).verdict, diagnose(dump).notes, printed(dump)) == ("clean", (), "")
 
 
-def test_each_run_hears_only_of_its_own_time_and_at_once(record):
-    record.check(
-        DATA
-        + textwrap.dedent(f"""
-        import sys, jax, jax.numpy as jnp, tensorboard_plugin_tfdbg as tfdbg
-
-        v = tf.Variable(1.0)
-        for name, verdict in [("jax", "unknown"), ("after", "clean"), ("jax again", "unknown")]:
-            with tfdbg.record(sys.argv[1] + name):
-                v.assign_add(1.0)
-                if verdict == "unknown":
-                    {GRADIENT}(jnp.ones(2), x)
-                    assert tfdbg.open_logdir(sys.argv[1] + name)["."].diagnose().verdict == verdict
-            assert tfdbg.open_logdir(sys.argv[1] + name)["."].diagnose().verdict == verdict
-        """)
-    )
-
-
 @pytest.mark.parametrize("options", [[], ["--guard"]])
 @pytest.mark.thorough
-def test_keras_on_jax(tmp_path, options):
+def test_keras_on_jax_that_tf_data_feeds_is_seen(tmp_path, options):
     program = f"""import os\nos.environ["KERAS_BACKEND"] = "jax"\nimport keras\n{DATA}
 model = keras.Sequential([keras.layers.Dense(1), keras.layers.Lambda(lambda y: keras.ops.log(-y * y))])
 model.compile("sgd", "mse")
-print(model.fit(data, verbose=0, shuffle=False).history["loss"])
+model.fit(data, verbose=0, shuffle=False)
 """
     (tmp_path / "train.py").write_text(program)
     result = run(tmp_path, "--logdir", "logs", *options, "train.py")
-    assert (result.returncode, result.stdout) == (0, "[nan]\n")
-    assert_unknown(tmp_path / "logs", result.stderr, "jax backend")
-    assert len(diagnose(tmp_path / "logs").notes) == result.stderr.count("tfdbg:") == 1
-
-
-def test_a_program_that_never_imports_tensorflow(tmp_path):
-    (tmp_path / "train.py").write_text("import jax\nprint(jax.grad(jax.numpy.sqrt)(-1.0))")
-    result = run(tmp_path, "--logdir", "logs", "train.py")
-    assert (result.returncode, result.stdout, result.stderr.count("tfdbg:")) == (0, "nan\n", 1)
-    assert_unknown(tmp_path / "logs", result.stderr, "JAX")
+    finding = diagnose(tmp_path / "logs").findings[0]
+    assert (result.returncode, finding.op_type, finding.cause, finding.batch) == (
+        len(options),
+        "log",
+        "log_of_negative",
+        1,
+    )
 
 
 @pytest.mark.parametrize(

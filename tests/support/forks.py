@@ -22,6 +22,7 @@ _SERVERS = {
     "tensorflow": ["recording_server.py"],
     "warm-tensorflow": ["recording_server.py", "--warm"],
     "pytorch": ["pytorch_server.py"],
+    "jax": ["jax_server.py"],
     "tensorboard": ["tensorboard_server.py"],
 }
 _THIS = (sys.executable, "-I", "-S", os.path.abspath(__file__))

@@ -96,7 +96,7 @@ class RecentInputs:
 
     def note_assignment(self, handle_id: int, value: Any) -> None:
         """The variable may be a learning rate."""
-        if not len(value.shape):
+        if not len(getattr(value, "shape", ())):
             history = self._assignments.setdefault(handle_id, deque(maxlen=_ASSIGNMENTS_KEPT))
             history.append((next(self._numbers), value))
 

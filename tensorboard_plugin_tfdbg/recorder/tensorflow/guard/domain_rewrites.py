@@ -11,9 +11,9 @@ from collections.abc import Sequence
 
 from ....diagnosis.roots.remedies import BoundActivation, KeepInDomain
 from ....dialects.tensorflow import op_kinds
+from ...guard.domains import FACTORIZATIONS, GIVE_ZERO, JITTER, bounds_of, in_place_of_infinity, is_meant
 from ..instrument.bodies import Body, Member, Tensor
 from ..instrument.nodes import Nodes
-from .safe_ops import FACTORIZATIONS, GIVE_ZERO, JITTER, bounds_of, in_place_of_infinity, is_meant
 from .widening import redirect
 
 
@@ -46,7 +46,7 @@ class DomainRewrite:
             return False
         if isinstance(change, BoundActivation):
             return op.type == "Relu" and body.graph.owner is not None and body.graph.owner.type in op_kinds.LOOPS
-        return is_meant(change, op.type, op.frames)
+        return is_meant(change, op.type, op_kinds.kind_of(op.type), op.frames)
 
 
 def _real_floats(member: Member) -> list[Tensor]:
@@ -57,7 +57,7 @@ def _keep_in_domain(body: Body, member: Member) -> None:
     nodes, node, formula = body.nodes, member.node, op_kinds.kind_of(member.op.type).formula
     result = _real_floats(member)[0]
     dtype, nodes.device = result.site.dtype, node.device
-    bounds, huge = bounds_of(formula, dtype), in_place_of_infinity(dtype)
+    bounds, huge = bounds_of(formula, dtype.name), in_place_of_infinity(dtype.name)
     if bounds is not None:
         position = formula.operand % len(member.inputs)
         node.input[position] = _clipped(nodes, node.input[position], dtype, *bounds)

@@ -1,49 +1,17 @@
-"""Which ops a trial keeps inside their domains, and within what bounds. Eager ops are changed here, as they run."""
+"""Keeps eager ops inside their domains, for a trial."""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from ....diagnosis.roots.remedies import KeepInDomain
 from ....dialects.formulas import Family, Formula
 from ....dialects.tensorflow import op_kinds
-from ....writing.descriptions import Frame
+from ...guard.domains import FACTORIZATIONS, GIVE_ZERO, JITTER, bounds_of, in_place_of_infinity, is_meant
 from ..call_sites import current_site
 from ..internals import tf
-from .widening import NARROW
-
-JITTER = 1e-4
-GIVE_ZERO = (Family.DIVIDE, Family.RECIPROCAL, Family.POWER, Family.MEAN, Family.NORM)
-FACTORIZATIONS = (Family.CHOLESKY, Family.FACTORIZATION)
-_LARGEST_EXPONENT = 10.0
-
-
-def is_meant(change: KeepInDomain, op_type: str, frames: Iterable[Frame]) -> bool:
-    is_like = op_kinds.kind_of(op_type).is_risky or op_type == change.ops[0].op_type
-    return any(
-        (op_type, file, line) in change.ops or (is_like and (file, function) == (change.ops[0].file, change.function))
-        for file, line, function in frames
-    )
-
-
-def bounds_of(formula: Formula, dtype: Any) -> tuple[float, float] | None:
-    """For its operand."""
-    tiny, margin, infinity = 1e-4 if dtype == tf.float16 else 1e-7, 1e-2 if dtype in NARROW else 1e-6, float("inf")
-    if formula.domain:
-        low, high = formula.bounds
-        return low + margin, high - margin
-    return {
-        Family.LOG: (formula.pole + (margin if formula.pole else tiny), infinity),
-        Family.SQRT: (0, infinity),
-        Family.RSQRT: (tiny, infinity),
-        Family.EXP: (-infinity, _LARGEST_EXPONENT),
-    }.get(formula.family)
-
-
-def in_place_of_infinity(dtype: Any) -> float:
-    return 1e4 if dtype == tf.float16 else 1e9
 
 
 class SafeEagerOps:
@@ -59,7 +27,11 @@ class SafeEagerOps:
         operand = arguments[min(kind.formula.operand % 2, len(arguments) - 1)] if arguments else None
         is_float = isinstance(operand, tf.Tensor) and operand.dtype.is_floating
         is_ours = is_float and not self._is_inside and threading.current_thread() is self._thread
-        if not is_ours or (site := current_site()).in_gradient or not is_meant(self._change, op_type, site.frames):
+        if (
+            not is_ours
+            or (site := current_site()).in_gradient
+            or not is_meant(self._change, op_type, kind, site.frames)
+        ):
             return run(*arguments)
         self._is_inside = self.has_changed = True
         try:
@@ -85,11 +57,11 @@ def _safely(formula: Formula, arguments: list[Any], run: Callable[..., Any]) -> 
         else:
             result = with_operand(tf.where(is_bad, tf.ones_like(operand), operand))
         return tf.where(is_bad, tf.zeros_like(result), result)
-    if bounds := bounds_of(formula, operand.dtype):
+    if bounds := bounds_of(formula, operand.dtype.name):
         return with_operand(tf.clip_by_value(operand, *bounds))
     if formula.family in FACTORIZATIONS:
         return with_operand(tf.linalg.set_diag(operand, tf.linalg.diag_part(operand) + JITTER))
-    large = in_place_of_infinity(operand.dtype)
+    large = in_place_of_infinity(operand.dtype.name)
     is_like = [isinstance(one, tf.Tensor) and one.dtype == operand.dtype for one in arguments]
     return run(
         *(tf.clip_by_value(one, -large, large) if clips else one for one, clips in zip(arguments, is_like, strict=True))

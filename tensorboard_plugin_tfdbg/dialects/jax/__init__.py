@@ -1,0 +1,1 @@
+"""What JAX's primitives and frames mean."""

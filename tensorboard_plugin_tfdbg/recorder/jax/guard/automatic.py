@@ -1,0 +1,86 @@
+"""`tfdbg run --guard`: guards every jitted step. A loop whose gradient and update are apart is recorded instead."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ....formats.side_file import Header
+from ...core import blind_spots
+from ...core.call_sites import CallSite
+from ...core.dump import Dump
+from ...core.exit_handlers import at_exit
+from ...core.notices import warn
+from ...core.recorder import Recorder
+from ...guard.guard_run import end_runs, has_checked_any, other_folders
+from ...guard.step_guard import Settings
+from .. import hooks
+from ..framework import JaxDump, JaxFramework
+from ..programs import Program
+from .adapter import run_in
+from .jitted_steps import JittedSteps
+
+
+class _Framework(JaxFramework):
+    dump: Dump | None = None
+
+    def open_dump(self, folder: str, header: Header) -> Dump:
+        self.dump = JaxDump(folder, header)
+        return self.dump
+
+
+class AutomaticGuard(JittedSteps):
+    def __init__(
+        self, folder: str, settings: Settings, on_stop: Callable[[], None], may_idle: Callable[[], bool] = lambda: False
+    ) -> None:
+        """`may_idle`: whether it is no surprise, at the end, that this process trained nothing."""
+        super().__init__(folder, settings, self._stop)
+        self._end_program, self._may_idle, self._process = on_stop, may_idle, os.getpid()
+        self._framework = _Framework()
+        self._recorder: Recorder | None = None
+        hooks.keep_intercepting_for(self, guards_all=True)
+        at_exit(self._end)
+
+    def on_gradient(self) -> None:
+        super().on_gradient()
+        if not self.steps and self._recorder is None:
+            warn(
+                "A gradient is taken outside a jitted step that also updates the state. That is recorded, not guarded."
+            )
+            self._recorder = Recorder(self._folder, self._framework)
+            if self._settings.on_failure != "skip":
+                self._recorder.on_harm = lambda: self._stop(None)
+            self._recorder.start()
+
+    def on_call(self, program: Program, arguments: Sequence[Any], site: CallSite) -> Sequence[Any] | None:
+        recorder = self._recorder
+        if program.is_step and recorder is not None and recorder.is_on:  # The earlier gradient was only a trial.
+            recorder.stop()
+            if self._framework.dump is not None and not recorder.has_found_harm():
+                self._framework.dump.delete()
+        return super().on_call(program, arguments, site)
+
+    def _stop(self, model: Any) -> None:
+        if self._recorder is not None:
+            self._recorder.on_harm = None
+            self._recorder.stop()
+        end_runs()
+        self._end_program()
+
+    def _end(self) -> None:
+        if self._process != os.getpid():
+            return
+        run, is_alone = run_in(self._folder), blind_spots.followed <= {"jax"}
+        if self._recorder is not None:
+            self._recorder.on_harm = None
+            self._recorder.stop()
+        elif is_alone and not has_checked_any(self._folder):
+            for folder in other_folders(self._folder):
+                run.say_unguarded(f"Some steps were checked by the program's own guard, whose verdict is in {folder}.")
+            if run.is_empty and not self._may_idle():
+                run.say_unguarded(
+                    "Nothing has been guarded: no jitted function updated a state. To record other JAX code, use "
+                    "tfdbg run without --guard."
+                )
+        end_runs()

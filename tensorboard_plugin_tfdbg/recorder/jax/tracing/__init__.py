@@ -1,0 +1,1 @@
+"""Reads a jaxpr: its ops and their lines, its derivatives, and its state."""

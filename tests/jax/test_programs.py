@@ -1,0 +1,26 @@
+import pytest
+
+from .running import PROGRAMS, check, run
+
+USUAL = ["log_softmax", "scan_gradient", "eager_norm", "keras_backend", "shard_map_log", "skipped_update"]
+PROVEN = ["log_softmax", "half_precision_sum", "linen_bad_checkpoint", "nnx_learning_rate", "where_gradient"]
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+@pytest.mark.thorough(but=USUAL)
+def test_a_recorded_program(tmp_path, name):
+    ran = run(tmp_path, PROGRAMS[name])
+    check(ran, PROGRAMS[name])
+    assert ran.status == 0
+    assert ran.errors.count("has reached a result") == sum(one.harmful for one in ran.diagnosis.findings) < 2
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+@pytest.mark.exhaustive(but=[*PROVEN, "keras_backend", "eager_preparation", "sharded_outlier"])
+@pytest.mark.thorough(but=["log_softmax"])
+def test_a_guarded_program(tmp_path, name):
+    ran = run(tmp_path, PROGRAMS[name], "--guard")
+    check(ran, PROGRAMS[name], "guard")
+    assert ran.status == (ran.diagnosis.verdict == "harmful")
+    if "root=" in PROGRAMS[name]:
+        assert ran.diagnosis.findings[0].root.proven
