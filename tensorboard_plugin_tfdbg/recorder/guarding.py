@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
@@ -11,6 +12,8 @@ from .core.folders import resolved
 from .frameworks import FRAMEWORKS, NONE_INSTALLED, Supported, installed
 from .guard.reaction import OnFailure
 from .guard.step_guard import DISK_LIMIT, TRIAL_SECONDS, Settings
+
+_PYTORCH_TRAINERS = ("lightning", "pytorch_lightning", "transformers")
 
 
 def guard(
@@ -51,13 +54,21 @@ def _signs_of(framework: Supported, step_fn: Callable[..., Any]) -> tuple[bool, 
     return is_its(step_fn), any(map(is_its, named)), sum(map(is_its, list(scope.values())))
 
 
+def _backend_of_trainer() -> str | None:
+    if "keras" not in sys.modules and any(name in sys.modules for name in _PYTORCH_TRAINERS):
+        return "torch"
+    try:
+        import keras
+    except ImportError:  # It is not installed, or its backend is not.
+        return "torch" if any(one.module == "torch" for one in installed()) else None
+    return str(keras.backend.backend())
+
+
 def __getattr__(name: str) -> Any:
-    """The callback's class is that of Keras's backend, so it is chosen when it is first asked for."""
+    """The callback's class depends on the framework, so it is chosen when it is first asked for."""
     if name != "GuardCallback":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    import keras
-
-    backend = keras.backend.backend()
+    backend = _backend_of_trainer()
     framework = next((one for one in FRAMEWORKS if one.module == backend), None) or next(iter(installed()), None)
     if framework is None:
         raise ModuleNotFoundError(NONE_INSTALLED)

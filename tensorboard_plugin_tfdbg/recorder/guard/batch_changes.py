@@ -35,7 +35,9 @@ def _replacing_rows(remedy: ReplaceRows, batches: Batches) -> Change:
 
     def change(step: int, name: str, array: Array) -> Array:
         size = statistics.mode([len(one) for one in batches[step].values() if one.ndim] or [0])
-        if step not in remedy.by_step or not array.ndim or len(array) != size:
+        # With a whole batch go its other parts, such as flattened labels and their count.
+        is_part = remedy.by_step.get(step, ()) is None and (array.ndim or array.dtype.kind == "i")
+        if step not in remedy.by_step or not (is_part or (array.ndim and len(array) == size)):
             return array
         rows = list(remedy.by_step[step] or range(size))
         good = np.setdiff1d(np.arange(size), rows)

@@ -30,7 +30,7 @@ class EventBuffer(Listener):
         self.site: CallSite | None = None  # While the guard repeats what the program did there.
         self._history = History()
         self._cycles = deque([_Cycle(0)])
-        self._step = self._records = 0
+        self.step = self._records = 0
 
     @property
     def latest_events(self) -> list[Event]:
@@ -38,12 +38,12 @@ class EventBuffer(Listener):
         return [event for cycle in self._cycles if cycle.number == number for event, _ in cycle.events]
 
     def begin(self, step: int) -> None:
-        self._step = step
+        self.step = step
         self._next_cycle(self._cycles[-1].number + 1)
 
     def hear(self, event: Event) -> None:
         event.site = self.site or event.site
-        self.add(event, self._step)
+        self.add(event, self.step)
 
     def add(self, event: Event, step: int) -> None:
         if self._cycles[-1].records > _RECORDS_KEPT // 4:  # So that a loop with no steps is let go of in parts.
@@ -56,7 +56,7 @@ class EventBuffer(Listener):
 
     def write(self, dump: Dump) -> None:
         for event in self.from_pipelines:
-            dump.write_event(event, self._step)
+            dump.write_event(event, self.step)
         retention = EventRetention(dump)
         for cycle in self._cycles:
             for event, step in cycle.events:

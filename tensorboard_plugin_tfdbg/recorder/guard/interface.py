@@ -5,7 +5,7 @@ from __future__ import annotations
 import abc
 import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
@@ -173,6 +173,7 @@ class Adapter(abc.ABC):
     framework: str  # As a sentence names it.
     inputs: Inputs | None = None
     why_unrepeatable = "Random numbers and Python state can make a replay differ."
+    why_not_kept = "The batches that it took from an iterator could not be kept."
     end_of_data: tuple[type[BaseException], ...] = (StopIteration,)
 
     # Running a step.
@@ -227,6 +228,10 @@ class Adapter(abc.ABC):
         return sum(array.nbytes for _, array in named_arrays((step.batch, step.changes), self.to_numpy)), 0
 
     # Explaining a failure.
+
+    def reporting(self) -> AbstractContextManager[None]:
+        """Around all that is done about it, until its report is on disk."""
+        return nullcontext()
 
     def to_numpy(self, value: Any) -> Any:
         """A tensor as an array, or a composite one as a nest of its parts. Anything else stays as it is."""

@@ -72,6 +72,10 @@ class StepGuard:
     def _run(self) -> GuardedRun:
         return run_in(self._folder, self._adapter.open_dump)
 
+    @property
+    def is_disabled(self) -> bool:
+        return self._obstacle is not None
+
     def disable(self, obstacle: str | None) -> None:
         """If there is an obstacle, it says so, and from now on only runs the steps."""
         if obstacle is not None and self._obstacle is None:
@@ -84,27 +88,31 @@ class StepGuard:
         self._journal.clear()
 
     def run(self, step: Step) -> Any:
-        adapter, given, self.has_skipped, before = self._adapter, step.batch, False, None
+        adapter, given, self.has_skipped = self._adapter, step.batch, False
         is_claimed = adapter.claims_step()
-        if is_claimed and self._obstacle is None:
-            try:
-                before = self._begin(step)
-            except Exception as error:
-                self._fail(error)
+        before = self.begin(step) if is_claimed else None
         if not is_claimed or self._obstacle is not None:
             return adapter.run(step, given, is_guarded=False)
         try:
             results = adapter.run(step, given, is_guarded=True)
         except adapter.end_of_data:  # It may have taken some steps before.
             step.ran_out, step.count = True, step.count - 1
-            self._after(step, None, before)
+            self.end(step, None, before)
             raise
         except BaseException:
             self.forget()  # Half a step cannot be replayed.
             raise
-        return self._after(step, results, before)
+        return self.end(step, results, before)
 
-    def _fail(self, error: Exception) -> None:
+    def begin(self, step: Step) -> Values | None:
+        """With `end`, which takes what it returns, for a step that the program runs itself."""
+        try:
+            return self._begin(step) if self._obstacle is None else None
+        except Exception as error:
+            self.fail(error)
+            return None
+
+    def fail(self, error: Exception) -> None:
         self.disable(cannot_check(f"further steps, after a fault of its own ({reason_of(error)})"))
 
     def _begin(self, step: Step) -> Values | None:
@@ -118,19 +126,19 @@ class StepGuard:
                 self._adapter.pipeline_events()  # Or they would pile up.
             return self._state.read() if self.reaction.may_skip and self._state.fits else None
 
-    def _after(self, step: Step, results: Any, before: Values | None) -> Any:
+    def end(self, step: Step, results: Any, before: Values | None) -> Any:
         try:
             with self._adapter.heard_only_by():
-                failure = self._end(step, results, before)
+                failure = self._check(step, results, before)
                 going_on = failure and self._investigate(failure)
         except NonFiniteError as error:  # Without the frames, which hold snapshots for as long as it is kept.
             raise error.with_traceback(None) from None
         except Exception as error:
-            self._fail(error)
+            self.fail(error)
             return results
         return results if going_on is None else self._skip(*going_on, results)
 
-    def _end(self, step: Step, results: Any, before: Values | None) -> Failure | None:
+    def _check(self, step: Step, results: Any, before: Values | None) -> Failure | None:
         adapter, state, before = self._adapter, self._state, self._state.completed(before)
         self._keeps_batches = self._journal.end(step)
         step.position = step.position or self._position_of(step)
@@ -163,7 +171,7 @@ class StepGuard:
     def _investigate(self, failure: Failure) -> tuple[Values, Replay | None] | None:
         """If the step is to be skipped: the state to go back to, and its replay."""
         step, replay = failure.step, None
-        with FailureReport(self._adapter, self._folder, self._settings.disk_limit) as report:
+        with self._adapter.reporting(), FailureReport(self._adapter, self._folder, self._settings.disk_limit) as report:
             report.blame(step.number, step.position or Position(), failure.bad)
             waiting = f"The guard is replaying the last steps, to see where their {report.record.kinds} came from."
             if self._journal.segments:
@@ -184,8 +192,7 @@ class StepGuard:
 
     def _describe_without_replay(self, report: FailureReport, step: Step) -> None:
         report.record.was_replayed = False
-        not_kept = "The batches that it took from an iterator could not be kept."
-        report.record.notes.append(not_kept if self._state.fits else self._why_no_snapshot())
+        report.record.notes.append(self._adapter.why_not_kept if self._state.fits else self._why_no_snapshot())
         with report.noting("The batch could not be kept"):
             parts = step.parts() if self._keeps_batches else []
             batches = [part.whole_batch() for part in parts]

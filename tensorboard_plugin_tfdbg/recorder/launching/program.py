@@ -51,7 +51,7 @@ class _FirstProcess(Process):
         at_exit(self._end)  # So it runs last, after threads and workers have ended.
 
     def may_idle(self) -> bool:
-        return has_noticed_any() or self._children.may_have_trained()
+        return self.is_child or has_noticed_any() or self._children.may_have_trained()
 
     def _end(self) -> None:
         if self._has_ended or self.is_child:

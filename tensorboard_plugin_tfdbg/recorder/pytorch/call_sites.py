@@ -44,6 +44,7 @@ def describe(frames: tuple[Frame, ...]) -> CallSite:
 
 
 _sites = CallSites(lambda stack: map(place_of, stack), describe)
+current_site = _sites.current
 _places = cachetools.FIFOCache[object, Place](_PLACES_KEPT)
 _restate: Callable[[tuple[Frame, ...]], tuple[Frame, ...]] | None = None
 

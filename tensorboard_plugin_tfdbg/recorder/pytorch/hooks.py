@@ -120,11 +120,11 @@ class Session:
         """One on an accelerator is left out, since the host would have to wait for it."""
         rate = getattr(rate, "value", rate)
         if isinstance(rate, int | float) or (isinstance(rate, torch.Tensor) and rate.is_cpu):
-            self.tracer.clock.note_rate(float(rate), _default_rate(optimizer.__class__, name))
+            self.tracer.clock.note_rate(float(rate), default_rate(optimizer.__class__, name))
 
 
 @functools.cache
-def _default_rate(kind: type, name: str) -> float | None:
+def default_rate(kind: type, name: str) -> float | None:
     """Plain descent has no rate that suits most models, whatever its default is."""
     default = getattr(inspect.signature(kind).parameters.get(name), "default", None)
     return max(default, 0.01 * (kind.__name__ == "SGD")) if isinstance(default, float) else None

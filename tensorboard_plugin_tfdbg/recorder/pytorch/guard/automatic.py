@@ -1,0 +1,91 @@
+"""`tfdbg run --guard`: guards every Keras loop, and any other training loop of the thread that imported PyTorch."""
+
+from __future__ import annotations
+
+import functools
+import os
+import threading
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from ...core.exit_handlers import at_exit
+from ...core.import_hook import when_imported
+from ...core.notices import show
+from ...core.patches import Patch
+from ...guard.errors import NonFiniteError
+from ...guard.guard_run import cannot_check, end_runs, has_checked_any, other_folders
+from ...guard.step_guard import Settings
+from ..internals import torch
+from . import interception
+from .adapter import run_in
+from .keras_steps import FUNCTIONS, KerasGuard
+from .loop import Loop
+
+_WRAP = "Wrap its step in tfdbg.guard."
+
+
+class AutomaticGuard:
+    def __init__(
+        self,
+        folder: str,
+        settings: Settings,
+        on_stop: Callable[[], None],
+        may_idle: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """`may_idle`: whether it is no surprise, at the end, that this process trained nothing."""
+        self._folder, self._settings, self._on_stop, self._may_idle = folder, settings, on_stop, may_idle
+        self._process, self._keras = os.getpid(), KerasGuard(folder, settings)
+        self._thread, self._loop = threading.current_thread(), Loop(folder, settings, self._stop)
+        run_in(folder).open()
+        interception.install()
+        interception.on_unfollowed_update.append(self._on_unfollowed_update)
+        interception.follow(self._loop, at_top=True)
+        when_imported("keras.src.callbacks.callback_list", self._patch_callbacks)
+        at_exit(self._end)
+
+    def _stop(self) -> None:
+        end_runs()
+        self._on_stop()
+
+    def _end(self) -> None:
+        if self._process != os.getpid():
+            return
+        self._on_stop, run = lambda: None, run_in(self._folder)
+        interception.follow(None, at_top=False)
+        try:
+            self._loop.finish()
+        except NonFiniteError as error:  # There is nobody left to raise it to.
+            show(["", str(error), ""])
+        for folder in other_folders(self._folder):
+            run.say_unguarded(f"Some steps were checked by the program's own guard, whose verdict is in {folder}.")
+        if not has_checked_any(self._folder) and not self._may_idle():
+            run.say_unguarded(
+                "Nothing has been guarded: no weight of PyTorch's was updated. To record other PyTorch code, use "
+                "tfdbg run without --guard."
+            )
+        run.end()
+
+    def _on_unfollowed_update(self) -> None:
+        if threading.current_thread() is not self._thread:
+            obstacle = cannot_check("a loop in another thread than the one that imported PyTorch", _WRAP)
+            run_in(self._folder).say_unguarded(obstacle)
+
+    def _patch_callbacks(self, module: ModuleType) -> None:
+        """Their list, and not `fit`, so that the program's callbacks and the stack of Keras's warnings stay its own."""
+        for mode in FUNCTIONS:
+            for hook in ("begin", "batch_begin", "end"):
+                Patch(module.CallbackList, f"on_{mode}_{hook}", functools.partial(self._on_keras, mode, hook)).apply()
+
+    def _on_keras(
+        self, mode: str, hook: str, original: Callable[..., None], own: Any, *args: Any, **kwargs: Any
+    ) -> None:
+        original(own, *args, **kwargs)
+        if self._process != os.getpid() or not isinstance(own.model, torch.nn.Module):
+            return
+        if hook == "begin":
+            self._keras.begin(own.model, mode)
+        elif hook == "batch_begin":
+            self._keras.before_batch(own.model, mode)
+        elif self._keras.end(own.model, mode):
+            self._stop()
