@@ -52,6 +52,7 @@ class Event:
     note: str | None = None  # Why its traces are fewer than they should be.
     batch: Any = None  # The tensor, if the op stands for its arrival as data.
     moment: Moment | None = None
+    has_successor: bool = False  # The next op has run already, and is about to be told.
     has_few_probes: bool = False
     taped: bool = False
     feeds_tape: bool = False  # It is the forward half of a function, which an eager tape records as one op.

@@ -67,7 +67,7 @@ class Recorder(Listener):
         self._rows_written: weakref.WeakKeyDictionary[Series[Any], Hashable] = weakref.WeakKeyDictionary()
         # New bad results that no op has taken yet. What takes them tells whether they are harmless.
         self._unconsumed: dict[int, weakref.ref[object]] = {}
-        self._freed = False
+        self._freed = self._is_review_due = False
         self._history_cycle, self._flushed, self._stops = 0, 0.0, 0
         self._began = time.time()
         self._next_heartbeat = self._began + heartbeat_seconds(0)
@@ -120,6 +120,9 @@ class Recorder(Listener):
     def hear(self, event: Event) -> None:
         with self._lock:
             announced = self.is_on and self._guarded(lambda: self._take(event))
+            if self._is_review_due and self.is_on and not event.has_successor:
+                self._is_review_due = False
+                announced |= self._guarded(lambda: self._review(Trigger.EAGER_OP))
         if announced and self.on_harm:
             self.on_harm()
 
@@ -230,8 +233,8 @@ class Recorder(Listener):
         # A metric's does not count: the weights may be next.
         kind = self._framework.dialect.op_kind(event.op_type or "")
         touches_variable = kind.variables_written > 0 or kind.role is Role.READ
-        is_due = touches_variable and not (self._is_aftermath or event.site.in_metric)
-        return is_due and self._review(Trigger.EAGER_OP)
+        self._is_review_due |= touches_variable and not (self._is_aftermath or event.site.in_metric)
+        return False
 
     def _track_results(self, event: Event) -> None:
         if event.site.in_gradient or len(self._unconsumed) >= _UNCONSUMED_TENSORS_KEPT:

@@ -92,9 +92,11 @@ class EventQueue:
             self.items = []
             on_fault(error)
             return
+        last = next((event for event in reversed(events) if isinstance(event, Event)), None)
         for event in events:
             for listener in audience:
                 if isinstance(event, Event):
+                    event.has_successor = event is not last
                     listener.hear(event)
                 elif event.differentiation is not None:
                     listener.hear_gradients(event.differentiation, event.handles)
