@@ -355,6 +355,29 @@ torch.distributed.destroy_process_group()
 
 
 @pytest.mark.thorough
+def test_sharded_weights_get_one_line_and_the_training_goes_on(tmp_path):
+    source = """
+from torch.distributed.fsdp import fully_shard
+
+torch.distributed.init_process_group("gloo", store=torch.distributed.HashStore(), rank=0, world_size=1)
+fully_shard(model, mesh=torch.distributed.init_device_mesh("cpu", (1,)))
+optimizer = torch.optim.Adam(model.parameters())
+for step in range(3):
+    (model(torch.randn(8, 4)) * 0).log().mean().backward()
+    optimizer.step()
+"""
+    ran = run(tmp_path, 'import os; os.environ["GLOO_SOCKET_IFNAME"] = "lo"' + LOOP + source)
+    assert (ran.status, ran.diagnosis.verdict, ran.errors.count("tfdbg:")) == (0, "unknown", 1), ran.errors
+    assert "FSDP" in ran.errors and any("FSDP" in note for note in ran.diagnosis.notes)
+
+
+def test_memory_whose_nan_was_counted_can_still_be_resized(tmp_path):
+    ran = run(tmp_path, LOOP + "(model(torch.randn(8, 4)).detach() / 0).resize_(1000)")
+    assert ran.status == 0, ran.errors
+    assert [one.op_type for one in ran.diagnosis.findings] == ["div"]
+
+
+@pytest.mark.thorough
 def test_a_framework_that_is_only_imported_leaves_no_run(tmp_path):
     source = "import tensorflow as tf\ntf.ones(2) * 2\n" + PROGRAMS["log_softmax"]
     ran = run(tmp_path, source, command=(sys.executable, "-c", AS_TFDBG))

@@ -28,6 +28,10 @@ _OTHER_THREAD = (
     "The program trains with PyTorch in another thread than the one that began the recording, so a NaN there is not "
     "seen. Call tfdbg.record in that thread instead."
 )
+_SHARDED = (
+    "The program trains weights that are sharded, as by FSDP, or of a tensor subclass. The recorder cannot follow "
+    "those, so a NaN is not seen from here on."
+)
 
 
 class Session:
@@ -115,6 +119,14 @@ class Session:
         self.close_step()
         self.tracer.forget_forward_ops()
         self.tracer.clock.begin_step()
+
+    def note_optimized(self, weights: list[Any]) -> None:
+        if any(map(internals.is_sharded, weights)):
+            self.is_busy = True
+            self.tracer.queue.items.clear()
+            blind_spots.notice(_SHARDED)
+        else:
+            variables.note_optimized(weights)
 
     def note_rate(self, optimizer: Any, rate: Any, name: str) -> None:
         """One on an accelerator is left out, since the host would have to wait for it."""
@@ -235,7 +247,7 @@ def _before_update(optimizer: Any, *_: object) -> None:
     if not torch.compiler.is_compiling() and (own := listening()) is not None:
         own.tracer.in_optimizer = True
         with own.shielded():
-            variables.note_optimized([one for group in optimizer.param_groups for one in group["params"]])
+            own.note_optimized([one for group in optimizer.param_groups for one in group["params"]])
             own.note_rate(optimizer, optimizer.param_groups[0].get("lr"), "lr")
 
 
@@ -252,7 +264,7 @@ def _add_parameters(original: Callable[..., None], optimizer: Any, group: dict[s
     original(optimizer, group)
     if (own := listening()) is not None:
         with own.shielded():
-            variables.note_optimized(group["params"])
+            own.note_optimized(group["params"])
             if len(optimizer.param_groups) == 1:
                 own.tracer.clock.note_new_optimizer()
 

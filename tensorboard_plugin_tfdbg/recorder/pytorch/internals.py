@@ -131,6 +131,12 @@ def dense_part(tensor: Any) -> Any:
     return tensor if is_plain else None
 
 
+def is_sharded(weight: Any) -> bool:
+    """Its memory comes and goes, or is another's to manage, so its values cannot be followed."""
+    is_flattened = hasattr(weight, "_fsdp_flattened") or hasattr(weight, "_is_flat_param")
+    return is_flattened or (weight.requires_grad and type(weight) not in _PLAIN and dense_part(weight) is None)
+
+
 def backward_patch(on_backward: Callable[[Callable[[], Any], Any, bool], Any]) -> Patch:
     """`on_backward(run, roots, accumulates)`. The last is false for `torch.autograd.grad`."""
 

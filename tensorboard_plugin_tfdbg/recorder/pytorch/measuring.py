@@ -117,8 +117,8 @@ def fetch(measurements: Sequence[Measurement], vectors: Sequence[Any]) -> list[A
 
 
 def to_host(tensor: Any) -> Array:
-    """The one place where the host waits for a device."""
-    return tensor.numpy(force=True)  # type: ignore[no-any-return]
+    """The one place where the host waits for a device. It copies, as memory that NumPy has seen cannot be resized."""
+    return tensor.detach().to("cpu", copy=True).numpy(force=True)  # type: ignore[no-any-return]
 
 
 def as_array(tensor: Any) -> Array:
