@@ -9,7 +9,7 @@ from ...dialects.kinds import OpKind
 from ...dialects.ops import Op
 from ...store.index.sources import Frame
 from ...store.index.stacks import Stack
-from ...store.model.refs import Ref
+from ...store.model.refs import ExecutionRef, Ref
 from ...structure.navigator import Navigator
 from ..phrases import base_name, spell_place
 from ..propagation.ledger import VariableKey
@@ -56,6 +56,9 @@ def place_of(stack: Stack) -> str | None:
 
 
 def variable_read_by(navigator: Navigator, read: Ref) -> VariableKey | None:
+    if isinstance(read, ExecutionRef):
+        executions = navigator.recording.executions
+        return next(map(int, executions.input_ids[executions.inputs(read.index)]), None)
     op, call = navigator.op(read), navigator.call(read)
     handle = navigator.wiring.variable(op, 0) if op else None
     return None if handle is None or call is None else navigator.argument_id(call, handle) or handle

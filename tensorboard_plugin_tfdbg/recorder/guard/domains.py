@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 
 from ...diagnosis.roots.remedies import KeepInDomain
@@ -19,7 +20,8 @@ def is_meant(change: KeepInDomain, op_type: str, kind: OpKind, frames: Iterable[
     is_like = kind.is_risky or op_type == change.ops[0].op_type
     return any(
         (op_type, file, line) in change.ops or (is_like and (file, function) == (change.ops[0].file, change.function))
-        for file, line, function in frames
+        for path, line, function in frames
+        for file in (path, os.path.abspath(path))
     )
 
 

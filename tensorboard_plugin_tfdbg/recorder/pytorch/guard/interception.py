@@ -14,6 +14,7 @@ import weakref
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from ...core import blind_spots
 from ...guard.errors import NonFiniteError
 from .. import internals
 from ..internals import torch
@@ -176,6 +177,7 @@ def live_objects(kinds: Any) -> list[Any]:
 @functools.cache
 def install() -> None:
     """For good. In a thread that nobody follows, each call is only passed on."""
+    blind_spots.followed.add("torch")
     module, utils, scheduler = torch.nn.Module, torch.nn.utils, torch.optim.lr_scheduler.LRScheduler
     _intercept(Kind.MODULE, module, "__call__")
     _intercept(Kind.ZERO_GRAD, module, "zero_grad")

@@ -87,7 +87,10 @@ class TrainingState(State):
                     self.adopt(tensor)
                 else:
                     frozen.append(tensor)
-        if sum(nests.size_in_bytes(one) for one in root.parameters() if one is not None) <= _FROZEN_BYTES:
+        if (
+            sum(nests.size_in_bytes(one) for one in root.parameters() if not torch.nn.parameter.is_lazy(one))
+            <= _FROZEN_BYTES
+        ):
             for tensor in frozen:
                 self.adopt(tensor)
 
