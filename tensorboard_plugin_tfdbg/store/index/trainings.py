@@ -11,6 +11,8 @@ from ...formats.training_records import Measure, Training
 from .columns import Array
 from .magnitudes import tables_from
 
+_MOST_STEPS = 1 << 40
+
 
 class TrainingTable(NamedTuple):
     record: Training
@@ -34,6 +36,8 @@ def table_from(record: Training) -> TrainingTable | None:
     rows = len(record.counts)
     tables = tables_from(record.values, record.bad_steps, rows, len(record.signals))
     if tables is None or not len(record.first_steps) == len(record.last_steps) == rows or min(record.counts) < 1:
+        return None
+    if max(map(abs, (*record.first_steps, *record.last_steps, *record.counts))) > _MOST_STEPS:
         return None
     return TrainingTable(
         record, np.array(record.first_steps), np.array(record.last_steps), np.array(record.counts), *tables
