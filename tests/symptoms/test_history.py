@@ -75,6 +75,8 @@ def kinds_of(losses, *, is_over=True):
         ([1.0] * 50 + [1e4, math.nan], [("spike", 50)]),
         ([1.0] * 50 + [30.0] + [1.0] * 50, []),
         ([2.0] * 5 + [1e-7] * 50 + [1e-2] + [1e-7] * 50, []),  # A converged loss flickers.
+        ([2.0] * 5 + [1e-3] * 50 + [2.0] * 30, [("spike", 55)]),
+        ([2.0] * 5 + [1e-3] * 50 + [2.0 * 0.9**step for step in range(30)], []),  # It learns another task.
         ([1.2**step for step in range(100)], [("growth", 3)]),
         ([-(1.2**step) for step in range(100)], [("growth", 3)]),
         ([1.01**step for step in range(100)], []),

@@ -13,6 +13,7 @@ from ..phrases import spell_number, spell_rows
 from .course import Course, Sign
 
 _STEPS_AFTER_SPIKE = 16  # Until then it may be the start of a divergence.
+_ROWS_BEFORE_SETBACK, _LEAP_OF_A_SETBACK = 8, 100
 # Loss scaling skips some steps at first, while it halves its scale, and later one whenever it has doubled it.
 _STREAK_AT_THE_END, _STREAK_WHILE_RUNNING = 11, 32
 _HOPELESS_SCALE, _FALL_AFTER_WARM_UP, _SHARE_SKIPPED, _FEWEST_SKIPS = 2.0**-10, 256, 0.25, 12
@@ -39,8 +40,28 @@ def spike(course: Course) -> Sign | None:
             "Look at the batch of that step for wrong labels or weights. If it is sound, lower the learning rate, "
             "or {gradient_clipping}."
         )
-    location = b"".join(course.signals[column].code_location for column in course.table.columns("loss")[:1])
-    return Sign("spike", first.step, None, None, location, text, advice)
+    return Sign("spike", first.step, None, None, _line_of_loss(course), text, advice)
+
+
+def setback(course: Course) -> Sign | None:
+    """A leap to no more than the first loss is a spike only if the loss then stays there."""
+    losses, first = course.table.only("loss"), course.record.first_loss
+    if first is None or first <= 0 or not (row := course.since(losses >= first / 2)):
+        return None
+    # The row before may hold steps from both sides of the leap.
+    before, level = losses[max(0, row - _ROWS_BEFORE_SETBACK) : row - 1], float(np.median(losses[row:][:4]))
+    if not len(before) or not 0 < _LEAP_OF_A_SETBACK * before.max() <= level <= 2 * course.loss:
+        return None
+    text = (
+        f"At step {course.step(row):,} the loss leapt from about {np.median(before):.3g} to {level:.3g}, and it has "
+        f"not come down since. It began at {first:.3g}, so all that was learned is lost."
+    )
+    advice = "Look at what the program does at that step, such as loading weights, or changing the data or the loss."
+    return Sign("spike", course.step(row), None, None, _line_of_loss(course), text, advice)
+
+
+def _line_of_loss(course: Course) -> bytes:
+    return b"".join(course.signals[column].code_location for column in course.table.columns("loss")[:1])
 
 
 def _cause_of(spike: Spike) -> str:

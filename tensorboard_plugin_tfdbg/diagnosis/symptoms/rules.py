@@ -25,7 +25,7 @@ def signs_in(table: TrainingTable, dialect: Dialect) -> list[Sign]:
     if not course.steps:
         return []
     growth = loss.growth(course)
-    signs = [growth or loss.spike(course), *gradients.missing_gradients(course)]
+    signs = [growth or loss.spike(course) or loss.setback(course), *gradients.missing_gradients(course)]
     for rule in _STARVING[: 1 if growth else None]:
         signs.append(sign := rule(course))
         if sign and sign.explanation:

@@ -47,6 +47,15 @@ class Model:
         return bool(self.trained) and node.order < self.reads[self.trained[-1]].order
 
     @functools.cached_property
+    def body(self) -> list[Node]:
+        """The path, without what the program computes from its data alone, such as the targets."""
+        found: dict[Node, None] = {}
+        for node in self.path:
+            if node.layer is not None or node.kind.role is Role.READ or any(one in found for one in node.inputs):
+                found[node] = None
+        return list(found)
+
+    @functools.cached_property
     def unscaled_loss(self) -> Node | None:
         """If the target is a product of which only one factor depends on the weights, that factor."""
         node = self.target

@@ -43,7 +43,7 @@ class Plan:
         for column, node in ((LOSS, model.target), (LOSS_SCALE, model.unscaled_loss)):
             self._add_extremes(column, self._numbers.extremes(node, model.step.events) if node else None)
         outputs, weights = self._layer_outputs(model), {node: weight for weight, node in model.reads.items()}
-        for node in sorted({*model.path, *(model.reads[weight] for weight in model.trained)}, key=lambda n: n.order):
+        for node in sorted({*model.body, *(model.reads[weight] for weight in model.trained)}, key=lambda n: n.order):
             if node in weights:
                 self._add_weight(model, weights[node])
             if places := self._numbers.units(node, model.step.events):
@@ -76,7 +76,7 @@ class Plan:
     def _layer_outputs(self, model: Model) -> set[Node]:
         """For each layer that has no activation function, its last product, lookup or sum that is measured."""
         events, last = model.step.events, dict[str, Node | None]()
-        for node in model.path:
+        for node in model.body:
             layer = model.layer_of(node)
             is_lookup = node.kind.role is Role.READ and node.kind.takes_ids
             is_own = node.kind.is_linear_map or is_lookup or (node.layer is not None and node.kind.role is Role.ADD)
