@@ -66,7 +66,7 @@ def test_nor_has_it_under_the_guard(record, name):
 
 @pytest.mark.parametrize("name", [name for name in BLIND if name not in HEALTHY])
 @pytest.mark.thorough
-@pytest.mark.exhaustive(but=["missing_targets_amp", "numpy_in_tape", "schedule_typo"])
+@pytest.mark.exhaustive(but=["actor_pinned", "missing_targets_amp", "numpy_in_tape", "schedule_typo"])
 def test_the_first_symptom_of_a_blind_program(record, name):
     diagnosis, output = run(record, BLIND[name])
     assert diagnosis.symptoms[0].kind in ANSWERS[name].split("|"), str(diagnosis)

@@ -376,9 +376,14 @@ def live_objects(*kinds: type) -> list[Any]:
     classes = list(kinds)
     for kind in classes:
         classes += type.__subclasses__(kind)
-    wanted = set(map(id, classes))
-    # Not gc.get_objects(): it would hold a tuple that another thread is still building, which then raises SystemError.
-    return [found for found in gc.get_referrers(*classes) if id(type(found)) in wanted] if classes else []
+    wanted, was_collecting = set(map(id, classes)), gc.isenabled()
+    gc.disable()  # To visit an extension's object may allocate. A collection in the middle of the walk would crash it.
+    try:
+        # Not gc.get_objects(): it would hold a tuple that another thread is still building, which then raises.
+        return [found for found in gc.get_referrers(*classes) if id(type(found)) in wanted] if classes else []
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def add_functions(definitions: Iterable[Any]) -> None:
