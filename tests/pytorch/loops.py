@@ -2,6 +2,7 @@
 its snapshot. A line of JSON tells whether all three gave the same bits."""
 
 import copy
+import gc
 import json
 import random
 import runpy
@@ -158,6 +159,42 @@ def custom_function():
     )
 
 
+def carried_state():
+    model, hidden = nn.GRU(4, 4), torch.zeros(1, 2, 4)
+
+    def loss(x):
+        nonlocal hidden
+        outputs, hidden = model(x, hidden.detach())
+        return outputs.square().mean()
+
+    return train(model, loss, shape=(3, 2, 4))
+
+
+def plain_tensor_in_an_optimizer():
+    weight = torch.randn(4, requires_grad=True)
+    return train({"weight": weight}, lambda x: (x @ weight).square().mean(), torch.optim.Adam([weight]))
+
+
+def adversarial_examples():
+    def loss(x):
+        change = torch.zeros_like(x, requires_grad=True)
+        for _ in range(2):
+            (slope,) = torch.autograd.grad(model(x + change).sum(), change)
+            change.data += 0.1 * slope.sign()
+        return model(x + change.detach()).square().mean()
+
+    return train(model := mlp(), loss)
+
+
+def traced():
+    class Scaled(nn.Linear):
+        def forward(self, x):
+            return torch.exp(x * self.bias).sum(1) / 2
+
+    model = train(torch.fx.symbolic_trace(nn.Sequential(nn.Linear(4, 4), Scaled(4, 4))))
+    return train(torch.jit.trace(model, torch.ones(8, 4)))
+
+
 def rebound_buffer():
     class Centred(nn.Linear):
         def forward(self, x):
@@ -212,6 +249,7 @@ if __name__ == "__main__":
     interception.install()
     for name, one in loops.items():
         torch.compiler.reset()
+        gc.collect()  # Of earlier optimizers.
         with interception.following(
             loop := Loop(f"{sys.argv[1]}/{name}", Settings(snapshot_every=3), print), at_top=True
         ):

@@ -18,7 +18,7 @@ USUAL = ["sensor_gap", "half_adam", "resume_bad_weight", "sgd_too_fast", "where_
 MORE = ["log_refund", "autocast_area", "frozen_bn_negative_var", "compiled_infonce", "sign_free_optimizer"]
 MORE += ["reinforce_one_step", "sentinel_outlier", "range_observer", "replay_buffer", "missing_assays"]
 MODEL = """
-import sys, numpy as np, torch
+import gc, sys, numpy as np, torch
 from torch import nn
 import tensorboard_plugin_tfdbg as tfdbg
 
@@ -138,7 +138,7 @@ for batch in zip(batches, weights):
 
 def test_the_host_waits_once_and_no_activation_stays(tmp_path):
     source = """
-import gc, weakref
+import weakref
 for number in range(5):
     fetches.clear()
     hidden = model[0](batches[number])
@@ -185,6 +185,7 @@ for x, weight in zip(batches, weights):
         (
             """
 del optimizer, schedule
+gc.collect()
 w = torch.randn(4, 1, requires_grad=True)
 for x, weight in zip(batches[:6], weights):
     (slope,) = torch.autograd.grad(((x @ w).square() * weight).sqrt().mean(), w)  # here
@@ -216,6 +217,24 @@ def test_another_kind_of_loop(tmp_path, loop, step):
     finding = harm(run(tmp_path, MODEL + loop, "--guard"))
     assert (finding.op_type, finding.line, finding.training_step) == ("sqrt", line_of(MODEL + loop, "# here"), step)
     assert finding.root.proven
+
+
+@pytest.mark.parametrize(
+    "giving_up", ["torch.distributions.Normal(spread, 1)", "if (loss := spread.mean()).isnan(): break"]
+)
+@pytest.mark.thorough(but=["torch.distributions.Normal(spread, 1)"])
+def test_a_nan_at_which_the_program_gives_up_is_explained(tmp_path, giving_up):
+    source = f"""{MODEL}
+for x, weight in zip(batches, weights):
+    spread = model(x) * weight / weight  # here
+    {giving_up}
+    optimizer.zero_grad()
+    spread.square().mean().backward()
+    optimizer.step()
+"""
+    finding = harm(ran := run(tmp_path, source, "--guard"))
+    assert (finding.op_type, finding.line, finding.training_step) == ("div", line_of(source, "# here"), 5), ran.errors
+    assert "Step 5 left NaN" in ran.errors
 
 
 def test_a_step_that_cannot_be_taped_says_so(tmp_path):

@@ -37,6 +37,7 @@ from .step_check import Check, flags_of
 from .tape import Tape
 
 _RANDOM_STATE = -2  # Its key among the saved weights.
+_BYTES_OF_A_CALL = 8000  # Most of that is its random state.
 _REPLAY_SECONDS = 180  # That one rank may wait for another's, beside the time for trials.
 
 
@@ -88,10 +89,6 @@ class _InItsStep(Listener):
 class PyTorchAdapter(Adapter):
     state: TrainingState
     framework, open_dump = "PyTorch", staticmethod(open_dump)
-    why_not_kept = (
-        "A part of the step ran where the guard could not follow it, as in torch.func or a C++ extension. Wrap the "
-        "whole step in tfdbg.guard."
-    )
     to_numpy, changed = staticmethod(nests.to_numpy), staticmethod(nests.changed)
     values_at = staticmethod(origin_values.values_at)
 
@@ -100,7 +97,7 @@ class PyTorchAdapter(Adapter):
         self.inputs, self._check = _Inputs(self.clock), Check(self.state)
         self._patience = settings.trial_seconds + _REPLAY_SECONDS
         self.tape = Tape()  # The latest.
-        self.tape_size: int | None = 0  # In bytes, without the batch. None if it cannot be run again.
+        self.new_copies: list[Any] | None = None  # That it holds. None if it cannot be run again.
         self.schedulers: Callable[[], Sequence[Any]] = tuple
         self.model_name: Callable[[], str | None] = lambda: None
         self.frames: tuple[Frame, ...] = ()
@@ -113,6 +110,17 @@ class PyTorchAdapter(Adapter):
         if ranks.count() > 1:
             return "This rank replayed it with its own gradients alone, so the fault may have come from another rank."
         return "Python state, values that passed through NumPy, and nondeterministic kernels can make a replay differ."
+
+    @property
+    def why_not_kept(self) -> str:  # type: ignore[override]
+        if self.tape.takes_batch:
+            return "It takes its batch from an iterator, so it cannot be run again. Give it the batch itself."
+        if self.tape.is_cut:
+            return "The step's batches were too large to keep. Raise the limit with memory_limit, or --memory-limit."
+        return (
+            "A part of the step ran where the guard could not follow it, as in torch.func or a C++ extension. Wrap the "
+            "whole step in tfdbg.guard."
+        )
 
     def obstacle(self) -> str | None:
         return self.state.obstacle and cannot_check(self.state.obstacle)
@@ -158,10 +166,14 @@ class PyTorchAdapter(Adapter):
         return batch
 
     def keep_inputs(self, step: Step, room_on_devices: float) -> tuple[int, int] | None:
-        if self.tape_size is None:
+        if self.new_copies is None:
             return None
-        changes = sum(map(nests.size_in_bytes, nests.leaves(step.changes)))
-        return self.tape_size + changes, 0
+        held, self.new_copies = [*self.new_copies, *nests.leaves(step.changes)], None
+        on_devices, ids = sum(nests.size_in_bytes(one) for one in held if not one.is_cpu), set(map(id, held))
+        if on_devices > room_on_devices:
+            kept = step.batch, step.changes
+            step.batch, step.changes = nests.mapped(kept, lambda one: nests.on_host(one) if id(one) in ids else one)
+        return sum(map(nests.size_in_bytes, held)) + _BYTES_OF_A_CALL * len(self.tape.calls), on_devices
 
     def reporting(self) -> contextlib.AbstractContextManager[None]:
         return ranks.reporting(self._patience)

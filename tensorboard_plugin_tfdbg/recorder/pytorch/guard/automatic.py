@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import sys
 import threading
 from collections.abc import Callable
 from types import ModuleType
@@ -42,21 +43,32 @@ class AutomaticGuard:
         interception.on_unfollowed_update.append(self._on_unfollowed_update)
         interception.follow(self._loop, at_top=True)
         when_imported("keras.src.callbacks.callback_list", self._patch_callbacks)
+        Patch(sys, "excepthook", self._on_error).apply()
         at_exit(self._end)
 
     def _stop(self) -> None:
         end_runs()
         self._on_stop()
 
+    def _finish(self, *, has_raised: bool) -> None:
+        self._on_stop = lambda: None
+        interception.follow(None, at_top=False)
+        try:
+            self._loop.finish(has_raised=has_raised)
+        except NonFiniteError as error:  # There is nobody left to raise it to.
+            show(["", str(error), ""])
+
+    def _on_error(self, original: Callable[..., None], kind: type, *args: Any) -> None:
+        """Its frames still hold what the step had computed."""
+        original(kind, *args)
+        if self._process == os.getpid() and not issubclass(kind, KeyboardInterrupt):
+            self._finish(has_raised=True)
+
     def _end(self) -> None:
         if self._process != os.getpid():
             return
-        self._on_stop, run = lambda: None, run_in(self._folder)
-        interception.follow(None, at_top=False)
-        try:
-            self._loop.finish()
-        except NonFiniteError as error:  # There is nobody left to raise it to.
-            show(["", str(error), ""])
+        self._finish(has_raised=False)
+        run = run_in(self._folder)
         for folder in other_folders(self._folder):
             run.say_unguarded(f"Some steps were checked by the program's own guard, whose verdict is in {folder}.")
         if not has_checked_any(self._folder) and not self._may_idle():
@@ -84,6 +96,9 @@ class AutomaticGuard:
         if self._process != os.getpid() or not isinstance(own.model, torch.nn.Module):
             return
         if hook == "begin":
+            if mode == "train" and interception.follower() is self._loop:
+                with interception.following(None):
+                    self._loop.finish()  # It took the calls that built the model for the start of a step.
             self._keras.begin(own.model, mode)
         elif hook == "batch_begin":
             self._keras.before_batch(own.model, mode)

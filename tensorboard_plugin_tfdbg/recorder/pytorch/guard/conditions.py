@@ -15,7 +15,6 @@ from .nests import Tensor
 
 Autocast = tuple[tuple[str, Any], ...]  # The kinds of device for which it is on, and their dtypes.
 Settings = list[tuple[dict[str, Any], dict[str, Any]]]  # Each dict of the program's, and what it held.
-RANDOM_STATE_BYTES = 5056
 
 
 class RandomState(NamedTuple):

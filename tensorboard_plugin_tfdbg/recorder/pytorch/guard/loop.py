@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import functools
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from ....formats.health import NAN
 from ...guard.errors import NonFiniteError
 from ...guard.step_guard import Settings
 from .. import internals
@@ -16,14 +17,16 @@ from .interception import Kind
 from .nests import Tensor
 from .op_facts import Facts, facts_of
 from .state import weights_of
+from .step_check import flags_of
 from .step_ends import StepEnds
 from .tape import Call, Closure, total_loss
 from .taper import Taper
 from .training import Training, reaction_for
 
 _DATA_BYTES = 1 << 26  # An op on more data than this prepares a whole set, and is not taped.
-_MOST_EFFECTS = 200_000  # Of a step. Gradients may be taken for ever with no update.
+_MOST_EFFECTS, _STEP_BYTES = 50_000, 1 << 31  # Of one tape. Gradients may be taken for ever with no update.
 _EFFECTS = (Kind.UPDATE, Kind.ZERO_GRAD, Kind.CLIP, Kind.SCALER)
+Parameter = torch.nn.Parameter
 After = Callable[[Any], None]  # Is given the result of a call.
 
 
@@ -40,19 +43,32 @@ class Loop(interception.Follower):
         self.training = Training(self._folder, self._settings, self.reaction, self._steps)
         self._taper, self._ends = Taper(self.training.state), StepEnds()
         self._losses: list[Any] = []
+        self._bytes, self._most_bytes = 0, self._settings.memory_limit or min(_STEP_BYTES, self.training.state.room)
         self._unscaled: tuple[weakref.ref[Any], Any, Any] | None = None  # The scaled loss, its value and source.
 
     @property
     def _is_off(self) -> bool:
         return self.training.guard.is_disabled or self.reaction.has_stopped
 
-    def finish(self) -> None:
+    def finish(self, *, has_raised: bool = False) -> None:
         """The loop has ended, perhaps with a step that was yet to be checked."""
-        if not self._is_off and self._ends.has_updated:
-            self._shielded(self._end_step)
-        self.training.abandon()
-        self._taper.clear()
+        try:
+            if not self._is_off and self.training.step is not None:
+                self._shielded(self._end_last_step, has_raised)
+        finally:
+            self.training.abandon()
+            self._forget_step()
         self.training.guard.training.pause()
+
+    def _end_last_step(self, has_raised: bool) -> None:
+        """A program may give up at a NaN, by an assertion of its own or of a distribution's, before any update."""
+        if not (self._losses or self._ends.has_updated):
+            held = [one for one in self._taper.with_gradients() if has_raised or one.numel() == 1]
+            for place in [place for place, flags in flags_of(dict(enumerate(held))).items() if flags & NAN][-1:]:
+                self._losses.append(held[place].detach())
+                self.training.tape.losses.append(self._taper.source_of(held[place]))
+        if self._ends.has_updated or flags_of(dict(enumerate(self._losses))):
+            self._end_step()
 
     # What the program calls.
 
@@ -108,6 +124,8 @@ class Loop(interception.Follower):
             return None
         if facts.differentiates:
             return self._before_gradient(facts, function, args, kwargs)
+        if facts.detaches and not (tensors[0].is_leaf or self._taper.tag_of(tensors[0])):
+            return None  # Such as a hidden state of the step before, which is now data.
         is_forward = torch.is_grad_enabled() and any(one.requires_grad for one in tensors)
         if facts.writes or kwargs.get("inplace") or kwargs.get("out") is not None:
             targets = nests.leaves(kwargs["out"] if kwargs.get("out") is not None else args[:1] or tensors[:1])
@@ -160,10 +178,10 @@ class Loop(interception.Follower):
         taper, state = self._taper, self.training.state
         if written := [one for one in map(taper.variable_behind, targets) if one is not None]:
             if self._ends.has_gradient:
-                for variable in written:
-                    taper.take_for_weight(variable)
-                    state.adopt(variable)
-                self._ends.note_write(written, is_gradient=facts.is_of_gradient or any(map(taper.is_gradient, targets)))
+                # Beside an optimizer, a plain tensor is rather an input, such as an adversarial example.
+                self._adopt(one for one in written if isinstance(one, Parameter) or not interception.optimizers)
+                if not (facts.is_of_gradient or any(map(taper.is_gradient, targets))):
+                    self._ends.note_write(written)
             elif not any(map(state.holds, written)):
                 return None  # It is being initialised.
             self.training.begin()
@@ -180,6 +198,11 @@ class Loop(interception.Follower):
                 taper.note_write(call, target, source, is_data=is_data)
 
         return after
+
+    def _adopt(self, weights: Iterable[Any]) -> None:
+        for weight in weights:
+            self._taper.take_for_weight(weight)
+            self.training.state.adopt(weight)
 
     def _before_gradient(self, facts: Facts, function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> After:
         self.training.begin()
@@ -206,11 +229,12 @@ class Loop(interception.Follower):
         return after
 
     def _add_effect(self, call: Call) -> None:
-        effects = self.training.tape.effects
-        effects.append(call)
-        if len(effects) > _MOST_EFFECTS:
-            self.training.abandon()
-            self._forget_step()
+        tape = self.training.tape
+        tape.effects.append(call)
+        self._bytes += self._taper.take_bytes()
+        if tape.is_cut or len(tape.effects) > _MOST_EFFECTS or self._bytes > self._most_bytes:
+            tape.is_cut, tape.effects, tape.losses = True, [], []
+            self._losses = list(total_loss(self._losses).values())
 
     # Opaque calls.
 
@@ -228,6 +252,11 @@ class Loop(interception.Follower):
             if kind is Kind.COMPILED:
                 training.search(interception.optimizers)
             training.begin()
+        if kind in (Kind.UPDATE, Kind.SCALER) and not training.state.optimizers:
+            plain = (
+                one for own in interception.optimizers for one in weights_of(own) if not isinstance(one, Parameter)
+            )
+            self._adopt(plain)
         if training.step is not None or interception.optimizers:
             training.notice(kind, subject)
         if kind is Kind.UPDATE or (kind is Kind.SCALER and function.__name__ == "step"):
@@ -314,7 +343,7 @@ class Loop(interception.Follower):
     # The end of a step.
 
     def _forget_step(self) -> None:
-        self._losses, self._unscaled = [], None
+        self._losses, self._unscaled, self._bytes = [], None, 0
         self._taper.clear()
         self._ends.begin()
 

@@ -15,8 +15,9 @@ from ..internals import torch
 
 Tensor = torch.Tensor
 _ATOMS = frozenset({int, float, bool, str, type(None), slice, torch.dtype, torch.device, torch.Size})
-_NO_DATA = (ModuleType, torch.optim.Optimizer, torch.amp.GradScaler, torch.utils.data.Dataset)
+_NO_DATA = (type, ModuleType, torch.nn.Module, torch.optim.Optimizer, torch.amp.GradScaler, torch.utils.data.Dataset)
 _OBJECT_DEPTH = 3
+_HOME = "_tfdbg_device"
 
 
 def mapped(nest: Any, change: Callable[[Any], Any], kind: Any = Tensor, depth: int = _OBJECT_DEPTH) -> Any:
@@ -57,7 +58,7 @@ def _parts_of(value: Any, depth: int) -> dict[Any, Any]:
         return dict(value.items() if isinstance(value, dict) else enumerate(value)) if depth > -_OBJECT_DEPTH else {}
     # What can be called, such as a module, is a part of the program. A graph of PyTorch Geometric's is not.
     is_program = callable(value) and not hasattr(type(value), "__getitem__")
-    if depth <= 0 or is_program or isinstance(value, (*_NO_DATA, torch.nn.Module, Tensor, type)):
+    if depth <= 0 or is_program or isinstance(value, _NO_DATA) or hasattr(type(value), "__torch_function__"):
         return {}
     return getattr(value, "__dict__", {})
 
@@ -66,11 +67,27 @@ def copy_of(tensor: Any) -> Any:
     return tensor.detach().clone()
 
 
+def copy_on_host(tensor: Any) -> Any:
+    return copy_of(tensor) if tensor.is_cpu else on_host(tensor)
+
+
+def on_host(tensor: Any) -> Any:
+    """It remembers its device."""
+    if tensor.is_cpu:
+        return tensor
+    setattr(moved := tensor.detach().cpu().requires_grad_(tensor.requires_grad), _HOME, tensor.device)
+    return moved
+
+
+def copy_at_home(tensor: Any) -> Any:
+    return tensor.detach().to(getattr(tensor, _HOME, tensor.device), copy=True)
+
+
 def copied(batch: Any) -> Any:
     """A step may write to its inputs, and the program may fill them again for the next."""
 
     def copy_leaf(leaf: Any) -> Any:
-        return copy_of(leaf).requires_grad_(leaf.requires_grad) if isinstance(leaf, Tensor) else leaf.copy()
+        return copy_at_home(leaf).requires_grad_(leaf.requires_grad) if isinstance(leaf, Tensor) else leaf.copy()
 
     return mapped(batch, copy_leaf, (Tensor, np.ndarray))
 
@@ -98,5 +115,9 @@ def changed(value: Any, change: Callable[[Array], Array]) -> Any:
         return change(value)
     if not isinstance(value, Tensor) or internals.dense_part(value) is not value:
         return value
-    array = to_numpy(value)
-    return value if (new := change(array)) is array else torch.tensor(new).to(value.device, value.dtype)
+    array, home = to_numpy(value), getattr(value, _HOME, value.device)
+    return (
+        value
+        if (new := change(array)) is array
+        else torch.tensor(new).to(home, value.dtype).requires_grad_(value.requires_grad)
+    )

@@ -31,6 +31,7 @@ class Facts(NamedTuple):
     is_risky: bool = False  # It can make NaN or Inf of ordinary data.
     shares_memory: bool = False  # With its argument, or that one's gradient, though its result is no view.
     is_of_gradient: bool = False
+    detaches: bool = False
     selects: bool = False
     differentiates: bool = False
     name: str = ""
@@ -53,6 +54,7 @@ def _facts(name: str, attribute: str, module: str) -> Facts:
         is_risky=plain in _ALSO_RISKY or op_kinds.kind_of(_ALIASES.get(plain, plain)).is_risky,
         shares_memory=attribute in ("data", "grad") or name == "detach",
         is_of_gradient=attribute == "grad",
+        detaches=(name, attribute) == ("__get__", "data") or name in ("detach", "detach_"),
         selects=name in names("__getitem__ split chunk unbind narrow index_select tensor_split"),
         differentiates=name in ("backward", "grad"),
         name=name,

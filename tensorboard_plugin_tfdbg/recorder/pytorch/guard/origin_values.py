@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from ....diagnosis.results import Finding
 from ....dialects.pytorch import op_kinds
 from ....formats.guard_records import Element
@@ -49,7 +51,11 @@ def _proven_rows(origin: Origin, name: str, result: Array) -> list[int] | None:
     rows, length = bad_rows(result), len(result) if result.ndim else 0
     if length not in origin.row_counts or len(rows) == length:
         return None
-    rolled = nests.mapped(origin.batch, lambda one: one.roll(1, 0) if one.shape[:1] == (length,) else one)
+
+    def roll(array: Array) -> Array:
+        return np.roll(array, 1, 0) if array.shape[:1] == (length,) else array
+
+    rolled = nests.mapped(origin.batch, lambda one: nests.changed(one, roll))
     again = _tapped(origin, rolled).tensors.get(name)
     is_moved = again is not None and bad_rows(nests.to_numpy(again)) == sorted((row + 1) % length for row in rows)
     return rows if is_moved else None

@@ -13,7 +13,6 @@ try:
     from torch._C import _len_torch_function_stack, _pop_torch_function_stack, _push_on_torch_function_stack
     from torch._C._dynamo import eval_frame
     from torch.autograd.function import _SingleLevelFunction as FunctionBase
-    from torch.distributed import distributed_c10d
     from torch.utils.data._utils import worker
     from torch.utils.data.dataloader import _BaseDataLoaderIter as LoaderIterator
 
@@ -83,7 +82,7 @@ def is_compiled(function: Any) -> bool:
 
 
 def default_store() -> Any:
-    return distributed_c10d._get_default_store()
+    return torch.distributed.distributed_c10d._get_default_store()
 
 
 @contextlib.contextmanager

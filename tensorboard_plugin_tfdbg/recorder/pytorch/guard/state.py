@@ -15,10 +15,8 @@ from ..internals import torch
 from ..measuring import FLOATS
 from ..storages import Value
 from . import nests, private_apis
-from .nests import Tensor
 
 _FROZEN_BYTES = 1 << 26  # Of a model. Its frozen weights are kept only if they are so small, since they do not change.
-_HOME = "_tfdbg_device"  # An optimizer has counts on the host and moments on the device, so a copy says where it was.
 _GRADIENTS = -1  # The key of what is left on the weights between steps.
 
 
@@ -56,7 +54,12 @@ class TrainingState(State):
         self._keys: dict[int, int] = {}  # By the id of the tensor.
         self._sizes: dict[int, int] = {}
         self._unmeasured: dict[int, Any] = {}
+        self._trains = False
         _states.add(self)
+
+    @property
+    def trains(self) -> bool:
+        return self._trains
 
     def key_of(self, tensor: Any) -> int | None:
         key = self._keys.get(id(tensor))
@@ -128,7 +131,7 @@ class TrainingState(State):
         self._resize(key, tensor.nbytes)
         self.first_values = self.first_values if self.fits else {}
         if self.fits:
-            self.first_values[key] = tensor.detach().to("cpu", copy=True)
+            self.first_values[key] = nests.copy_on_host(tensor)
             self._unmeasured[key] = self.first_values[key]
         elif not tensor.requires_grad:
             self.initially_bad.update(self._flags_of({key: tensor}))
@@ -141,7 +144,8 @@ class TrainingState(State):
             if self._sizes.get(-key) != len(optimizer.state):  # It makes its state as it first updates a weight.
                 self._sizes[-key] = len(optimizer.state)
                 self._resize(key, sum(map(nests.size_in_bytes, nests.leaves(list(optimizer.state.values())))))
-        self.changed_keys()
+        changed = self.changed_keys()
+        self._trains = self._trains or bool(self.optimizers) or not self.weights.isdisjoint(changed)
 
     def _resize(self, key: int, size: int) -> None:
         self.size_in_bytes += size - self._sizes.pop(key, 0)
@@ -186,16 +190,12 @@ class TrainingState(State):
         return self._read(keys, nests.copy_of)
 
     def snapshot(self) -> Values:
-        return self._read(None, lambda tensor: tensor.detach().to("cpu", copy=True))
+        return self._read(None, nests.copy_on_host)
 
     def stored(self, values: Values) -> Values:
-        return {key: one.cpu() if isinstance(one, Tensor) else one for key, one in values.items()}
+        return {key: nests.mapped(one, nests.on_host) for key, one in values.items()}
 
     def _read(self, keys: Iterable[int] | None, copy: Callable[[Any], Any]) -> Values:
-        def kept(tensor: Any) -> Any:
-            setattr(own := copy(tensor), _HOME, tensor.device)
-            return own
-
         values, optimizers = Values(), self.live_optimizers()
         with internals.unseen():
             for key in (*self.slots, *optimizers, _GRADIENTS) if keys is None else keys:
@@ -203,7 +203,7 @@ class TrainingState(State):
                     values[key] = None if (tensor := self.slots[key].tensor()) is None else copy(tensor)
                 elif key in optimizers:
                     own = enumerate(map(optimizers[key].state.get, weights_of(optimizers[key])))
-                    values[key] = nests.mapped({place: one for place, one in own if one}, kept)
+                    values[key] = nests.mapped({place: one for place, one in own if one}, copy)
                 elif key == _GRADIENTS:
                     values[key] = self._leftovers(copy)
         return values
@@ -232,22 +232,20 @@ class TrainingState(State):
                     private_apis.forget_checks(scaler)
         self.changed_keys()
 
-    def _assign(self, slot: Slot, value: Any) -> None:
+    def _assign(self, slot: Slot, kept: Any) -> None:
         holder, tensor = slot.holder(), slot.tensor()
-        if value is not None and self.is_widened:
-            value = widened(value)
+        value = widened(kept) if kept is not None and self.is_widened else kept
         if tensor is not None and value is not None and (tensor.dtype, tensor.shape) == (value.dtype, value.shape):
             tensor.detach().copy_(value)
         elif holder is not None and slot.attribute is not None:
-            device = next(iter(self.devices), "cpu") if tensor is None else tensor.device
-            setattr(holder, slot.attribute, None if value is None else value.to(device, copy=True))
+            setattr(holder, slot.attribute, None if value is None else self._restored(kept))
         elif tensor is not None and value is not None:
             tensor.grad, tensor.data = None, value.to(tensor.device, copy=True)
         if tensor is not None and variables.is_known(tensor) and (variable := variables.variable_of(tensor)):
             variable.value = None  # The recorder did not see this.
 
     def _restored(self, kept: Any) -> Any:
-        tensor = kept.to(getattr(kept, _HOME, kept.device), copy=True)
+        tensor = nests.copy_at_home(kept)
         return widened(tensor) if self.is_widened else tensor
 
 

@@ -45,12 +45,9 @@ class StepEnds:
         self.has_zeroed = True
         return self.has_gradient and not self.has_updated and len(interception.optimizers) == 1
 
-    def note_write(self, variables: Iterable[Any], *, is_gradient: bool) -> None:
-        """To weights that no optimizer has, that is an update by hand. The next forward pass ends its step."""
-        if not (self.is_over_by_hand or is_gradient or self._updated):
-            weights = {id(one) for one in variables if one.requires_grad}
-            optimized = (id(one) for optimizer in interception.optimizers for one in weights_of(optimizer))
-            self.is_over_by_hand = bool(weights) and weights.isdisjoint(optimized)
+    def note_write(self, variables: Iterable[Any]) -> None:
+        """In a program with no optimizer, that is an update by hand. The next forward pass ends its step."""
+        self.is_over_by_hand |= not interception.optimizers and any(one.requires_grad for one in variables)
 
     def note_update(self, optimizer: Any) -> None:
         self._has_repeated |= optimizer in self._updated and self._has_new_gradient

@@ -89,6 +89,7 @@ class Tape:
         self.effects: list[Call] = []  # Calls that matter whether or not their results are used.
         self.losses: list[Source] = []
         self.calls: list[Call] = []
+        self.is_cut = False  # It grew too long to be kept.
         self.takes_batch = False  # Its one call is that of a step function, whose results it gives.
 
     def close(self) -> list[Given]:
@@ -114,7 +115,7 @@ class Tape:
 def total_loss(losses: Iterable[Any]) -> dict[str, Any]:
     """The results of a taped step. Each accumulated batch has its share of the loss."""
     with internals.unseen():
-        scalars = [one.detach().reshape(()) for one in losses]
+        scalars = [one.detach().sum() if one.dim() else one.detach() for one in losses]
         if len(scalars) > 1:
             scalars = [torch.stack([one.to(scalars[0].device, torch.float32) for one in scalars]).sum()]
     return {"loss": scalars[0]} if scalars else {}
@@ -184,7 +185,7 @@ class _Interpreter:
             if source.variable is not None:
                 return source.variable
             copy = source.copy if source.name is None else self._batch[source.name]
-            self._tensors[source] = copy.clone().requires_grad_(source.requires_grad)
+            self._tensors[source] = nests.copy_at_home(copy).requires_grad_(source.requires_grad)
         if source not in self._tensors:
             raise NotImplementedError("a tensor that a module left behind, and did not return, was not made again")
         return self._tensors[source]

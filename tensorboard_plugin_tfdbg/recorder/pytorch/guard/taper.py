@@ -58,6 +58,16 @@ class Taper:
     def tag_of(self, tensor: Any) -> Tag | None:
         return self._tags.get(id(tensor))
 
+    def take_bytes(self) -> int:
+        """Of the copies that it has made, and may still hold, since it was last asked."""
+        held, self._bytes = self._bytes, 0
+        return held
+
+    def with_gradients(self) -> list[Any]:
+        """The results of this step's calls that the program still holds."""
+        tensors = (tag.tensor() for tag in list(self._tags.values()) if tag.requires_grad and tag.view_of is None)
+        return [one for one in tensors if one is not None]
+
     def is_derived(self, tensor: Any) -> bool:
         tag = self._tags.get(id(tensor))
         return not tag.is_data if tag else tensor.requires_grad or self._state.holds(tensor)
@@ -104,7 +114,7 @@ class Taper:
                 return Written(tag.source, base.source) if base else tag.source
         if isinstance(tensor, torch.nn.Parameter) or self._state.holds(tensor):
             return tensor
-        if not tensor.is_leaf:
+        if not tensor.is_leaf and (torch.is_grad_enabled() or self._maker_of(tensor)):
             return self._stashed(tensor)
         tag = self._given.get(id(tensor))
         if tag is None or tag.version != version or tag.requires_grad != tensor.requires_grad:
@@ -139,13 +149,15 @@ class Taper:
         if (tag := self._tags.get(id(base))) is not None:
             _tag(self._tags, base, Written(tag.source, call)).is_data = is_data and tag.is_data
 
-    def _stashed(self, tensor: Any) -> Source:
+    def _maker_of(self, tensor: Any) -> tuple[Call, int] | None:
         node = internals.node_number(tensor.grad_fn)
-        for first, end, call in self._opaque:
-            if first <= node < end:
-                call.stashed.append(Stashed(call, node - first, tensor.output_nr, tensor.shape))
-                return _tag(self._tags, tensor, call.stashed[-1]).source
-        return Given(None, requires_grad=True)  # Its graph was made where no tape could see it.
+        return next(((call, node - first) for first, end, call in self._opaque if first <= node < end), None)
+
+    def _stashed(self, tensor: Any) -> Source:
+        if (maker := self._maker_of(tensor)) is None:
+            return Given(None, requires_grad=True)  # Its graph was made where no tape could see it.
+        maker[0].stashed.append(stashed := Stashed(*maker, tensor.output_nr, tensor.shape))
+        return _tag(self._tags, tensor, stashed).source
 
     def _let_go(self) -> None:
         for tags in (self._tags, self._given):

@@ -19,13 +19,11 @@ from .. import call_sites, hooks, internals, variables
 from ..internals import torch
 from . import conditions, interception, nests, private_apis, ranks
 from .adapter import PyTorchAdapter
-from .conditions import RANDOM_STATE_BYTES
 from .interception import Kind
 from .state import weights_of
 from .step_check import flags_of
 from .tape import Call, Given, Tape
 
-_BYTES_OF_A_CALL = 1000 + RANDOM_STATE_BYTES
 _MAY_HOLD_WEIGHTS = (torch.Tensor, list, tuple, dict)
 _NO_SKIPS = "Ranks would disagree on which batches to skip, so under torch.distributed the guard raises an error."
 
@@ -112,24 +110,22 @@ class Training:
         self.has_snapshot, self._adapter.tape = False, self.tape
         self.guard.forget()
 
-    def end(self, results: Any, count: int = 1, batch: Batch | None = None) -> Any:
+    def end(self, results: Any, count: int = 1, batch: Batch | None = None) -> None:
         """With no `batch`, that is what the tape was given."""
         step, tape, before, adapter = self.step, self.tape, self._before, self._adapter
         self.step, self.tape, self._before = None, Tape(), None
         assert step is not None
         givens = tape.close()
         held = [one.copy for one in givens if one.is_new and one.copy is not None] + nests.leaves(batch)
-        size = sum(map(nests.size_in_bytes, held)) + _BYTES_OF_A_CALL * len(tape.calls)
-        is_whole = bool(tape.calls) and not self.takes_iterator and all(one.copy is not None for one in givens)
-        adapter.tape, adapter.tape_size = tape, size if is_whole else None
+        is_whole = not (tape.is_cut or self.takes_iterator) and all(one.copy is not None for one in givens)
+        adapter.tape, adapter.new_copies = tape, held if is_whole else None
         adapter.frames, adapter.clock.step = tape.calls[-1].site.frames if tape.calls else (), self.steps + count - 1
         step.batch, step.count = _batch_of(givens) if batch is None else batch, count
         self.steps += count
         self.state.end_step()
-        if self.guard.is_disabled:
-            return results
-        with interception.following(_Noticer(None)):
-            return self.guard.end(step, results, before)
+        if not self.guard.is_disabled:
+            with interception.following(_Noticer(None)):
+                self.guard.end(step, results, before)
 
     def _model_name(self) -> str | None:
         return None if (model := self._model()) is None else variables.path_of(model, [])[0]
