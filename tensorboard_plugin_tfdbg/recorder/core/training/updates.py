@@ -14,7 +14,7 @@ from ..framework import Inputs
 
 _MOST_ELEMENTS = 1024
 _LARGEST_TABLE = 1 << 22  # In elements. To read one that gets sparse updates is to copy it.
-_FIRST_STEPS, _INTERVAL = 3, 15  # It is odd, so as not to keep time with the accumulation of gradients.
+_FIRST_STEPS, _FIRST_INTERVAL, _USUAL_INTERVAL = 3, 15, 63
 
 
 class UpdateSampler:
@@ -41,7 +41,8 @@ class UpdateSampler:
                 ratios[column] = float(np.linalg.norm(after - before) / size / between) if size else 0.0
         is_last = bool(self._before) and steps > _FIRST_STEPS
         self._before, self._step = {} if is_last else now, steps
-        self._next = steps + max(_INTERVAL, steps_per_row | 1) - 1
+        interval = max(_FIRST_INTERVAL, min(steps // 8, _USUAL_INTERVAL), steps_per_row)
+        self._next = steps + (interval | 1) - 1  # An odd one does not keep time with the accumulation of gradients.
         return ratios
 
 
