@@ -86,6 +86,7 @@ def unchecked(diagnosis: Diagnosis) -> str:
 def symptom_heading(symptom: Symptom, diagnosis: Diagnosis | None = None) -> str:
     """Such as 'Symptom: dead units in layer "dense_1", from step 40'."""
     harms = [finding for finding in diagnosis.findings if finding.harmful] if diagnosis else []
+    harms = [finding for finding in harms if symptom.model in (None, finding.model)]
     came_before = any(one.training_step is None or (symptom.step or 0) <= one.training_step for one in harms)
     layer = f' in layer "{symptom.layer}"' if symptom.layer else ""
     step = "" if symptom.step is None else f", {'at' if symptom.kind == 'spike' else 'from'} step {symptom.step}"
