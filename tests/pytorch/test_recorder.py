@@ -148,11 +148,12 @@ for step in range(6):
     assert finding.line == line_of(source, "# origin")
 
 
-def test_nan_that_was_made_while_the_data_was_prepared(tmp_path):
-    source = """
+@pytest.mark.parametrize("op", ["log", "log_"])
+def test_nan_that_was_made_while_the_data_was_prepared(tmp_path, op):
+    source = f"""
 table = torch.rand(40, 4)
 table[26, 1] = -1
-table = table.log()  # origin
+table = table.{op}()  # origin
 optimizer = torch.optim.Adam(model.parameters())
 for (x,) in torch.utils.data.DataLoader(torch.utils.data.TensorDataset(table), 8):
     optimizer.zero_grad()
@@ -160,8 +161,19 @@ for (x,) in torch.utils.data.DataLoader(torch.utils.data.TensorDataset(table), 8
     optimizer.step()
 """
     finding = harm(run(tmp_path, LOOP + source))
-    assert (finding.op_type, finding.phase, finding.step, finding.root.kind) == ("log", "input", 3, "data")
+    assert (finding.op_type, finding.phase, finding.step, finding.root.kind) == (op, "input", 3, "data")
     assert finding.line == line_of(LOOP + source, "# origin")
+
+
+def test_data_has_the_name_that_the_program_gives_it(tmp_path):
+    source = """
+for step in range(3):
+    batch = {"features": torch.randn(8, 4), "prices": torch.randn(8, 1)}
+    batch["prices"].numpy()[5] = float("nan" if step == 2 else 1)
+    nn.functional.mse_loss(model(batch["features"]), batch["prices"]).backward()
+    optimizer.step()
+"""
+    assert "row 5 of prices holds NaN" in harm(run(tmp_path, LOOP + source)).root.explanation
 
 
 def test_values_that_the_program_only_tests_or_overwrites_do_no_harm(tmp_path):

@@ -18,6 +18,7 @@ from .events import Event
 from .framework import Inputs
 from .input_anomalies import anomalies_in, range_of
 from .notices import reason_of, warn_once
+from .program_names import names_of_data
 from .step_tracker import key_of
 
 _MOST_BYTES, _MOST_BATCHES, _MOST_INPUTS = 32 << 20, 128, 64
@@ -41,8 +42,9 @@ class _Batch:
 
 
 class RecentInputs:
-    def __init__(self, inputs: Inputs) -> None:
-        self._inputs = inputs
+    def __init__(self, inputs: Inputs, *, uses_program_names: bool = False) -> None:
+        """The guard does not, since a finding must name the batch's parts as its saved file does."""
+        self._inputs, self._uses_program_names = inputs, uses_program_names
         self._batches: deque[_Batch] = deque()
         self._size_in_bytes = 0
         self._numbers = itertools.count()
@@ -124,6 +126,9 @@ class RecentInputs:
         for batch in (one for one in series if one.step <= step and one.number <= failing.number):
             for name, array in self._arrays(batch).items():
                 by_input.get(name, {})[step if batch is failing else batch.step] = array
+        if self._uses_program_names and failing.series == _EAGER:
+            names = names_of_data(failing.tensors)
+            by_input = {names[name]: arrays for name, arrays in by_input.items()}
         return StepInputs(
             time=0,
             step=step,

@@ -57,7 +57,8 @@ class Recorder(Listener):
         self.is_on = self.has_failed = False
         self._lock = threading.RLock()
         self._history, self._occurrences = History(), FirstOccurrences()
-        (self._steps, self._positions), self._inputs = framework.trackers(), RecentInputs(framework.inputs)
+        self._steps, self._positions = framework.trackers()
+        self._inputs = RecentInputs(framework.inputs, uses_program_names=True)
         self._monitor = TrainingMonitor(framework, self._inputs)
         self._incident: _Incident | None = None
         # A model's id, with the notebook cell that ran it. It may have been mended before another cell runs it again.

@@ -306,10 +306,12 @@ class Tracer:
             self.on_step_begin()
         place = current_place()
         context = Context(place, self.clock.moment(place, trains=False), taped=not (hands_on or place.in_loader))
+        is_in_place = any(one.parameter and one.parameter.is_written for one in operands)
         for operand, given in zip(operands, inputs, strict=False) if not hands_on else ():
             if given.measurement is not None and operand.given.dim():
-                self.queue.add(op_kinds.BATCH, context, [], [given]).data = operand.given
-        _count_inputs(operands, inputs)
+                self.queue.add(op_kinds.BATCH, context, [], [given]).data = None if is_in_place else operand.given
+        if not is_in_place:
+            _count_inputs(operands, inputs)
         self.queue.add(facts.name, context, inputs, [value])
         value.stamp = object() if place.in_loader else self.clock.stamp
         if earlier is None or fills_its_storage(tensor):

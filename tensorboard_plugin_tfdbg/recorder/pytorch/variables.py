@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 import weakref
-from collections.abc import Callable, Iterator, MutableMapping
+from collections.abc import Callable, MutableMapping
 from typing import Any
 
-from ...dialects.code_owners import Owner
 from ...store.io.dump_files import printable
-from ..core.call_sites import running_frames
-from ..core.library_folders import owner_of_file
 from ..core.patches import Patch
+from ..core.program_names import named_values
 from ..keras.internals import running_loop
 from . import internals
 from .internals import torch
@@ -49,7 +46,7 @@ def note_optimized(tensors: list[Any]) -> None:
 
 def names_of_variables() -> dict[int, str]:
     """By handle id. One that no module holds has the name of a Python variable, or none."""
-    for name, value in _named_values():
+    for name, value in named_values():
         if isinstance(value, torch.Tensor) and (variable := _variables.get(value)):
             _name(variable, name)
         elif isinstance(value, torch.nn.Module) and value not in _paths:
@@ -68,10 +65,10 @@ def metric_variables() -> dict[int, str]:
 def path_of(module: Any, outer: list[Any]) -> tuple[str, str]:
     """The name of its model, and its own path in that. `outer` are the modules that call it, the outermost first."""
     if module not in _paths:
-        holders = [value for name, value in _named_values() if name == "self" and isinstance(value, torch.nn.Module)]
+        holders = [value for name, value in named_values() if name == "self" and isinstance(value, torch.nn.Module)]
         for root in (*reversed(holders), *outer, module):
             if module not in _paths and any(one is module for one in root.modules()):
-                name_model(root, next((name for name, one in _named_values() if one is root and name != "self"), None))
+                name_model(root, next((name for name, one in named_values() if one is root and name != "self"), None))
     return _paths[module]
 
 
@@ -100,14 +97,6 @@ def name_model(root: Any, variable_name: str | None) -> None:
 def _name(variable: Variable, name: str) -> None:
     if variable.name is None:
         variable.name = unannounced[variable.handle.id] = printable(name)
-
-
-def _named_values() -> Iterator[tuple[str, Any]]:
-    """In the program's own frames that are running, the innermost first."""
-    for frame in running_frames(sys._getframe(1)):
-        if owner_of_file(frame.f_code.co_filename) != Owner.FRAMEWORK:
-            yield from list(frame.f_locals.items())
-            yield from list(frame.f_globals.items())
 
 
 def _swap(original: Callable[..., None], *tensors: Any) -> None:

@@ -10,11 +10,10 @@ from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
-from ...dialects.code_owners import Owner
 from ...dialects.ops import EAGER_GRAPH_ID
 from ...writing.descriptions import Differentiation, Frame, Weight
 from ..core.call_sites import running_frames, without_ours
-from ..core.library_folders import owner_of_file
+from ..core.program_names import named_values
 from ..keras.layer_lines import layer_line, layer_name
 from . import internals
 
@@ -147,11 +146,9 @@ def names_of_live_variables() -> dict[int, str]:
             name(value, variable.path)
     for variable in internals.live_objects(tf.Variable):
         name(variable, chosen_name(vars(variable).get("_handle_name") or ""))
-    for frame in running_frames(sys._getframe(1)):
-        if owner_of_file(frame.f_code.co_filename) != Owner.FRAMEWORK:
-            for text, value in (*frame.f_locals.items(), *frame.f_globals.items()):
-                if tf.Variable in type(value).__mro__:
-                    name(value, text)
+    for text, value in named_values():
+        if tf.Variable in type(value).__mro__:
+            name(value, text)
     return names
 
 
