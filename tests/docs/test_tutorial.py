@@ -1,7 +1,8 @@
-"""Follows the tutorial as a reader would.
+"""Follows the tutorial and the guide to Keras as a reader would.
 
 A `python` block is saved under the name in its first line, a `diff` block edits train.py, and each command of a
-`console` block is run and must print what the block shows. A line of `...` stands for any lines.
+`console` block is run and must print what the block shows. A line of `...` stands for any lines, and `...` within a
+line for any text.
 """
 
 import re
@@ -9,17 +10,39 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from ..support import forks
+import pytest
+
+from ..support import backends
 from ..support.tensorboard_process import WITHOUT_TENSORFLOW
-from .pages import TUTORIAL, code_blocks
+from .pages import ROOT, TUTORIAL, code_blocks
 
 FOLDER_IN_THE_PAGE = "/home/ann/siamese"
-PYTHON = forks.command("warm-tensorflow")
-COMMANDS = {
-    "python": [*PYTHON, "-c", "import runpy, sys; runpy.run_path(sys.argv[1], run_name='__main__')"],
-    "tfdbg": [*PYTHON, "-m", "tensorboard_plugin_tfdbg"],
-}
-TENSORFLOWS_LOG = re.compile(r"^([IWE]\d{4} |WARNING: All log messages).*\n", re.MULTILINE)
+
+
+@pytest.fixture
+def follow(tmp_path, monkeypatch, start_tensorboard):
+    """Gives what each command printed. For `tensorboard`, that is its overview."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "120")  # The verdict is wrapped to fit.
+
+    def follow(page, backend):
+        outputs = {}
+        for language, text in code_blocks(page):
+            if language == "python":
+                Path(text.splitlines()[0].removeprefix("# ")).write_text(text)
+            elif language == "diff":
+                apply_diff(text, Path("train.py"))
+            elif language == "console":
+                for command, quoted in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+                    program, *arguments = shlex.split(command)
+                    if program == "tensorboard":
+                        outputs[program] = start_tensorboard(*arguments, command=WITHOUT_TENSORFLOW).wait_until_read()
+                    else:
+                        outputs[command] = run([*backends.command(backend, program), *arguments])
+                        assert shows(quoted, outputs[command]), f"$ {command}\n{outputs[command]}"
+        return outputs
+
+    return follow
 
 
 def apply_diff(diff, path):
@@ -29,44 +52,29 @@ def apply_diff(diff, path):
     path.write_text(path.read_text().replace(before, after))
 
 
-def run(program, arguments):
-    process = subprocess.run(
-        [*COMMANDS[program], *arguments], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
+def run(command):
+    process = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     assert bool(process.returncode) == ("NonFiniteError" in process.stdout), process.stdout
-    return TENSORFLOWS_LOG.sub("", process.stdout).replace(str(Path.cwd()), FOLDER_IN_THE_PAGE)
+    return process.stdout.replace(str(Path.cwd()), FOLDER_IN_THE_PAGE)
 
 
 def shows(quoted, output):
-    """Times differ between machines, and so may the last digits of a loss."""
-    quoted, output = (re.sub(r"- \d+s - \w+/step - loss: (0\.\d+)?", _finite_or_not, text) for text in (quoted, output))
-    quoted, output = (re.sub(r"the loss is 0\.\d+", "the loss is finite", text) for text in (quoted, output))
-    lines = ("(.*\n)*" if line == "..." else re.escape(line + "\n") for line in quoted.splitlines())
-    return re.fullmatch("".join(lines), output)
+    """The last digits of a loss may differ between machines."""
+    quoted, output = (re.sub(r"(loss( is)?) 0\.\d+", r"\1 finite", text) for text in (quoted, output))
+    patterns = (re.escape(line).replace(r"\.\.\.", ".*") for line in quoted.splitlines())
+    return re.fullmatch("".join("(.*\n)*" if one == ".*" else one + "\n" for one in patterns), output)
 
 
-def _finite_or_not(match):
-    return "loss: finite" if match[1] else "loss: "
+def test_the_tutorial_goes_as_it_says(follow):
+    outputs = follow(TUTORIAL, "pytorch")
+    assert [(run["name"], run["verdict"]) for run in outputs["tensorboard"]["runs"]] == [("first", "harmful")]
+    first, second, third = map(float, re.findall(r"loss (\S+)", outputs["tfdbg run --logdir logs/fixed train.py"]))
+    assert first > second > third
 
 
-def test_the_tutorial_goes_as_it_says(tmp_path, monkeypatch, start_tensorboard):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("COLUMNS", "120")  # The verdict is wrapped to fit.
-    outputs = {}
-    for language, text in code_blocks(TUTORIAL):
-        if language == "python":
-            Path(text.splitlines()[0].removeprefix("# ")).write_text(text)
-        elif language == "diff":
-            apply_diff(text, Path("train.py"))
-        elif language == "console":
-            for command, quoted in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
-                program, *arguments = shlex.split(command)
-                if program == "tensorboard":
-                    overview = start_tensorboard(*arguments, command=WITHOUT_TENSORFLOW).wait_until_read()
-                else:
-                    outputs[command] = run(program, arguments)
-                    assert shows(quoted, outputs[command]), f"$ {command}\n{outputs[command]}"
-
-    assert [(listed["name"], listed["verdict"]) for listed in overview["runs"]] == [("first", "harmful")]
-    first, second, third = map(float, re.findall(r"loss: (\S+)", outputs["tfdbg run --logdir logs/fixed train.py"]))
+@pytest.mark.parametrize("backend", backends.BACKENDS)
+@pytest.mark.thorough(but=["tensorflow"])
+def test_the_guide_to_keras_holds_on_each_backend(follow, backend):
+    outputs = follow(ROOT / "docs" / "guides" / "keras.md", backend)
+    first, second, third = map(float, re.findall(r"loss: (\S+)", outputs["python train.py"]))
     assert first > second > third
