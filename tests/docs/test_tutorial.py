@@ -55,7 +55,7 @@ def apply_diff(diff, path):
 def run(command):
     process = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     assert bool(process.returncode) == ("NonFiniteError" in process.stdout), process.stdout
-    return process.stdout.replace(str(Path.cwd()), FOLDER_IN_THE_PAGE)
+    return process.stdout.lstrip().replace(str(Path.cwd()), FOLDER_IN_THE_PAGE)
 
 
 def shows(quoted, output):

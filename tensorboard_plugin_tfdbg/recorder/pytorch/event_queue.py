@@ -112,7 +112,10 @@ class EventQueue:
         event = Event(name, place.site, op.time, op.time, [value.id for value in op.inputs], outputs)
         event.moment, event.taped, event.forward_tensor_id = context.moment, context.taped, context.forward_id
         event.layer, event.units, event.has_few_probes = place.layer, op.units, context.has_few_probes
-        event.layer_line, event.batch = place.keras_line, op.data if name == op_kinds.BATCH else None
+        if name == op_kinds.BATCH:  # Its line is the one that hands it over, and not that of the layer that takes it.
+            event.batch = op.data
+        else:
+            event.layer_line = place.keras_line
         bad = [value for value in op.outputs if not value.is_finite]
         if bad or (name == op_kinds.WRITE and not op.inputs[-1].is_finite):
             self.bad_values += bad
