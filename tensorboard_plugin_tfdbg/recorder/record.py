@@ -84,7 +84,9 @@ def start_recording(folder: str, framework: Supported, on_harm: Callable[[Record
 
 
 def say_unsupported(folder: str, framework: Supported, error: ImportError) -> None:
-    if framework.module not in blind_spots.followed:
+    """Beside another framework it may only have been imported, so it is told of once it trains, as a blind spot."""
+    is_alone = not any(one.is_imported for one in FRAMEWORKS if one != framework)
+    if (is_alone or framework.refuses) and framework.module not in blind_spots.followed:
         blind_spots.followed.add(framework.module)  # Or its training would be told of as well.
         warn(f"{error} The program goes on, unrecorded.")
         write_empty_run(folder, [str(error)])

@@ -1,6 +1,6 @@
 import pytest
 
-from .running import PROGRAMS, check, run
+from .running import BLIND, PROGRAMS, check, run
 
 USUAL = ["log_softmax", "scan_gradient", "eager_norm", "keras_backend", "shard_map_log", "skipped_update"]
 PROVEN = ["log_softmax", "half_precision_sum", "linen_bad_checkpoint", "nnx_learning_rate", "where_gradient"]
@@ -24,3 +24,10 @@ def test_a_guarded_program(tmp_path, name):
     assert ran.status == (ran.diagnosis.verdict == "harmful")
     if "root=" in PROGRAMS[name]:
         assert ran.diagnosis.findings[0].root.proven
+
+
+@pytest.mark.parametrize("name", BLIND)
+@pytest.mark.exhaustive
+def test_a_blind_program(tmp_path, monkeypatch, name):
+    monkeypatch.setenv("TFDBG_TEST_OPTIMIZED", "1")
+    check(run(tmp_path, BLIND[name]), BLIND[name])

@@ -21,6 +21,8 @@ if __name__ == "__main__":
     assert not xla_bridge.backends_are_initialized(), "Its threads would not survive a fork."
     forks.serve()
     os.environ.update(KERAS_BACKEND="jax", JAX_PLATFORMS="cpu")
+    if os.environ.get("TFDBG_TEST_OPTIMIZED"):  # For a program whose answer depends on how XLA rounds.
+        del os.environ["XLA_FLAGS"]
     del sys.argv[0]
     if sys.argv[0] == "tfdbg":
         sys.exit(main(sys.argv[1:]))

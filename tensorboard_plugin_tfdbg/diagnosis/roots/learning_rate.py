@@ -10,8 +10,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from ...dialects.kinds import OpKind
+from ...dialects.ops import Graph
 from ...store.index.stacks import OPTIMIZER_FRAME, Stack
-from ...store.model.refs import ExecutionRef, Ref
+from ...store.model.calls import NO_EXECUTION
+from ...store.model.refs import ExecutionRef, OpRef, Ref
+from ...structure.navigator import Navigator
 from ..propagation.ledger import OriginKind
 from .hypotheses import Experiment, Fault, Hypothesis, Support
 from .remedies import ScaleUpdates
@@ -120,7 +123,20 @@ def _update(fault: Fault) -> Ref | None:
     top = (navigator.top_graph(call) if call is not None else None) or (op.graph.nesting()[0] if op else None)
     ops = [op for graph in (navigator.wiring.family(top) if top else ()) for op in reversed(graph.ops)]
     found = _telling((op, (recording.stacks[op.stack], op.kind)) for op in ops)
-    return None if found is None else navigator.beside(made_at, found)
+    return _update_before(navigator, call) if found is None else navigator.beside(made_at, found)
+
+
+def _update_before(navigator: Navigator, call: int | None) -> Ref | None:
+    """For a call that only takes the gradient, among the eager ops and the calls before it."""
+    recording, found = navigator.recording, dict[Ref, tuple[Stack, OpKind]]()
+    last, graphs = NO_EXECUTION if call is None else int(recording.calls.execution[call]), set[Graph | None]()
+    for ref in map(ExecutionRef, range(last - 1, max(-1, last - _EAGER_OPS_SEARCHED), -1)):
+        if (graph := recording.called_graph(ref.index)) is None:
+            found[ref] = navigator.stack(ref), navigator.kind(ref)
+        elif graph not in graphs:
+            graphs.add(graph)
+            found.update({OpRef(op.number, ref): (recording.stacks[op.stack], op.kind) for op in reversed(graph.ops)})
+    return _telling((ref, pair) for ref, pair in found.items() if not pair[1].only_stores)
 
 
 def _telling(ops: Iterable[tuple[_Op, tuple[Stack, OpKind]]]) -> _Op | None:

@@ -96,7 +96,7 @@ class Statement:
 
     def _functions(self, code: str) -> dict[str, str]:
         """As this file can spell them, by choice from a module that the line already uses."""
-        imports, functions = list(_imports(self._module)), {}
+        imports, functions = sorted(_imports(self._module), key=lambda pair: -pair[1].count(".")), {}  # jnp before jax.
         for term, paths in self._advice.spellings.items():
             spelled = [
                 name + one.removeprefix(module)

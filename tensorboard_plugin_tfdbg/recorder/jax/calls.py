@@ -14,7 +14,6 @@ from ...writing.descriptions import Output
 from ..core.call_sites import CallSite
 from ..core.events import Event, Listener, Moment, is_bad
 from ..core.log_layout import is_bad_log
-from . import internals
 from .identities import id_of, identify, identity_of
 from .instrument import keys
 from .instrument.stepwise import can_be_read
@@ -40,8 +39,7 @@ class Call:
         self._given = arguments
         # The program may fill the same NumPy array with its next batch.
         self._inputs = [one.copy() if isinstance(one, np.ndarray) else one for one in arguments]
-        with internals.unchecked():
-            returned = (program.repeat_logged if is_repeat else program.run_logged)(*arguments)
+        returned = (program.repeat_logged if is_repeat else program.run_logged)(*arguments)
         count = len(program.body.results)
         self.results, self._log = returned[:count], returned[count]
         for place, held in zip(program.donated, returned[count + 1 :], strict=False):

@@ -32,7 +32,7 @@ class Clock:
         self._new_ids = itertools.count(-1, -1)
         # Of a step that is spread over several calls: where it has taken gradients, and whether one is under way.
         self._gradients: list[CallSite] = []
-        self._is_in_backward = False
+        self._is_in_backward = self._has_updated = self._has_whole_steps = False
         # Of a program with no gradient: how often its outermost loop has come round.
         self._laps, self._lap_depth, self._previous, self._seen = 0, 1 << 30, CallSite(()), set[CallSite]()
 
@@ -44,6 +44,7 @@ class Clock:
         function = program.function
         own, self._calls[function] = self._calls[function], self._calls[function] + program.steps
         if program.is_step or (program.updates_state and program.model is None and not self._has_differentiated):
+            self._has_whole_steps = True
             self._end_spread_step()
             self._has_trained, self._has_differentiated = True, self._has_differentiated or program.is_step
             self._steps = self._steps if program.is_step else max(self._steps, own)
@@ -56,14 +57,16 @@ class Clock:
         if function in self._in_cycle and not self._gradients:
             self._next_cycle()
         self._in_cycle.add(function)
+        self._has_updated |= program.updates_state and bool(self._gradients)
         is_training = is_taped or takes_gradient or (program.updates_state and bool(self._gradients))
         return self._moment(self._steps if is_taped or site.in_gradient else own, site, is_training)
 
-    def of_op(self, site: CallSite, *, is_taped: bool) -> Moment:
+    def of_op(self, site: CallSite, *, is_taped: bool, is_update: bool = False) -> Moment:
         self._follow(site, is_taped=is_taped, takes_gradient=site.in_gradient)
+        self._has_updated |= is_update
         if not self._has_trained:
             self._count_laps(site)
-        is_training = is_taped or site.in_gradient or (site.in_optimizer and bool(self._gradients))
+        is_training = is_taped or site.in_gradient or ((is_update or site.in_optimizer) and bool(self._gradients))
         return self._moment(self._steps if self._has_trained else self._laps, site, is_training)
 
     def _follow(self, site: CallSite, *, is_taped: bool, takes_gradient: bool) -> None:
@@ -78,8 +81,10 @@ class Clock:
         self._is_in_backward = site.in_gradient
 
     def _end_spread_step(self) -> None:
+        """Beside whole steps, a gradient that updates nothing is a measurement, such as a saliency map."""
         if self._gradients:
-            self._steps, self._gradients = self._steps + 1, []
+            self._steps += self._has_updated or not self._has_whole_steps
+            self._gradients, self._has_updated = [], False
             self._next_cycle()
 
     def _count_laps(self, site: CallSite) -> None:

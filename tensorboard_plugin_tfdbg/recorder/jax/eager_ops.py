@@ -12,16 +12,16 @@ import cachetools
 import jax
 import numpy as np
 
-from ...dialects.jax.primitives import REARRANGING
+from ...dialects.jax.primitives import REARRANGING, UPDATE
 from ...formats.health import Health
 from ...writing.descriptions import EAGER_CONTEXT, Frame, Graph, Output
 from ..core.call_sites import CallSite
 from ..core.events import Event, Listener, Moment, is_bad
-from . import internals
+from . import internals, weights
 from .call_sites import extended
 from .identities import id_of, identify, new_id
 from .instrument import stepwise
-from .programs import Computation
+from .programs import Computation, may_be_data
 from .tracing.bodies import Node, Value
 from .tracing.sources import source_of
 
@@ -34,6 +34,7 @@ class _Forward(NamedTuple):
 
 
 _taped = cachetools.LRUCache[Hashable, deque[_Forward]](4096)  # By the lines that ran them.
+_from_tape = cachetools.FIFOCache[int, None](100_000)  # The ids of results, which are no data.
 
 
 class EagerOp:
@@ -41,16 +42,20 @@ class EagerOp:
 
     is_large = False
 
-    def __init__(self, computation: Computation, arguments: Sequence[Any], site: CallSite) -> None:
+    def __init__(self, computation: Computation, arguments: Sequence[Any], site: CallSite, *, is_taped: bool) -> None:
         self._computation, self._site, self._begin = computation, site, time.time()
         self.moment: Moment | None = None
-        self.is_taped = False
+        self.is_taped = is_taped
         self.line: Frame | None = None  # That made its layer or optimizer.
         # A gradient's op runs with the traceback of its forward op.
         self._traceback = internals.running_source() if site.in_gradient else None
         self._given = arguments
         self._inputs = [one.copy() if isinstance(one, np.ndarray) else one for one in arguments]
         self.results = computation.run_plainly(*arguments)
+        handle_ids, main = list(map(weights.handle_id_of, arguments)), _main_node(computation)
+        is_sum = main is not None and main.type in ("add", "sub") and not (is_taped or site.in_gradient)
+        self.updated = next(filter(None, handle_ids), None) if is_sum else None  # The variable that it moves.
+        self._others = [place for place, key in enumerate(handle_ids) if is_taped and key is None]
 
     def is_ready(self) -> bool:
         return all(one.is_ready() for one in self.results if isinstance(one, jax.Array) and not one.is_deleted())
@@ -59,9 +64,22 @@ class EagerOp:
         return *self._inputs, *self.results
 
     def events(self, audience: Sequence[Listener]) -> Iterator[Event]:
-        body, ids = self._computation.body, list(map(id_of, self._given))
+        ids, result_ids = list(map(id_of, self._given)), [identify(one, self.updated) for one in self.results]
+        batch = (
+            self._inputs[one] for one in self._others if ids[one] not in _from_tape and may_be_data(self._inputs[one])
+        )
+        first, *others = self._events(ids, result_ids)
+        first.batch = next((one for one in batch if not _is_gone(one)), None)
+        if self.is_taped:
+            _from_tape.update(dict.fromkeys(result_ids))
+        yield from (first, *others)
+        if self.updated is not None:
+            site, now = self._site, time.time()
+            yield Event(UPDATE, site, now, now, (self.updated, result_ids[0]), moment=self.moment, layer_line=self.line)
+
+    def _events(self, ids: list[int], result_ids: list[int]) -> Iterator[Event]:
+        body = self._computation.body
         healths = _healths(body.results, self.results)
-        result_ids = [identify(one) for one in self.results]
         given = _healths(body.parameters, self._inputs) if any(map(is_bad, healths)) else []
         main = _main_node(self._computation)
         is_new = bool(given) and not any(one and one.nan for one in given) and self._computation.is_of_library
@@ -92,7 +110,9 @@ class EagerOp:
             is_residual = node.forward is not None and not self._site.in_gradient
             site = extended(self._site, node.source.frames, in_gradient=is_residual or self._site.in_gradient)
             event = self._event(node.type, site, taken, made, _healths(node.outputs, outputs), node)
-            event.arguments = _healths(node.inputs, inputs) if event.is_bad else ()
+            if event.is_bad:
+                given = dict(zip(node.inputs, _healths(node.inputs, inputs), strict=True))
+                event.arguments = [None if stepwise.is_outdone(one, node, given) else given[one] for one in node.inputs]
             if node.forward is not None and is_residual:
                 event.forward_tensor_id = ids[node.forward.outputs[0]]
             yield event

@@ -18,7 +18,7 @@ from ..core.dump import Dump
 from ..core.events import Event
 from ..core.framework import Framework, RateSource
 from ..core.stated_clock import StatedClock
-from . import hooks, libraries, programs
+from . import hooks, libraries, programs, weights
 
 
 def create() -> JaxFramework:
@@ -88,4 +88,5 @@ class JaxFramework(Framework):
 
 def variable_names() -> dict[int, str]:
     names = {key: name for function in list(programs.functions.values()) for name, key in function.handle_ids.items()}
+    names.update({key: name for name, key in weights.handle_ids.items()})
     return {**names, **libraries.variable_names}

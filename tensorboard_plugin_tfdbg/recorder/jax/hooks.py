@@ -23,11 +23,12 @@ from ..core.notices import reason_of
 from ..core.patches import Patch
 from ..guard.journal import note_assignment
 from ..keras import layer_lines
-from . import internals, libraries, programs
+from . import internals, libraries, programs, weights
 from .call_sites import current_site, extended, is_in_callback
 from .calls import Call, write_event
 from .clock import Clock
 from .eager_ops import EagerOp
+from .instrument.stepwise import can_be_read
 from .internals import Params
 from .programs import Computation, Program
 from .tracing.sources import LAYER_PATCH, Source
@@ -194,7 +195,15 @@ def tell_of_assignment(handle_id: int, array: Any, site: CallSite) -> None:
 def run(program: Program, arguments: Sequence[Any], site: CallSite, *, is_repeat: bool = False) -> Sequence[Any]:
     """For those who listen. `is_repeat`: the arguments must not be donated."""
     _make_room(program.donated, arguments)
-    call = Call(program, arguments, site, is_repeat=is_repeat)
+    try:
+        call = Call(program, arguments, site, is_repeat=is_repeat)
+    except Exception as error:  # Our copy may not compile, or not fit. If the call itself is at fault, it raises again.
+        if program.has_run or is_repeat or not all(map(can_be_read, arguments)):
+            raise
+        results, program.obstacle = program.run_plainly(*arguments), reason_of(error)
+        _say_unseen(program.name, program.obstacle)
+        return results
+    program.has_run = True
     call.is_taped = _is_under("jvp") and not site.in_gradient
     if not is_in_replay():
         with _lock:
@@ -233,20 +242,19 @@ def _on_call(arguments: Sequence[Any], params: Params) -> Sequence[Any] | None:
         results = guard.on_call(program, arguments, site) if guard else None
         if results is None:
             results = run(program, arguments, site) if audience() else program.run_plainly(*arguments)
-        _note_results(program, results)
+        _note_call(program, arguments, results)
         return results
     return _run_op(computation, arguments, site) if audience() else computation.run_plainly(*arguments)
 
 
 def _run_op(computation: Computation, arguments: Sequence[Any], site: CallSite) -> Sequence[Any]:
     _make_room(computation.donated, arguments)
-    op = EagerOp(computation, arguments, site)
-    op.is_taped = _is_under("jvp") and not site.in_gradient
+    op = EagerOp(computation, arguments, site, is_taped=_is_under("jvp") and not site.in_gradient)
     if site.in_optimizer or site.in_layer:
         op.line = layer_lines.layer_line(running_frames(sys._getframe(1))) or libraries.optax_line(site.frames)
     if not is_in_replay():
         with _lock:
-            op.moment = _clock.of_op(site, is_taped=op.is_taped)
+            op.moment = _clock.of_op(site, is_taped=op.is_taped, is_update=op.updated is not None)
     _enqueue(op)
     return op.results
 
@@ -286,17 +294,23 @@ def _program_of(
             _ = program.repeat_logged if is_in_replay() else program.run_logged
         except Exception as error:
             computation.obstacle = reason_of(error)
-    obstacle = computation.obstacle or ("JAX's own debug_nans or debug_infs is on" * internals.stops_at_bad_values())
+    obstacle = computation.obstacle or (program and program.obstacle)
+    obstacle = obstacle or "JAX's own debug_nans or debug_infs is on" * internals.stops_at_bad_values()
     if obstacle and guard is not None and not audience():
         guard.on_obstacle(f"{computation.name} ({obstacle})")
     elif obstacle:
-        blind_spots.notice(
-            f"The ops of {computation.name} are not recorded ({obstacle}), so a NaN there may not be seen."
-        )
+        _say_unseen(computation.name, obstacle)
     return None if obstacle else program
 
 
-def _note_results(program: Program, results: Sequence[Any]) -> None:
+def _say_unseen(name: str, reason: str) -> None:
+    blind_spots.notice(f"The ops of {name} are not recorded ({reason}), so a NaN there may not be seen.")
+
+
+def _note_call(program: Program, arguments: Sequence[Any], results: Sequence[Any]) -> None:
+    signature = program.signature
+    if program.differentiates and not program.is_step:
+        weights.note((arguments[place], signature.handles[place]) for place in signature.gradients)
     if program.updates_state:
         programs.latest_state[0] = list(map(id, results))
     elif program.candidates:
@@ -381,7 +395,7 @@ def _install() -> None:
             add(functools.partial(libraries.assignment_patch, on_assign=_on_assign), module)
             add(lambda _: LAYER_PATCH, module)
 
-    _patches.extend(internals.interception(_on_call))
+    _patches.extend((*internals.interception(_on_call), internals.gradient_patch(weights.note_arguments)))
     when_imported("keras.src.backend.common.variables", add_for_keras)
     when_imported("optax._src.transform", functools.partial(add, libraries.optimizer_patch))
     if hasattr(os, "register_at_fork"):

@@ -21,7 +21,7 @@ _OLDEST = (0, 10)
 _UNSUPPORTED = f"JAX {jax.__version__} is not supported. tfdbg works with JAX 0.10."
 try:
     from jax._src import config, core, pjit, source_info_util, stages, traceback_util, tree_util
-    from jax._src.interpreters import pxla
+    from jax._src.interpreters import ad, pxla
     from jax._src.lib import _jax
     from jax._src.sharding_impls import UNSPECIFIED
 
@@ -37,6 +37,8 @@ Params = Mapping[str, Any]  # Of a jitted call: its jaxpr, name, shardings and d
 Run = Callable[..., Sequence[Any]]  # From flat arguments to flat results.
 Instruction = tuple[CodeType, int]
 Literal, Tracer, Transform, Scope = core.Literal, core.Tracer, source_info_util.Transform, source_info_util.Scope
+ZERO_GRADIENT_FRAMES, RULE_FRAME = {"_vjp3_bwd", "instantiate_zeros"}, "_flatten_jvp"
+RECORDERS = os.path.dirname(os.path.dirname(__file__))
 OURS = "tfdbg_"  # How the names of our own jitted functions begin.
 
 
@@ -46,7 +48,8 @@ def interception(on_call: Callable[[Sequence[Any], Params], Sequence[Any] | None
     It gets no parameters for an executable whose jaxpr is not known.
     """
 
-    traceback_util.register_exclusion(os.path.dirname(os.path.dirname(__file__)))  # As JAX leaves out its own frames.
+    for module in (traceback_util, source_info_util):  # Its messages then leave out our frames, as they do its own.
+        module.register_exclusion(RECORDERS)
 
     def execute(original: Callable[..., Any], *args: Any, **params: Any) -> Any:
         if params["name"].startswith(OURS) or (results := on_call(args, params)) is None:
@@ -86,6 +89,17 @@ def interception(on_call: Callable[[Sequence[Any], Params], Sequence[Any] | None
         Patch(stages.Lowered, "compile", compile_),
         Patch(stages.Compiled, "__call__", call),
     ]
+
+
+def gradient_patch(on_gradient: Callable[[Sequence[Any], Sequence[Any]], None]) -> Patch:
+    """It tells of the arrays, and their paths, that a gradient outside any trace is taken of."""
+
+    def linearize(original: Callable[..., Any], function: Any, primals: Any, *args: Any, **kwargs: Any) -> Any:
+        if core.trace_state_clean():
+            on_gradient(list(primals), list(primals.paths))
+        return original(function, primals, *args, **kwargs)
+
+    return Patch(ad, "linearize", linearize)
 
 
 def forget_fast_paths() -> None:

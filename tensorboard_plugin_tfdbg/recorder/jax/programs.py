@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import functools
 import math
+import re
 import weakref
 from collections import ChainMap, Counter, deque
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import cachetools
@@ -114,6 +115,8 @@ class Program:
         self.updates_state = any(
             body.results[slot] is not body.parameters[place] for place, slot in signature.updates.items()
         )
+        self.has_run = False  # With its probes.
+        self.obstacle: str | None = None  # To that.
         self.is_step = self.differentiates and self.updates_state
         if self.is_step:
             signature.gradients = state.find_gradients(flow, signature.updates)
@@ -164,7 +167,9 @@ class Program:
         else:
             self.candidates = {place: slot for place, slot in found.items() if self.body.parameters[place].is_float}
         better = libraries.nnx_names(arguments)
-        signature.names = _distinct([printable(better.get(place, name)) for place, name in enumerate(names)])
+        names = [printable(better.get(place, name)) for place, name in enumerate(names)]
+        shorter = [re.sub(r"^[^/]+/(params/)+", "params/", name) for name in names]  # As Flax itself names them.
+        signature.names = _distinct(shorter if len(set(shorter)) == len(names) else names)
         for place in sorted({*signature.updates, *signature.gradients}):
             signature.handles[place] = self.function.handle_ids.setdefault(signature.names[place], new_id())
 
@@ -221,7 +226,7 @@ class Program:
     @functools.cached_property
     def full_plan(self) -> LogPlan:
         _ = self.graph
-        return LogPlan(self.body, self._wanted(every_value(self.body), []))
+        return LogPlan(self.body, replace(self._wanted(every_value(self.body), []), has_constants=True))
 
     def _is_worth_reading(self, place: int) -> bool:
         """An optimizer's moments are checked as they are written."""
@@ -249,7 +254,7 @@ class Program:
             }
         if len(tail) > _LONGEST_TAIL or any(node.bodies for node in tail):
             watched, tail = [], []
-        return Wanted(probed, set(watched), checked, bool(self.signature.losses), self.step_loop, set(tail))
+        return Wanted(probed, set(watched), checked, bool(self.signature.losses), False, self.step_loop, set(tail))
 
     @functools.cached_property
     def run_logged(self) -> Run:

@@ -24,6 +24,7 @@ from ..core.patches import Patch
 from ..core.training.faults import contained
 from . import internals as keras_internals
 
+_CALLS = ("__call__", "stateless_call")  # Of a layer. On JAX, a model's steps use the second.
 _CONSTRUCTORS = {
     module: (classes, method, label)
     for label, constructors in (
@@ -124,7 +125,7 @@ def layer_line(frames: Iterable[FrameType]) -> Frame | None:
             break
         if role is _Role.PACKAGE:
             in_package = True
-        elif role is _Role.OPTIMIZER_OR_COMPILED or frame.f_code.co_name == "__call__":
+        elif role is _Role.OPTIMIZER_OR_COMPILED or frame.f_code.co_name in _CALLS:
             line = _made_at.get(id(frame.f_locals.get("self")))
             if role is _Role.LAYER:
                 outermost_layer = line
@@ -142,8 +143,7 @@ def layer_name(frames: Iterable[FrameType]) -> str | None:
     layers = [
         frame.f_locals.get("self")
         for frame in frames
-        if frame.f_code.co_name == "__call__"
-        and (_roles.get(frame.f_code.co_filename) or _role_of(frame)) is _Role.LAYER
+        if frame.f_code.co_name in _CALLS and (_roles.get(frame.f_code.co_filename) or _role_of(frame)) is _Role.LAYER
     ]
     layers = list({id(layer): layer for layer in reversed(layers)}.values())
     if layers and hasattr(layers[0], "train_step") and (len(layers) == 1 or _has_default_name(layers[0])):

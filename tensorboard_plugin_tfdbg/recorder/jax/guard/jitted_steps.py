@@ -19,6 +19,7 @@ from ...guard.reaction import Reaction
 from ...guard.step_guard import Settings
 from ...keras.internals import running_loop
 from .. import hooks, libraries
+from ..internals import Run
 from ..programs import Function, Program
 from .adapter import FlatStep, JaxAdapter, run_in
 
@@ -40,6 +41,22 @@ class JittedSteps:
         run_in(self._folder).say_unguarded(cannot_check(text, "").rstrip())
 
     def on_call(self, program: Program, arguments: Sequence[Any], site: CallSite) -> Sequence[Any] | None:
+        results = self._guarded(program, arguments, site)
+        if program.model is not None and not program.is_step:
+            results = _runner(program, site)(*arguments) if results is None else results
+            self._follow_weights(program, arguments, results)
+        return results
+
+    def _follow_weights(self, program: Program, arguments: Sequence[Any], results: Sequence[Any]) -> None:
+        """Keras hands them through its other steps. As assignments, they would undo what a trial has changed."""
+        signature, body = program.signature, program.body
+        states = [one.state.values for adapters in self._adapters.values() for one in adapters.values()]
+        for place, slot in signature.updates.items():
+            for values in states if body.results[slot] is body.parameters[place] else ():
+                if values.get(signature.handles[place]) is arguments[place]:
+                    values[signature.handles[place]] = results[slot]
+
+    def _guarded(self, program: Program, arguments: Sequence[Any], site: CallSite) -> Sequence[Any] | None:
         loop = running_loop() if program.model else None
         is_step = program.is_step or (program.updates_state and not (self._has_differentiated or program.model))
         is_validation = loop.stage == "validation" if loop else program.takes_state and bool(self.steps)
@@ -66,9 +83,8 @@ class JittedSteps:
             position = replace(position, training_step=self.steps)
         adapter, flat = adapters[thread], _flat(program, site)
         self.steps += program.steps * is_step
-        run = (lambda *given: hooks.run(program, given, site)) if hooks.audience() else program.run_plainly
         try:
-            results = adapter.call(flat, arguments, position, run)
+            results = adapter.call(flat, arguments, position, _runner(program, site))
         except NonFiniteError:
             if model is not None:
                 with hooks.heard_only_by():
@@ -85,6 +101,10 @@ class JittedSteps:
             for adapter in adapters.values():
                 adapter.guard.training.pause()
                 adapter.guard.forget()
+
+
+def _runner(program: Program, site: CallSite) -> Run:
+    return (lambda *given: hooks.run(program, given, site)) if hooks.audience() else program.run_plainly
 
 
 @functools.lru_cache(maxsize=64)

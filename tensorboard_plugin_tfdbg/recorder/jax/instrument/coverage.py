@@ -39,7 +39,7 @@ def every_value(body: Body) -> set[Value]:
         for one in body.family()
         for value in (*one.parameters, *(value for node in one.nodes if node.is_live for value in node.outputs))
     )
-    return {value for value in values if value.is_measurable and value.site is not None}
+    return {value for value in values if value.is_measurable and value.site is not None and value.number is None}
 
 
 def _cover(body: Body, probed: set[Value], known: dict[Value, int]) -> None:
@@ -80,7 +80,7 @@ def _kinds_made(node: Node) -> int:
     """From finite inputs. A sum in 32 bits is taken not to overflow, since its terms would have to be over 1e38."""
     if node.outputs and node.outputs[0].number is not None:  # It counts only where an op takes it.
         return 0
-    if any(_is_bad_constant(value) for value in node.inputs):
+    if any(_is_bad_constant(value) and not node.starts_from(value) for value in node.inputs):
         return _BOTH
     numbers = [value.number for value in node.inputs]
     if node.bodies or node.type in COPYING or node.type in _BOUNDED or node.in_optimizer:
@@ -91,11 +91,20 @@ def _kinds_made(node: Node) -> int:
         is_narrowed = not is_wide or (source.itemsize > 4 and source.itemsize > target.itemsize)
         return _INF if is_narrowed and source != np.bool_ else 0
     is_small = any(number is not None and abs(number) <= 1 for number in numbers)
+    if node.type in ("add", "add_any", "sub") and any(map(_may_overflow_as_product, node.inputs)):
+        return _BOTH  # XLA fuses the two and rounds once, which a probe between them would prevent.
     if node.type in ("add", "add_any", "sub", "mul") and (is_small or (is_wide and node.type != "mul")):
         return 0
     if node.type == "div" and abs(numbers[1] or 0) >= 1:
         return 0
     return _NAN if node.type == "sqrt" else _BOTH
+
+
+def _may_overflow_as_product(value: Value) -> bool:
+    node = value.node
+    if node is None or node.type not in ("mul", "square", "integer_pow", "neg"):
+        return False
+    return (node.type != "neg" and bool(_kinds_made(node))) or any(map(_may_overflow_as_product, node.inputs))
 
 
 def _has_wide_range(value: Value) -> bool:

@@ -88,9 +88,7 @@ class Evaluation:
         def advance(state: Any) -> Any:
             carried, kept = iterate(state, ())[0]
             if node.condition is not None and node.condition.results[0].aval.shape:
-                rows = goes_on(state)
-                masks = (lax.broadcast_in_dim(rows, one.shape, range(rows.ndim)) for one in carried)
-                carried = list(map(lax.select, masks, carried, state[0]))
+                carried = of_rows(goes_on(state), carried, state[0])
             return carried, kept
 
         return lax.while_loop(lambda state: goes_on(state).any(), advance, start)
@@ -124,6 +122,11 @@ class Evaluation:
         )
         results, log = mapped(*inputs)
         return list(results), log
+
+
+def of_rows(going_on: Any, new: Arrays, old: Arrays) -> Arrays:
+    masks = (lax.broadcast_in_dim(going_on, one.shape, range(going_on.ndim)) for one in new)
+    return list(map(lax.select, masks, new, old))
 
 
 class _Table:

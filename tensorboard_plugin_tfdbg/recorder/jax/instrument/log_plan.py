@@ -5,19 +5,22 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import jax.numpy as jnp
+import numpy as np
 
 from ....dialects.jax.dialect import JAX
 from ....dialects.kinds import Activation
+from ....formats.health import health_of_array
 from ....store.index.columns import Array
 from ...core.log_layout import Layout, Nested, Probe, Units
 from ...core.training.units import SATURATION, sample_slices
 from .. import internals
 from ..tracing.bodies import Body, Node, Value
+from ..tracing.sources import is_of_jax
 from . import keys
 
 _SMALL, _MOST_TOGETHER = 4096, 32  # Small tensors of one shape are stacked, since each reduction is compiled alone.
@@ -31,6 +34,7 @@ class Wanted:
     watched: Collection[Value] = ()  # For the history of the training alone, so they may be computed only for us.
     checked: Sequence[Value] = ()  # Only whether they are finite is of interest.
     has_units: bool = False
+    has_constants: bool = False
     step_loop: Node | None = None
     needed: set[Node] = field(default_factory=set)  # For the watched ones.
 
@@ -61,6 +65,8 @@ class LogPlan:
             for one, probe in self.probes.items()
             if one in wanted.probed
         ]
+        if wanted.has_constants:
+            entries += [(probe.site.op.tensor_ids[0], probe) for probe in _constant_probes(body)]
         for node, plans in self.inner.items():
             entries += [(min(node.op.tensor_ids, default=math.inf) - 0.5, nested) for _, nested in plans if node.op]
         self.layout.entries = [entry for _, entry in sorted(entries, key=lambda pair: pair[0])]
@@ -98,6 +104,16 @@ class LogPlan:
             parts += [one[None] for one in keys.extremes([arrays[one] for one in group], range(group[0].aval.ndim))]
         parts += [_summary(arrays[value][slices], activation) for value, activation, slices in self._units]
         return internals.varying(jnp.concatenate([*parts, *(inner[node] for node in self.inner)]))
+
+
+def _constant_probes(body: Body) -> Iterator[Probe]:
+    """A library's NaN is left out. It would be blamed for any other that passed the same select."""
+    users = {one: node for node in body.nodes for one in node.inputs if node.is_live and not node.starts_from(one)}
+    for value, user in users.items():
+        if value.constant is not None and value.is_float and value.site is not None:
+            health = health_of_array(np.asarray(value.constant, value.aval.dtype), value.aval.dtype.name)
+            if not (health.nan and is_of_jax(user.source.frames[-2:])):
+                yield Probe(value.site, constant=health)
 
 
 def activation_of(node: Node) -> Activation | None:

@@ -6,7 +6,7 @@ import functools
 import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import cachetools
@@ -23,7 +23,7 @@ from ..internals import OURS, Run
 from ..tracing.bodies import Body, Node, Value
 from . import keys
 from .coverage import every_value
-from .evaluation import Arrays, Evaluation
+from .evaluation import Arrays, Evaluation, of_rows
 from .log_plan import LogPlan, Wanted, activation_of
 
 _MOST_FIRST_ITERATIONS, _OPS_IN_FIRST_ITERATIONS = 32, 2048
@@ -57,6 +57,12 @@ def can_be_read(array: Any) -> bool:
     return not isinstance(array, jax.Array) or (not array.is_deleted() and array.is_fully_addressable)
 
 
+def is_outdone(constant: Value, user: Node, healths: Mapping[Value, Health | None]) -> bool:
+    """Whether it is a NaN, and another input accounts for any in the result."""
+    others = (healths.get(one) for one in user.inputs if one.number is None)
+    return math.isnan(constant.number or 0) and any(one is not None and one.nan for one in others)
+
+
 def ours(function: Callable[..., Any], **options: Any) -> Run:
     """Jitted, and never taken for the program's."""
 
@@ -83,6 +89,7 @@ def apply(node: Node, inputs: Arrays) -> Arrays:
     return list(_once(key, lambda *given: node.apply(given))(*inputs))
 
 
+_of_rows = ours(of_rows)
 _take = ours(lambda arrays, place: [jax.lax.dynamic_index_in_dim(one, place, keepdims=False) for one in arrays])
 _put = ours(
     lambda arrays, rows, place: [a.at[place].set(b) for a, b in zip(arrays, rows, strict=True)], donate_argnums=0
@@ -138,7 +145,7 @@ def _run_inner(guide: Guide, node: Node, inputs: Arrays, log: _Log, tap: Tap | N
 
 @functools.lru_cache(maxsize=16)
 def _plan_of_all(node: Node) -> LogPlan:
-    return LogPlan(Body([], [node]), Wanted(every_value(node.bodies[0])))
+    return LogPlan(Body([], [node]), Wanted(every_value(node.bodies[0]), has_constants=True))
 
 
 def _run_loop(guide: Guide, node: Node, inputs: Arrays, log: _Log, tap: Tap | None) -> Arrays:
@@ -156,14 +163,14 @@ def _run_loop(guide: Guide, node: Node, inputs: Arrays, log: _Log, tap: Tap | No
         else []
     )
 
+    going_on: Any = True
+
     def places() -> Iterator[int]:
+        nonlocal going_on
         if node.condition is None:
             yield from range(node.params["length"])[:: -1 if node.params["reverse"] else 1]
-        while node.condition is not None and np.any(
-            rows_left := _plainly(node.condition)(*inputs[: node.first_input], *carry)[0]
-        ):
-            if not np.all(rows_left):
-                raise NotImplementedError("the rows of a while loop under vmap end at different times")
+            return
+        while np.any(np.asarray(going_on := _plainly(node.condition)(*inputs[: node.first_input], *carry)[0])):
             yield 0
 
     for iteration, place in enumerate(places()):
@@ -173,7 +180,7 @@ def _run_loop(guide: Guide, node: Node, inputs: Arrays, log: _Log, tap: Tap | No
             log.nest(node, Nested(layout, rows=1, holds_steps=node is plan.wanted.step_loop), own)
         else:
             results = _plainly(body)(*arguments)
-        carry = results[: len(carry)]
+        carry = list(_of_rows(going_on, results, carry)) if np.ndim(going_on) else results[: len(carry)]
         stacked = _put(stacked, results[len(carry) :], place) if stacks else []
     return [*carry, *stacked]
 
@@ -219,11 +226,11 @@ class _Log:
         return layout, np.concatenate(self._numbers, dtype=np.float64)
 
     def _has_effect(self, constant: Value, body: Body) -> bool:
-        """Libraries are full of those that have none, such as the -Inf from which a maximum starts."""
+        """Libraries are full of bad constants that have none, such as the NaN that a variance of nothing would be."""
         return constant in body.results or any(
             user.bodies or (is_bad(self.healths.get(one)) and (one.number is None or self._has_effect(one, body)))
             for user in constant.users
-            if (user.type, constant.number) not in (("max", -math.inf), ("min", math.inf))
+            if not (user.starts_from(constant) or is_outdone(constant, user, self.healths))
             for one in user.outputs
         )
 

@@ -92,6 +92,10 @@ class Node:
     def in_optimizer(self) -> bool:
         return any(JAX.frame_kind(file, function).in_optimizer for file, _, function in self.source.frames)
 
+    def starts_from(self, constant: Value) -> bool:
+        """As a maximum does from -Inf, which then changes nothing."""
+        return (self.type, constant.number) in (("max", -np.inf), ("min", np.inf))
+
     def apply(self, inputs: Sequence[Any], **params: Any) -> list[Any]:
         if self.function is not None:
             return list(self.function(*inputs))
@@ -173,6 +177,8 @@ class _Reader:
             barrier.function = lambda *values: jax.lax.optimization_barrier(values)
             inputs = _append(body, barrier, [one.aval for one in inputs])
         inputs = constrained(inputs, params.get("in_shardings", ()))
+        if equation.primitive.name == "custom_jvp_call":  # A rule calls its own function, for the result.
+            source = source._replace(in_rule=False)
         results = self._spread(body, params[_CALLS[equation.primitive.name]], inputs, source)
         return constrained(results, params.get("out_shardings", ()))
 

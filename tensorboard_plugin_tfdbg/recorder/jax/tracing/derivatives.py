@@ -15,6 +15,8 @@ from .bodies import Body, Node, Value
 
 Primals = Mapping[Hashable, list[Node]]  # By the key of their source, in their order.
 _LINEAR = REARRANGING | {"convert_element_type", "add", "sub", "neg", "reduce_sum", "slice", "pad", "iota"}
+# Each is a function by itself, so what follows it is its derivative even in forward mode, where any op may take that.
+_STEEP = ("sqrt", "rsqrt", "cbrt", "acos", "asin", "acosh", "atanh")
 
 
 def link_derivatives(body: Body, earlier: Primals, *, is_taped: bool) -> Primals:
@@ -74,8 +76,11 @@ def _link_residuals(body: Body, saved: list[bool]) -> None:
 
     for node in reversed(body.nodes):
         takers = [one for value in node.outputs for one in is_for_gradient(value)]
-        if node in principal and takers and all(takers):
+        is_tangent = node in principal and principal[node].type in _STEEP and node.type != "convert_element_type"
+        if is_tangent or (node in principal and takers and all(takers)):
             node.forward = principal[node]
+        elif node.source.in_rule and not node.is_transposed and takers and all(takers):
+            node.forward = node
         for inner in node.bodies:
             only_saved = [bool(own := is_for_gradient(value)) and all(own) for value in node.outputs]
             _link_residuals(inner, [one and place >= len(node.carry) for place, one in enumerate(only_saved)])

@@ -8,8 +8,6 @@ import sys
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NamedTuple
 
-import cachetools
-
 from ....writing.descriptions import Frame
 from ...core.call_sites import running_frames, without_ours
 from ...keras import layer_lines
@@ -23,7 +21,7 @@ _LIBRARY = re.compile(
 )
 _NOTES_KEPT = 100_000
 # By the id of a traceback, which is kept so that no other gets that id.
-_layers = cachetools.FIFOCache[int, tuple[Any, Frame | None, str | None]](_NOTES_KEPT)
+_layers: dict[int, tuple[Any, Frame | None, str | None]] = {}
 
 
 class Source(NamedTuple):
@@ -33,6 +31,7 @@ class Source(NamedTuple):
     layer_line: Frame | None = None
     keras_layer: str | None = None
     is_zero_gradient: bool = False  # JAX made it for an argument that the loss does not depend on.
+    in_rule: bool = False  # Of a `custom_jvp`.
 
     def within(self, outer: Source) -> Source:
         """A library's function is traced once for all its callers, so its key says which of them it is in."""
@@ -43,6 +42,7 @@ class Source(NamedTuple):
             self.layer_line or outer.layer_line,
             self.keras_layer or outer.keras_layer,
             self.is_zero_gradient,
+            self.in_rule or outer.in_rule,
         )
 
     def is_under(self, transform: str) -> bool:
@@ -64,14 +64,15 @@ def source_of(info: Any) -> Source:
     instructions = internals.instructions_of(info.traceback)
     telling = tuple(one for one in instructions if is_telling(one[0].co_filename))
     _, line, layer = _layers.get(id(info.traceback), (None, None, None))
-    is_zero = {"_vjp3_bwd", "instantiate_zeros"} <= {code.co_name for code, _ in instructions}
+    functions = {code.co_name for code, _ in instructions}
+    is_zero, in_rule = functions >= internals.ZERO_GRADIENT_FRAMES, internals.RULE_FRAME in functions
     key = tuple((id(code), place) for code, place in telling)
-    return Source(without_ours(map(_frame, telling)), key, info.name_stack, line, layer, is_zero)
+    return Source(without_ours(map(_frame, telling)), key, info.name_stack, line, layer, is_zero, in_rule)
 
 
 @functools.cache
 def is_telling(path: str) -> bool:
-    return not _JAX.search(path) or bool(_LIBRARY.search(path))
+    return bool(_LIBRARY.search(path)) or not (_JAX.search(path) or path.startswith(internals.RECORDERS))
 
 
 def is_of_jax(frames: Iterable[Frame]) -> bool:
@@ -91,9 +92,11 @@ def _frame(instruction: Instruction) -> Frame:
 def _note_layer(original: Callable[[], Any]) -> Any:
     """A traceback does not say whose method a frame is, so the layer is noted while that runs."""
     info = original()
-    if "keras" in sys.modules and id(info.traceback) not in _layers and not internals.running_source().traceback:
+    if id(info.traceback) not in _layers and not internals.running_source().traceback:
         frames = running_frames(sys._getframe(1))
         if (line := layer_lines.layer_line(frames), name := layer_lines.layer_name(frames)) != (None, None):
+            if len(_layers) > _NOTES_KEPT:
+                _layers.clear()
             _layers[id(info.traceback)] = info.traceback, line, name
     return info
 
