@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from ..support import forks
-from ..support.dumps import line_of
+from ..support.dumps import diagnose, line_of
 from .running import BLIND, HERE, PROGRAMS, check, run
 from .test_recorder import DEFERRED, transformer
 from .test_symptoms import KINDS, program
@@ -108,6 +108,21 @@ def test_a_skipped_batch_leaves_no_trace(tmp_path, wrapping):
     before, after = (np.load(tmp_path / f"before-{step}.npz") for step in (5, 6))
     for name in set(before) - {"random"}:
         np.testing.assert_array_equal(before[name], after[name], name)
+
+
+@pytest.mark.thorough
+def test_a_raised_rate_is_dated(tmp_path):
+    settings = {"layers": "nn.Linear(8, 1)", "optimizer": "SGD(model.parameters(), 0.01)"}
+    change = "optimizer.param_groups[0]['lr'] = 100 if step >= 12 else 0.01"
+    root = harm(run(tmp_path, program(**settings, change=change), "--guard")).root
+    assert (root.kind, root.step, root.proven) == ("learning_rate", 12, True)
+
+
+@pytest.mark.thorough
+def test_a_guarded_step_may_be_recorded_too(tmp_path):
+    ran = run(tmp_path, f"{MODEL}step = tfdbg.guard(step, 'guarded'){LOOP}")
+    for finding in (harm(ran), diagnose(tmp_path / "guarded").findings[0]):
+        assert (finding.op_type, finding.training_step, finding.count) == ("sqrt", 5, 1), ran.errors
 
 
 def test_stopping_ends_the_program(tmp_path):

@@ -95,6 +95,7 @@ class PyTorchAdapter(Adapter):
     def __init__(self, settings: Settings) -> None:
         self.state, self.clock = TrainingState(settings.room(), flags_of), StepClock()
         self.inputs, self._check = _Inputs(self.clock), Check(self.state)
+        self.clock.is_over = True  # Rates are asked for after a step.
         self._patience = settings.trial_seconds + _REPLAY_SECONDS
         self.tape = Tape()  # The latest.
         self.new_copies: list[Any] | None = None  # That it holds. None if it cannot be run again.

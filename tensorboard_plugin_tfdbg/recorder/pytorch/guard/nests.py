@@ -64,7 +64,8 @@ def _parts_of(value: Any, depth: int) -> dict[Any, Any]:
 
 
 def copy_of(tensor: Any) -> Any:
-    return tensor.detach().clone()
+    with internals.unseen():  # The program may be recorded too.
+        return tensor.detach().clone()
 
 
 def copy_on_host(tensor: Any) -> Any:
