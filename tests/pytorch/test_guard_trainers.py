@@ -16,6 +16,11 @@ from .test_recorder import LOOP
 
 pytestmark = pytest.mark.thorough
 WITHOUT_KERAS = 'import sys; sys.modules["keras"] = None; import tensorboard_plugin_tfdbg as tfdbg'
+COMPILED_EARLY = """
+@torch.compile(backend="aot_eager")
+def root(mse):
+    return torch.sqrt(mse)  # origin
+"""
 # Each has a place for the callback, and says at the end how many steps it took.
 TRAINERS = {
     "keras": (
@@ -27,6 +32,8 @@ TRAINERS = {
     "lightning": (
         BLIND["lightning_rmse"]
         .replace("import torch\n", f"import torch; {WITHOUT_KERAS}\n")
+        .replace("rmse = torch.sqrt(mse)  # origin", "rmse = root(mse)")
+        .replace("class Forecaster", COMPILED_EARLY + "class Forecaster")
         .replace("max_epochs=1,", "max_epochs=1, gradient_clip_val=1, callbacks=[CALLBACK],"),
         "trainer.global_step",
     ),

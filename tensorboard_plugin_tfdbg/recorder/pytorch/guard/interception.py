@@ -224,6 +224,16 @@ def install() -> None:
             schedulers.add(one)
         elif "param_groups" in vars(one):  # Or it only wraps another, as those of Lightning and Accelerate do.
             _note_optimizer(one)
+    _intercept_compiled_functions()
+
+
+def _intercept_compiled_functions() -> None:
+    """Those from before, where a Python module, a class or a model has them by name."""
+    if compiled := set(filter(private_apis.is_compiled, live_objects(types.FunctionType))):
+        for owner in live_objects((types.ModuleType, type, torch.nn.Module)):
+            for name, value in list(vars(owner).items()):
+                if type(value) is types.FunctionType and value in compiled and name != "forward":
+                    _intercept(Kind.COMPILED, owner, name)
 
 
 def _apply(kind: Any, *args: Any, **kwargs: Any) -> Any:

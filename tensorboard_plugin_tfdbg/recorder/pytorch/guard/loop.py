@@ -19,7 +19,7 @@ from .op_facts import Facts, facts_of
 from .state import weights_of
 from .step_check import flags_of
 from .step_ends import StepEnds
-from .tape import Call, Closure, total_loss
+from .tape import Call, Closure, Given, total_loss
 from .taper import Taper
 from .training import Training, reaction_for
 
@@ -262,6 +262,8 @@ class Loop(interception.Follower):
         if kind is Kind.UPDATE or (kind is Kind.SCALER and function.__name__ == "step"):
             training.before_update(self._losses)
         call = taper.describe(function, args, kwargs)
+        if kind is Kind.FUNCTION and private_apis.is_compiled_graph(subject):
+            call.sources.append(Given(None))  # It is a piece of a compiled function that was not seen as a whole.
         self._note_conditions(call, kind, subject, args)
         if kind is Kind.UPDATE:
             self._tape_closure(call, args, kwargs)

@@ -78,7 +78,11 @@ def tensors_of_keras(variables: Iterable[Any]) -> list[Any]:
 
 
 def is_compiled(function: Any) -> bool:
-    return hasattr(function, "_torchdynamo_orig_callable")
+    return hasattr(function, "_torchdynamo_orig_callable") and not getattr(function, "_torchdynamo_disable", False)
+
+
+def is_compiled_graph(autograd_function: Any) -> bool:
+    return getattr(autograd_function, "__name__", None) == "CompiledFunction"
 
 
 def default_store() -> Any:
