@@ -10,6 +10,7 @@ from ..support.dumps import diagnose
 NUMPY_GUARD = """
 import contextlib, copy, sys, numpy as np
 from tensorboard_plugin_tfdbg import NonFiniteError
+from tensorboard_plugin_tfdbg.dialects.registry import DEFAULT
 from tensorboard_plugin_tfdbg.formats.health import NAN
 from tensorboard_plugin_tfdbg.recorder.core.dump import Dump
 from tensorboard_plugin_tfdbg.recorder.guard.interface import Adapter, CheckResult, State, Step, bad_values_in
@@ -25,8 +26,7 @@ class Arrays(State):
         variables.update(copy.deepcopy(values))
 
 class NumPyDump(Dump):
-    def writes_variable(self, op_type):
-        return False
+    dialect = DEFAULT
 
 class NumPy(Adapter):
     framework, state, open_dump = "NumPy", Arrays(room=10_000), NumPyDump
