@@ -51,7 +51,8 @@ export class RunToolbar extends StoreElement {
   }
 
   private renderFacts(run: RunSummary) {
-    const counts = `${countOf(run.executions, 'execution')} · ${countOf(run.traces, 'graph trace')}`;
+    const traces = run.traces ? ` · ${countOf(run.traces, 'graph trace')}` : '';
+    const counts = countOf(run.executions, 'execution') + traces;
     const facts = [...howRecorded(run), counts + soFar(run)];
     return html`
       ${renderProgress(run)}
