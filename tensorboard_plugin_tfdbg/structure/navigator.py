@@ -69,10 +69,13 @@ class Navigator:
         if isinstance(ref, TraceRef):
             return self.recording.traces.site_of(ref.index).op_name
         if isinstance(ref, ExecutionRef):
-            functions = (frame.function for frame in reversed(self.stack(ref).frames) if frame)
-            return next(filter(None, map(self.recording.dialect.naming.module_in, functions)), None)
+            return self.module_in(self.stack(ref))
         op = self.op(ref)
         return op.name if op else None
+
+    def module_in(self, stack: Stack) -> str | None:
+        functions = (frame.function for frame in reversed(stack.frames) if frame)
+        return next(filter(None, map(self.recording.dialect.naming.module_in, functions)), None)
 
     def stack(self, ref: Ref) -> Stack:
         if isinstance(ref, ExecutionRef):

@@ -60,7 +60,8 @@ def named(navigator: Navigator, tensor: Watched) -> str:
     elif op is not None and op.kind.role is Role.PLACEHOLDER and (name := input_name(navigator, op)):
         subject = f"the feed for {name}" if op.graph.is_session_graph else f"the argument {name}"
     elif kind_of(navigator, tensor).role is Role.READ:
-        subject = "the variable that is read"
+        module = navigator.module_in(stack_of(navigator, tensor))
+        subject = f'a variable of module "{module}"' if module else "the variable that is read"
     else:
         subject = f"the result of {op_type}" if spoken(op_type) == op_type else spoken(op_type)
     return f"{subject} at {place}" if place else subject

@@ -8,9 +8,10 @@ import inspect
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from ...dialects.pytorch import op_kinds
 from ..core import blind_spots
 from ..core.events import Listener
 from ..core.patches import Patch
@@ -119,6 +120,17 @@ class Session:
         self.close_step()
         self.tracer.forget_forward_ops()
         self.tracer.clock.begin_step()
+
+    def tell_of_writes(self, tensors: Iterable[Any]) -> None:
+        """That the guard has made unseen. Only NaN or Inf makes one matter."""
+        tracer = self.tracer
+        with self.shielded():
+            for tensor in tensors:
+                variable = None if tensor is None else variables.variable_of(tensor)
+                if variable is not None and not tensor.isfinite().all():
+                    written = variable.handle, tracer.dataflow.measured(tensor)
+                    tracer.queue.add(op_kinds.WRITE, tracer.context(None, False), written, [])
+        self.flush()
 
     def note_optimized(self, weights: list[Any]) -> None:
         if any(map(internals.is_sharded, weights)):

@@ -27,7 +27,7 @@ def exported_checkpoint():
 
 
 model = build()
-model.load_state_dict({k: torch.from_numpy(v) for k, v in np.load(exported_checkpoint()).items()})
+model.load_state_dict({k: torch.from_numpy(v) for k, v in np.load(exported_checkpoint()).items()})  # origin
 opt = torch.optim.SGD(model.parameters(), lr=0.01, momentum=0.9)
 for step in range(5):
     x, y = torch.randn(16, 2, 12), torch.randint(0, 3, (16,))

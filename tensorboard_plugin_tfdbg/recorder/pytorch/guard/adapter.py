@@ -77,6 +77,7 @@ class _InItsStep(Listener):
         self._buffer, self._last = buffer, last
 
     def hear(self, event: Event) -> None:
+        event.site = self._buffer.site or event.site
         self._buffer.add(event, self._buffer.step + min(event.moment.step if event.moment else 0, self._last()))
 
     def fail(self, error: Exception) -> None:

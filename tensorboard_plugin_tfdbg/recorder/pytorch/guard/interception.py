@@ -18,7 +18,7 @@ from ...core import blind_spots
 from ...guard.errors import NonFiniteError
 from .. import internals
 from ..internals import torch
-from . import private_apis
+from . import loaded_weights, private_apis
 from .private_apis import FunctionBase, LoaderIterator
 
 is_dynamo_compiling = torch.compiler.is_dynamo_compiling
@@ -179,6 +179,7 @@ def install() -> None:
     """For good. In a thread that nobody follows, each call is only passed on."""
     blind_spots.followed.add("torch")
     module, utils, scheduler = torch.nn.Module, torch.nn.utils, torch.optim.lr_scheduler.LRScheduler
+    loaded_weights.watch()
     _intercept(Kind.MODULE, module, "__call__")
     _intercept(Kind.ZERO_GRAD, module, "zero_grad")
     _intercept(Kind.SETTER, module, *private_apis.MODULE_SETTERS)

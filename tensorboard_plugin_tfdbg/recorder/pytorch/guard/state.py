@@ -10,7 +10,7 @@ from typing import Any
 
 from ...core.patches import Patch
 from ...guard.interface import State, Values
-from .. import internals, variables
+from .. import hooks, internals, variables
 from ..internals import torch
 from ..measuring import FLOATS
 from ..storages import Value
@@ -231,6 +231,8 @@ class TrainingState(State):
                 for scaler in self.scalers:
                     private_apis.forget_checks(scaler)
         self.changed_keys()
+        if (session := hooks.listening()) is not None:
+            session.tell_of_writes(self.slots[key].tensor() for key in values if key in self.slots)
 
     def _assign(self, slot: Slot, kept: Any) -> None:
         holder, tensor = slot.holder(), slot.tensor()

@@ -13,6 +13,7 @@ from ....formats.progress_records import Position
 from ...core.notices import warn_once
 from ...guard.errors import NonFiniteError
 from ...guard.interface import Batch, Step, Values
+from ...guard.journal import assigned_at, forget_assignments
 from ...guard.reaction import Reaction
 from ...guard.step_guard import Settings, StepGuard
 from .. import call_sites, hooks, internals, variables
@@ -126,6 +127,8 @@ class Training:
         if not self.guard.is_disabled:
             with interception.following(_Noticer(None)):
                 self.guard.end(step, results, before)
+        if assigned_at:
+            forget_assignments(self.state.weights)
 
     def _model_name(self) -> str | None:
         return None if (model := self._model()) is None else variables.path_of(model, [])[0]
