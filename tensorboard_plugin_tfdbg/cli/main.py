@@ -14,7 +14,7 @@ from .console import EXIT_WRONG_CALL, CommandError
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
-        prog="tfdbg", description="Find the op, line and step where TensorFlow made a NaN."
+        prog="tfdbg", description="Find the op, line and step where a training run went NaN."
     )
     parser.add_argument("--version", action=_PrintVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

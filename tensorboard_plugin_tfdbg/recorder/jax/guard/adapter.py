@@ -194,8 +194,10 @@ class JaxAdapter(Adapter):
         return origin_values.values_at(origin, room, rerun)
 
     def save_weights(self, files: SavedFailure, values: Values, names: Mapping[int, str]) -> None:
-        super().save_weights(files, values, names)
-        if (model := self._model()) is not None:
+        """A Keras model's variables come first, in its order."""
+        first = map(libraries.handle_id_of, () if (model := self._model()) is None else model.variables)
+        super().save_weights(files, {**{key: values[key] for key in first if key in values}, **values}, names)
+        if model is not None:
             with libraries.holding(model, [values[key] for key in self._step.handles.values()]):
                 files.save_again_as("model.weights.h5", model.save_weights)
 

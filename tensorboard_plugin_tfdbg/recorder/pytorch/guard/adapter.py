@@ -101,7 +101,7 @@ class PyTorchAdapter(Adapter):
         self.tape = Tape()  # The latest.
         self.new_copies: list[Any] | None = None  # That it holds. None if it cannot be run again.
         self.schedulers: Callable[[], Sequence[Any]] = tuple
-        self.model_name: Callable[[], str | None] = lambda: None
+        self.model: Callable[[], Any] = lambda: None
         self.frames: tuple[Frame, ...] = ()
         self.sums: set[int] = set()
         self._change: Callable[..., Any] | None = None
@@ -123,6 +123,9 @@ class PyTorchAdapter(Adapter):
             "A part of the step ran where the guard could not follow it, as in torch.func or a C++ extension. Wrap the "
             "whole step in tfdbg.guard."
         )
+
+    def model_name(self) -> str | None:
+        return None if (model := self.model()) is None else variables.path_of(model, [])[0]
 
     def obstacle(self) -> str | None:
         return self.state.obstacle and cannot_check(self.state.obstacle)
@@ -199,14 +202,19 @@ class PyTorchAdapter(Adapter):
         return msgspec.structs.replace(position, model=position.model or self.model_name())
 
     def save_weights(self, files: SavedFailure, values: Values, names: Mapping[int, str]) -> None:
-        """An optimizer's state goes by the names of its weights."""
-        state, values = self.state, dict(values)
+        """An optimizer's state goes by the names of its weights. A Keras model's variables come first, in its order."""
+        state, model = self.state, self.model()
+        is_keras = hasattr(model, "trainable_weights")
+        first = map(state.key_of, private_apis.tensors_of_keras(model.variables if is_keras else ()))
+        values = {**{key: values[key] for key in first if key in values}, **values}
         for key, optimizer in state.live_optimizers().items():
             own = [names.get(state.key_of(weight) or 0) for weight in weights_of(optimizer)]
             values[key] = {own[place] or place: one for place, one in values.get(key, {}).items()}
         if (randomness := self.tape.random_state) is not None:
             values[_RANDOM_STATE] = randomness.by_name()
         super().save_weights(files, values, {**names, _RANDOM_STATE: "random_state"})
+        if is_keras:
+            files.save_again_as("model.weights.h5", model.save_weights)
 
     def with_arrays(self, step: Step, change: Change) -> Step:
         batch = step.batch

@@ -16,7 +16,7 @@ from ...guard.interface import Batch, Step, Values
 from ...guard.journal import assigned_at, forget_assignments
 from ...guard.reaction import Reaction
 from ...guard.step_guard import Settings, StepGuard
-from .. import call_sites, hooks, internals, variables
+from .. import call_sites, hooks, internals
 from ..internals import torch
 from . import conditions, interception, nests, private_apis, ranks
 from .adapter import PyTorchAdapter
@@ -46,18 +46,17 @@ class Training:
         self.tape = Tape()
         self._before: Values | None = None
         self._buffers_before: Values = {}
-        self._model: Callable[[], Any] = lambda: None
         self._has_searched = self.has_snapshot = False
         self.takes_iterator = False  # A replay would take further batches from it.
-        adapter.schedulers, adapter.model_name = lambda: list(interception.schedulers), self._model_name
+        adapter.schedulers = lambda: list(interception.schedulers)
 
     def notice(self, kind: Kind, subject: Any) -> None:
         """Before a call of one of its methods."""
         if kind is Kind.MODULE:
             if id(subject) not in self.state.modules:
                 self.state.adopt_module(subject)
-                if self._model() is None and any(one.requires_grad for one in subject.parameters()):
-                    self._model = weakref.ref(subject)
+                if self._adapter.model() is None and any(one.requires_grad for one in subject.parameters()):
+                    self._adapter.model = weakref.ref(subject)
         elif kind is Kind.SCALER and subject.is_enabled():
             self.state.adopt_scaler(subject)
         elif kind is Kind.UPDATE and "param_groups" in vars(subject):
@@ -129,9 +128,6 @@ class Training:
                 self.guard.end(step, results, before)
         if assigned_at:
             forget_assignments(self.state.weights)
-
-    def _model_name(self) -> str | None:
-        return None if (model := self._model()) is None else variables.path_of(model, [])[0]
 
     # A step that is one call of a function.
 
