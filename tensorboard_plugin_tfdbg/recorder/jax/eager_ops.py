@@ -23,7 +23,7 @@ from .identities import id_of, identify, new_id
 from .instrument import stepwise
 from .programs import Computation, may_be_data
 from .tracing.bodies import Node, Value
-from .tracing.sources import source_of
+from .tracing.sources import is_of_jax, source_of
 
 _TRIVIAL = REARRANGING | {"convert_element_type", "iota"}
 
@@ -108,7 +108,8 @@ class EagerOp:
                 continue  # A constant counts where an op takes it.
             taken, made = ([ids.setdefault(value, new_id()) for value in one] for one in (node.inputs, node.outputs))
             is_residual = node.forward is not None and not self._site.in_gradient
-            site = extended(self._site, node.source.frames, in_gradient=is_residual or self._site.in_gradient)
+            inside = tuple(one for one in node.source.frames if is_of_jax([one]))
+            site = extended(self._site, inside, in_gradient=is_residual or self._site.in_gradient)
             event = self._event(node.type, site, taken, made, _healths(node.outputs, outputs), node)
             if event.is_bad:
                 given = dict(zip(node.inputs, _healths(node.inputs, inputs), strict=True))

@@ -66,8 +66,10 @@ class Computation:
         self.differentiates = not self.is_gradient and any(node.is_transposed for node in nodes)
         frames = {frame for node in nodes for frame in node.source.frames}
         is_small = len(nodes) <= _MOST_OPS_OF_OPTAX and not any(node.bodies for node in nodes)
-        self.is_of_library = not self.differentiates and is_of_jax(
-            frame for frame in frames if not (is_small and "optax" in frame[0] and "_src" in frame[0])
+        # Once it has been differentiated, its ops may have the frames of whoever called it first.
+        is_its_own = is_of_jax([(jaxpr.jaxpr.debug_info.func_src_info, 0, "")]) and not any(one.bodies for one in nodes)
+        self.is_of_library = not self.differentiates and (
+            is_its_own or is_of_jax(one for one in frames if not (is_small and "optax" in one[0] and "_src" in one[0]))
         )
         values = (*self.body.parameters, *(value for node in nodes for value in node.outputs))
         self.has_floats = any(value.is_float for value in values)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -42,6 +43,7 @@ class Reruns:
 
     def __init__(self, program: Program) -> None:
         self._program = program
+        self._computed = [one for one in program.body.results if one.node is not None]
         self._counts = Counter[bytes]()
         self._harmless: dict[bytes, Layout] = {}
         self._reduced: dict[tuple[bytes, bool], Layout] = {}
@@ -105,14 +107,15 @@ class Reruns:
         """Op by op, or else compiled with every probe, whichever ends as the call itself did."""
         program, outcome = self._program, "did not bring it back, as can happen if it depends on rounding"
         waiting = f"A call of {program.name} is run again, to look at every value. That takes a while, once."
-        with explaining_wait(waiting), internals.setting_of(program.params):
+        ends_badly = self._ends_badly(log)  # Or it is likely a mask, which is no reason to speak up.
+        with explaining_wait(waiting) if ends_badly else contextlib.nullcontext(), internals.setting_of(program.params):
             for attempt in (self._op_by_op, self._compiled):
                 try:
                     account = attempt(log, inputs)
                 except Exception as error:
                     outcome = f"failed ({reason_of(error)})"
                     continue
-                if self._ends_alike(log, account.healths):
+                if ends_badly == any(is_bad(account.healths.get(value)) for value in self._computed):
                     return account._replace(is_detailed=True)
         if not is_bad_log(log):
             return plain_account(program.plan, log)
@@ -129,10 +132,9 @@ class Reruns:
     def _compiled(self, log: Array, inputs: Sequence[Any]) -> Account:
         return plain_account(self._program.full_plan, keys.numbers_of(self._program.repeat_fully_logged(*inputs)[-1]))
 
-    def _ends_alike(self, log: Array, healths: dict[Value, Health]) -> bool:
-        plan, results = self._program.plan, [one for one in self._program.body.results if one.node is not None]
-        was_bad = is_bad_log(log[plan.checks]) or any(map(is_bad, healths_in(plan, log, results).values()))
-        return was_bad == any(is_bad(healths.get(value)) for value in results)
+    def _ends_badly(self, log: Array) -> bool:
+        plan = self._program.plan
+        return is_bad_log(log[plan.checks]) or any(map(is_bad, healths_in(plan, log, self._computed).values()))
 
 
 def plain_account(plan: LogPlan, log: Array, values: Iterable[Value] | None = None) -> Account:

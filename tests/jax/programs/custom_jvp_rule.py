@@ -16,12 +16,12 @@ def root(x):
 @root.defjvp
 def _(p, t):
     y = root(p[0])
-    return y, t[0] * (0.5 / y)  # origin
+    return y, t[0] * (0.5 / y)
 
 
 @jax.jit
 def train_step(w, x):
-    loss, g = jax.value_and_grad(lambda w: root(x @ w).mean())(w)
+    loss, g = jax.value_and_grad(lambda w: root(x @ w).mean())(w)  # origin
     return w - 0.01 * g, loss
 
 

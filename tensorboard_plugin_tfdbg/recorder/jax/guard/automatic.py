@@ -46,7 +46,8 @@ class AutomaticGuard(JittedSteps):
         super().on_gradient()
         if not self.steps and self._recorder is None:
             warn(
-                "A gradient is taken outside a jitted step that also updates the state. That is recorded, not guarded."
+                "A gradient is taken apart from its update, so the program is recorded instead of guarded. To have "
+                "fixes tried, jit the whole step, or wrap it in tfdbg.guard."
             )
             self._recorder = Recorder(self._folder, self._framework)
             if self._settings.on_failure != "skip":

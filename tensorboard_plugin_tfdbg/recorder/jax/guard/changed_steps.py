@@ -7,6 +7,7 @@ of a clipped input is.
 from __future__ import annotations
 
 import functools
+import math
 from typing import Any
 
 import jax.numpy as jnp
@@ -36,7 +37,9 @@ def changed_step(program: Program, change: ProgramChange) -> Run:
     chosen = {node for node in program.body.all_nodes() if _is_chosen(node, change)}
     if not chosen:
         raise NotImplementedError("the op is not part of the step")
-    evaluation = _InDomain(chosen)
+    # A library may put NaN in place of such an op's result, as `var` does.
+    users = (user for node in chosen for user in node.outputs[0].users)
+    evaluation = _InDomain(chosen, {one for one in users if any(math.isnan(value.number or 0) for value in one.inputs)})
     return ours(lambda *arguments: evaluation.results(program.body, arguments))
 
 
@@ -47,15 +50,14 @@ def _is_chosen(node: Node, change: KeepInDomain) -> bool:
 
 
 class _InDomain(Evaluation):
-    def __init__(self, chosen: set[Node]) -> None:
+    def __init__(self, chosen: set[Node], fillers: set[Node]) -> None:
         super().__init__(is_repeat=True)
-        self._chosen = chosen
+        self._chosen, self._fillers = chosen, fillers
 
     def apply(self, node: Node, inputs: Arrays) -> Arrays:
         if node not in self._chosen:
-            return (
-                list(map(_finite_or_zero, node.apply(inputs))) if node.forward in self._chosen else node.apply(inputs)
-            )
+            is_mended = node.forward in self._chosen or node in self._fillers
+            return list(map(_finite_or_zero, node.apply(inputs))) if is_mended else node.apply(inputs)
         formula, dtype, inputs = node.kind.formula, node.outputs[0].aval.dtype, list(inputs)
         if bounds := bounds_of(formula, dtype.name):
             inputs[formula.operand] = jnp.clip(inputs[formula.operand], *bounds)

@@ -178,7 +178,7 @@ class _Reader:
             inputs = _append(body, barrier, [one.aval for one in inputs])
         inputs = constrained(inputs, params.get("in_shardings", ()))
         if equation.primitive.name == "custom_jvp_call":  # A rule calls its own function, for the result.
-            source = source._replace(in_rule=False)
+            source = source._replace(rule_depth=None)
         results = self._spread(body, params[_CALLS[equation.primitive.name]], inputs, source)
         return constrained(results, params.get("out_shardings", ()))
 

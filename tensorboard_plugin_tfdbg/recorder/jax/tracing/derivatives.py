@@ -39,6 +39,9 @@ def link_derivatives(body: Body, earlier: Primals, *, is_taped: bool) -> Primals
         node.forward = _most_likely(node, near or primals.get(key) or earlier.get(key, []), cursor) or node
         if node.forward is not node:  # Or it is of a rule of the program's own, and is itself what to look at.
             cursor = max(one.order for one in (node.forward, *_last_inside(node.forward)))
+    for node in body.all_nodes():  # A rule's faults belong to the line that calls its function.
+        if node.forward is not None and node.forward.forward is node.forward and node.source.rule_depth is not None:
+            node.source = node.source._replace(frames=node.source.frames[: node.source.rule_depth])
     return primals
 
 
@@ -79,8 +82,14 @@ def _link_residuals(body: Body, saved: list[bool]) -> None:
         is_tangent = node in principal and principal[node].type in _STEEP and node.type != "convert_element_type"
         if is_tangent or (node in principal and takers and all(takers)):
             node.forward = principal[node]
-        elif node.source.in_rule and not node.is_transposed and takers and all(takers):
+        elif node.source.rule_depth is not None and not node.is_transposed and takers and all(takers):
             node.forward = node
         for inner in node.bodies:
             only_saved = [bool(own := is_for_gradient(value)) and all(own) for value in node.outputs]
             _link_residuals(inner, [one and place >= len(node.carry) for place, one in enumerate(only_saved)])
+    nearest: dict[Node, Node] = {}  # One line of a library may run several curved ops, as eigh does.
+    for node, first in principal.items():
+        if node.forward is first:
+            node.forward = nearest.get(first, first)
+        elif node.type not in _LINEAR and node.forward is None:
+            nearest[first] = node

@@ -31,7 +31,7 @@ class Source(NamedTuple):
     layer_line: Frame | None = None
     keras_layer: str | None = None
     is_zero_gradient: bool = False  # JAX made it for an argument that the loss does not depend on.
-    in_rule: bool = False  # Of a `custom_jvp`.
+    rule_depth: int | None = None  # In the rule of a `custom_jvp`, how many frames lead to its call.
 
     def within(self, outer: Source) -> Source:
         """A library's function is traced once for all its callers, so its key says which of them it is in."""
@@ -42,7 +42,9 @@ class Source(NamedTuple):
             self.layer_line or outer.layer_line,
             self.keras_layer or outer.keras_layer,
             self.is_zero_gradient,
-            self.in_rule or outer.in_rule,
+            outer.rule_depth
+            if outer.rule_depth is not None or self.rule_depth is None
+            else len(outer.frames) + self.rule_depth,
         )
 
     def is_under(self, transform: str) -> bool:
@@ -64,10 +66,13 @@ def source_of(info: Any) -> Source:
     instructions = internals.instructions_of(info.traceback)
     telling = tuple(one for one in instructions if is_telling(one[0].co_filename))
     _, line, layer = _layers.get(id(info.traceback), (None, None, None))
-    functions = {code.co_name for code, _ in instructions}
-    is_zero, in_rule = functions >= internals.ZERO_GRADIENT_FRAMES, internals.RULE_FRAME in functions
+    functions = [code.co_name for code, _ in instructions]
+    is_zero, depth = internals.ZERO_GRADIENT_FRAMES.issubset(functions), None
+    if internals.RULE_FRAME in functions:
+        before = instructions[: functions.index(internals.RULE_FRAME)]
+        depth = len(without_ours(_frame(one) for one in before if is_telling(one[0].co_filename)))
     key = tuple((id(code), place) for code, place in telling)
-    return Source(without_ours(map(_frame, telling)), key, info.name_stack, line, layer, is_zero, in_rule)
+    return Source(without_ours(map(_frame, telling)), key, info.name_stack, line, layer, is_zero, depth)
 
 
 @functools.cache
