@@ -115,7 +115,9 @@ def _is_trained(fault: Fault, origin: Origin) -> bool:
     call = navigator.call(fault.placed.origin.value.ref)
     top = None if call is None else navigator.top_graph(call)
     if call is None or top is None:
-        return False
+        users = navigator.recording.executions.consumers(origin.variable) if isinstance(origin.variable, int) else ()
+        refs = (ExecutionRef(int(index)) for index in users)
+        return any(navigator.kind(ref).variables_written and navigator.stack(ref).in_optimizer for ref in refs)
     writes = (op for graph in navigator.wiring.family(top) for op in navigator.wiring.writes(graph))
     handles = filter(None, (navigator.wiring.variable(op, 0) for op in writes if not op.kind.only_stores))
     return any(origin.variable in (handle, navigator.argument_id(call, handle)) for handle in handles)

@@ -119,6 +119,10 @@ class EventQueue:
         bad = [value for value in op.outputs if not value.is_finite]
         if bad or (name == op_kinds.WRITE and not op.inputs[-1].is_finite):
             self.bad_values += bad
+            spoiling = [value.is_filler for value in op.inputs if not value.is_finite]
+            is_filler = all(spoiling) and (bool(spoiling) or name == op_kinds.ASSEMBLED) and place.model is None
+            for value in bad:
+                value.is_filler = is_filler and not value.is_taped
             event.arguments = list(map(_health_of, op.inputs))
         if variables.unannounced:
             event.variable_names, variables.unannounced = variables.unannounced, {}

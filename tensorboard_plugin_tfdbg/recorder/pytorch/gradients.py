@@ -75,6 +75,7 @@ class Gradients:
         for gradient in skipped:
             tracer.queue.add(op_kinds.CHECK, context, [gradient], [answer := Value()])
             tracer.queue.add(op_kinds.DECISION, context, [answer], [Value()])
-        idle = (one for one in bad_values if not one.is_used and (one.is_gradient or one.stamp is not None))
+        no_results = (one for one in bad_values if one.is_gradient or one.is_filler or one.stamp is not None)
+        idle = (one for one in no_results if not one.is_used)
         if kept := [one for one in idle if not (one.is_gradient and is_spoiled)]:
             tracer.queue.add(op_kinds.KEPT, Context(context.place, context.moment), kept, [])

@@ -19,12 +19,24 @@ Span = tuple[int, int]  # In elements: the first that a view reaches, and the on
 class Value:
     """One state of a tensor. A tensor that holds no floats, and a Python number, have no measurement."""
 
-    __slots__ = ("device", "id", "is_gradient", "is_taped", "is_used", "measurement", "number", "size", "stamp")
+    __slots__ = (
+        "device",
+        "id",
+        "is_filler",
+        "is_gradient",
+        "is_taped",
+        "is_used",
+        "measurement",
+        "number",
+        "size",
+        "stamp",
+    )
 
     def __init__(self, measurement: Measurement | None = None, size: int = 1, device: Any = "cpu") -> None:
         self.id, self.measurement, self.size, self.device = next(_ids), measurement, size, device
         self.is_gradient = False  # Or it was computed from one.
         self.is_taped = self.is_used = False
+        self.is_filler = False  # Its NaN or Inf only marks places that have yet to be written, as in a table of losses.
         self.number: float | None = None
         self.stamp: object = None  # For data: which stretch of the program made or first took it.
 
