@@ -2409,12 +2409,12 @@ var e={5248(e,t,s){s.d(t,{FH:()=>c,fk:()=>n,rs:()=>i,zR:()=>d});class n extends 
       <tfdbg-compare-picker></tfdbg-compare-picker>
       ${e&&e.state!==`failed`?[this.renderFacts(e),this.renderAlerts(e)]:(0,r.qy)`<span class="facts"></span>`}
       <tfdbg-page-actions></tfdbg-page-actions>
-    `}renderFacts(e){let t=`${o.pq(e.executions,`execution`)} · ${o.pq(e.traces,`graph trace`)}`,s=[...function({excerpt:e,guarded:t,windowed:s,modes:n,alerts:r}){return e?[e]:t&&!r?[`The guard checked results and variables`]:t?[`The guard’s replay of the step that failed`]:s?[`tfdbg.record: healthy steps in between are checked and left out`]:n}(e),t+o.wv(e)];return(0,r.qy)`
+    `}renderFacts(e){let t=e.traces?` · ${o.pq(e.traces,`graph trace`)}`:``,s=o.pq(e.executions,`execution`)+t,n=[...function({excerpt:e,guarded:t,windowed:s,modes:n,alerts:r}){return e?[e]:t&&!r?[`The guard checked results and variables`]:t?[`The guard’s replay of the step that failed`]:s?[`tfdbg.record: healthy steps in between are checked and left out`]:n}(e),s+o.wv(e)];return(0,r.qy)`
       ${function({running:e,unfinished:t,paused:s,last_step:n,modified:i}){let a=n===null?void 0:`step ${o.B4(n)}`;if(s)return(0,r.qy)`<span class="tag" title="The records end where the program was paused">Paused</span>`;if(e)return(0,r.qy)`<span class="tag" title="This run is still being written"
       >Recording${a&&` · ${a} checked`}</span
     >`;if(!t)return a?(0,r.qy)`<span class="tag" title="The last step that was checked">Ended after ${a}</span>`:r.s6;let l=`Last written to at ${o.fU(i)}. The program is busy or idle, or it was killed.`;return(0,r.qy)`<span class="tag" title=${l}>No end yet${a&&` · ${a} checked`}</span>`}(e)}
       <p class="facts muted clip" title=${e.excerpt??(e.windowed&&!e.guarded?`tfdbg.record checks every step. It keeps the first, those around each new NaN or Inf, and the last, so step numbers can jump.`:r.s6)}>
-        ${s.join(` · `)}
+        ${n.join(` · `)}
       </p>
     `}renderAlerts(e){if(!e.alerts)return r.s6;let{detail:t}=this.store,s=t?.alert_position??null,i=s===null?o.pq(e.alerts,`alert`):`Alert ${o.B4(s+1)} of ${o.B4(Math.max(e.alerts,s+1))}`,a=e=>e?()=>this.store.reveal(e):void 0;return(0,r.qy)`
       <nav aria-label="Alerts">
