@@ -168,6 +168,7 @@ class Finding(Displayable, frozen=True, kw_only=True):
     proof: str | None = None  # How far the root can be trusted, or which command would tell it.
     trials: tuple[Trial, ...] = ()
     losses: Losses | None = None  # Of the failing run, in the steps of the trials.
+    loop_iteration: int | None = None  # From 0, if the op is in a loop of a compiled function.
 
 
 class Symptom(Displayable, frozen=True, kw_only=True):

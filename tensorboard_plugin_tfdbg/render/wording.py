@@ -185,6 +185,7 @@ def position(finding: Finding) -> str:
         "epoch {}": finding.epoch,
         f"{'' if finding.stage in (None, 'training') else f'{finding.stage} '}batch {{}}": finding.batch,
         "optimizer iteration {}": finding.iteration,
+        "iteration {} of its loop": finding.loop_iteration,
     }
     return ", ".join(form.format(value) for form, value in parts.items() if value is not None)
 

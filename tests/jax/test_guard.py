@@ -87,3 +87,41 @@ def test_validation_is_guarded_too_and_an_early_gradient_leaves_no_run(tmp_path)
 def test_a_program_with_no_step_is_not_called_clean(tmp_path):
     ran = run(tmp_path, program("jax.jit(loss_of)(params, bad)"), "--guard")
     assert (ran.status, ran.diagnosis.verdict, ran.errors.count("Nothing has been guarded")) == (0, "unknown", 1)
+
+
+def test_the_host_does_not_wait_for_a_guarded_step(tmp_path):
+    source = program("""
+        import os
+
+        @jax.jit
+        def train(params, x, is_endless):
+            goes_on = lambda x: is_endless & (x[0, 0] < 9)
+            busy = jax.lax.while_loop(goes_on, lambda x: jnp.sin(x @ x), jnp.ones((256, 256)))
+            return step(params, x + busy[0, 0])
+
+        for is_endless in (False, False, True):
+            params, loss = train(params, good, is_endless)
+        print(loss.is_ready(), flush=True)
+        os._exit(0)
+    """)
+    assert run(tmp_path, source, "--guard").output == "False\n"
+
+
+@pytest.mark.parametrize(
+    ("failing", "options"), [(3, []), (5, []), (5, ["--stop"]), (3, ["--stop"]), (99, []), (100, [])], ids=str
+)
+@pytest.mark.thorough(but=[3])
+def test_a_step_that_is_checked_late_is_replayed_from_its_own_state(tmp_path, failing, options):
+    """Its state has been donated by then. Step 5 is the last, and step 100 begins with a snapshot."""
+    source = program(f"""
+        train = jax.jit(step, donate_argnums=0)
+        for number in range(6 if {failing} < 6 else 102):
+            print(number, float(params["dense"]["kernel"][0, 0]))
+            params, _ = train(params, bad if number == {failing} else good)
+    """)
+    ran = run(tmp_path, source, "--guard", *options)
+    (finding,) = ran.diagnosis.findings
+    assert (ran.status, finding.training_step, finding.op_type, finding.root.proven) == (1, failing, "sqrt", True)
+    (weights,) = np.load(ran.logdir / f"step-{failing}" / "weights.npz").values()
+    lines = ran.output.splitlines()
+    assert (lines[failing], len(lines) <= failing + 2) == (f"{failing} {float(weights[0, 0])}", True)

@@ -6,10 +6,8 @@ import pytest
 
 import tensorboard_plugin_tfdbg as tfdbg
 from tensorboard_plugin_tfdbg.cli.main import main
-from tensorboard_plugin_tfdbg.store.model.refs import parse_ref
-from tensorboard_plugin_tfdbg.structure.navigator import Navigator
 
-from ..support.dumps import diagnose, read
+from ..support.dumps import diagnose
 from .running import PROGRAMS, run
 
 HEAD = """
@@ -111,8 +109,9 @@ def test_the_host_does_not_wait_for_a_call(tmp_path):
 @pytest.mark.thorough
 def test_the_iteration_of_a_long_loop(tmp_path, name):
     ran = run(tmp_path, PROGRAMS[name])
-    iteration = Navigator(read(ran.logdir)).iteration(parse_ref(finding_of(ran).ref))
-    assert iteration == {"scan_overflow": 150, "while_division": 69}[name]
+    iteration = {"scan_overflow": 150, "while_division": 69}[name]
+    assert finding_of(ran).loop_iteration == iteration
+    assert f"iteration {iteration} of its loop" in ran.errors
 
 
 @pytest.mark.thorough

@@ -198,6 +198,7 @@ def _finding(
         ref=str(placed.ref),
         path=describe_path(navigator, placed.values, placed.outcome, placed.forward),
         growth=evidence.growth if rule.cause == "divergence" else None,
+        loop_iteration=navigator.iteration(placed.ref),
         **msgspec.structs.asdict(position),
     )
 

@@ -12,6 +12,7 @@ _SENTINEL_BYTES = 8  # A pool dismisses a worker with a pickled None. Any task i
 _handlers: list[Callable[[], None]] = []
 _running: list[Callable[[], None]] = []
 _covered_pid: int | None = None
+after_program: list[Callable[[], None]] = []  # `tfdbg run` calls these while an error can still set the exit status.
 
 
 def at_exit(handler: Callable[[], None]) -> Callable[[], None]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections import OrderedDict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..core.call_sites import CallSite
 from .interface import Adapter, Step, Values
@@ -48,6 +50,10 @@ class Journal:
         self.segments: deque[Segment] = deque()  # Empty if the last step cannot be replayed.
         self._last_size = 0
 
+    @property
+    def keeps_two(self) -> bool:
+        return 2 * (self._adapter.state.size_in_bytes + self._last_size) <= self._adapter.state.room
+
     def begin(self, step: Step) -> bool:
         """True if it took a snapshot."""
         state, segments = self._adapter.state, self.segments
@@ -55,7 +61,7 @@ class Journal:
         step.changed_at = {key: assigned_at.get(key) for key in step.changes}
         if not state.fits:
             return False
-        count = 2 if 2 * (state.size_in_bytes + self._last_size) <= state.room else 1
+        count = 1 + self.keeps_two
         room = min(state.room / count - state.size_in_bytes, max(self._batch_limit, state.size_in_bytes))
         last = segments[-1] if segments else None
         is_due = last is None or last.count >= self._snapshot_every or last.size_in_bytes + self._last_size > room
@@ -84,6 +90,27 @@ class Journal:
         segments[-1].size_in_bytes += self._last_size
         segments[-1].bytes_on_devices += on_devices
         return True
+
+    @contextlib.contextmanager
+    def without_latest(self) -> Iterator[None]:
+        """For a step that was begun before the one before it was found to have failed."""
+        segment, segments = self.segments[-1], self.segments
+        step = segment.steps.pop()
+        if is_first := not segment.steps:
+            segments.pop()
+        yield
+        if segments:
+            segment.steps.append(step)
+            segments.extend([segment] * is_first)
+
+    def rebuild(self) -> Any:
+        """Makes the state after the latest step again, and gives that step's results."""
+        state, segment = self._adapter.state, self.segments[-1]
+        state.assign(segment.snapshot)
+        for step in segment.steps:
+            state.assign(step.changes)
+            results = self._adapter.run_again(step)
+        return results
 
     def clear(self) -> None:
         self.segments.clear()

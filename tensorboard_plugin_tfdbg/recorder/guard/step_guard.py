@@ -61,7 +61,7 @@ class StepGuard:
         self.reaction = reaction or settings.reaction()
         self.has_skipped = False  # The last call gave no healthy results.
         batch_limit = self._state.room if settings.memory_limit else min(DEFAULT_BATCH_LIMIT, self._state.room)
-        self._journal = Journal(adapter, settings.snapshot_every, batch_limit)
+        self.journal = Journal(adapter, settings.snapshot_every, batch_limit)
         self._tolerated: BadValues = set()  # What a replay showed to be meant.
         self._bad_at_first: dict[int, CallSite | None] = {}
         self._obstacle: str | None = None
@@ -85,7 +85,7 @@ class StepGuard:
 
     def forget(self) -> None:
         """Frees the snapshots and the batches."""
-        self._journal.clear()
+        self.journal.clear()
 
     def run(self, step: Step) -> Any:
         adapter, given, self.has_skipped = self._adapter, step.batch, False
@@ -122,7 +122,7 @@ class StepGuard:
             return None
         with self._adapter.heard_only_by():
             step.batch = self._adapter.copy_batch(step.batch)
-            if self._keeps_batches and self._journal.begin(step):
+            if self._keeps_batches and self.journal.begin(step):
                 self._adapter.pipeline_events()  # Or they would pile up.
             return self._state.read() if self.reaction.may_skip and self._state.fits else None
 
@@ -140,7 +140,7 @@ class StepGuard:
 
     def _check(self, step: Step, results: Any, before: Values | None) -> Failure | None:
         adapter, state, before = self._adapter, self._state, self._state.completed(before)
-        self._keeps_batches = self._journal.end(step)
+        self._keeps_batches = self.journal.end(step)
         step.position = step.position or self._position_of(step)
         if not state.fits:
             warn_once("snapshot", self._why_no_snapshot() + " Each step is still checked, but cannot be replayed.")
@@ -174,8 +174,8 @@ class StepGuard:
         with self._adapter.reporting(), FailureReport(self._adapter, self._folder, self._settings.disk_limit) as report:
             report.blame(step.number, step.position or Position(), failure.bad)
             waiting = f"The guard is replaying the last steps, to see where their {report.record.kinds} came from."
-            if self._journal.segments:
-                replay = Replay(self._adapter, report, self._journal, failure)
+            if self.journal.segments:
+                replay = Replay(self._adapter, report, self.journal, failure)
                 with explaining_wait(waiting):
                     is_meant = replay.investigate(self._settings.trial_seconds)
             else:

@@ -9,7 +9,7 @@ import sys
 from ...render.terminal import shell_quoted
 from ..core.blind_spots import has_noticed_any
 from ..core.empty_runs import write_empty_run
-from ..core.exit_handlers import at_exit
+from ..core.exit_handlers import after_program, at_exit
 from ..core.notices import warn
 from ..frameworks import FRAMEWORKS, NONE_INSTALLED, TITLES, installed
 from .descendants import Children
@@ -30,7 +30,11 @@ def run_program(options: Options, arguments: list[str], *, is_module: bool) -> i
     process.follow(is_top=True)
     sys.argv = arguments
     try:
-        _execute(arguments[0], is_module)
+        try:
+            _execute(arguments[0], is_module)
+        finally:
+            for finish in after_program:
+                finish()
     except SystemExit as error:
         process.has_succeeded = not error.code
         raise

@@ -6,6 +6,7 @@ import dataclasses
 from typing import Any
 
 from ...dialects.pytorch import op_kinds
+from ...formats.health import NAN, flags_of
 from . import internals, variables
 from .event_queue import Context, EventQueue
 from .internals import torch
@@ -71,6 +72,9 @@ class Dataflow:
             place = context.place
             if variable.layer and place.layer[0] != variable.layer:
                 context = dataclasses.replace(context, place=place._replace(layer=(variable.layer, place.layer[1])))
+            source, variable.made_from = variable.made_from, None
+            if source is not None and _has_nan(source) and _has_nan(last):  # An Inf may be a mask.
+                self._queue.add(op_kinds.WRITE, context, [variable.handle, source], [])
             self._queue.add(op_kinds.READ, context, [variable.handle], [last])
         return last
 
@@ -150,6 +154,10 @@ def find_contents(tensor: Any) -> Contents | None:
         if is_variable and variables.variable_of(tensor):
             return contents_of(tensor)
     return contents
+
+
+def _has_nan(value: Value) -> bool:
+    return value.is_finite is False and value.measurement is not None and bool(flags_of(value.measurement.health) & NAN)
 
 
 def _variable_at(tensor: Any, contents: Contents) -> Variable:

@@ -58,6 +58,7 @@ class Variable:
     name: str | None = None
     layer: str | None = None
     is_optimized: bool = False
+    made_from: Value | None = None  # Bad data whose memory it has taken over, until that has been told.
     value: Value | None = None  # As it was last read or written,
     version: int = -1  # at this version of its tensor,
     read_in: object = None  # and in this step, if it was read.

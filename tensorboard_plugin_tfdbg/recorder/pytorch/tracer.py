@@ -313,7 +313,8 @@ class Tracer:
         if not is_in_place:
             _count_inputs(operands, inputs)
         self.queue.add(facts.name, context, inputs, [value])
-        value.stamp = object() if place.in_loader else self.clock.stamp
+        is_older = hands_on and all(one.is_finite or one.stamp != self.clock.stamp for one in inputs)
+        value.stamp = object() if place.in_loader or is_older else self.clock.stamp
         if earlier is None or fills_its_storage(tensor):
             set_contents(tensor, None if value.is_finite else Contents(value, is_bad_data=True))
 

@@ -30,6 +30,7 @@ def variable_of(tensor: Any) -> Variable | None:
     contents = contents_of(tensor)
     if contents is None or variable not in contents.variables:  # It is new, or `.to` has given it other memory.
         variable.span, variable.value = span_of(tensor), None
+        variable.made_from = contents.whole if contents and contents.is_bad_data else None
         others = [one for one in contents.variables if one.tensor() is not None] if contents else []
         set_contents(tensor, Contents(variables=[*others, variable], is_derived=True))
     return variable

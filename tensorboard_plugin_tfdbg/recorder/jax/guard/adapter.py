@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -31,7 +31,7 @@ from ..instrument import keys, stepwise
 from ..programs import Program, may_be_data
 from . import origin_values
 from .changed_steps import changed_step
-from .state import ArrayState, check, copied, size_of
+from .state import ArrayState, Sums, copied, is_gone, size_of
 
 _LOSS_SCALE = re.compile(r"(dynamic|loss)_scale(/scale)?$")
 
@@ -67,6 +67,16 @@ class Results(dict[str, Any]):
     loss: Any = None
 
 
+class _Unchecked(NamedTuple):
+    """A step that the device may still be working on."""
+
+    step: Step
+    flat: FlatStep
+    results: Results
+    values: Values  # The state after it.
+    sums: Sums
+
+
 class _Silent(Listener):
     def hear(self, event: Event) -> None:
         pass
@@ -89,9 +99,23 @@ class JaxAdapter(Adapter):
         self._step: FlatStep
         self._change: ProgramChange | None = None
         self._tap: stepwise.Tap | None = None
+        self._unchecked: _Unchecked | None = None
+        self._finite_sums: Sums | None = None  # For the next check.
+        self._has_had_bad_sums = False
 
-    def call(self, flat: FlatStep, arguments: Sequence[Any], position: Position, run: internals.Run) -> Sequence[Any]:
-        """`run` makes the program's own call. A step that is skipped gives back the state from before it."""
+    def call(
+        self, flat: FlatStep, arguments: Sequence[Any], position: Position, run: internals.Run, *, may_lag: bool = False
+    ) -> Sequence[Any]:
+        """`run` makes the program's own call. A step that is skipped gives back the state from before it.
+
+        `may_lag`: the step may be checked only once the next has been dispatched, or in `catch_up`.
+        """
+        journal = self.guard.journal
+        may_lag &= journal.keeps_two and bool(journal.segments) and not self._has_had_bad_sums
+        if not may_lag:
+            self.catch_up()
+        if self.guard.reaction.has_stopped:
+            return run(*arguments)
         state, self._step = self.state, flat
         state.site, state.is_donated, state.is_trained = flat.site, bool(flat.donated), position.stage == "training"
         state.weights = {flat.handles[place] for place in flat.weights}
@@ -104,7 +128,7 @@ class JaxAdapter(Adapter):
             self.steps, batch, lambda _: self._took(flat, run(*given.pop())), functools.partial(self._repeat, flat)
         )
         step.position, step.count, self.steps = position, count, self.steps + count
-        results = list(self.guard.run(step).flat)
+        results = list((self._run_ahead(step) if may_lag else self.guard.run(step)).flat)
         step.run = step.replay or step.run
         if self.guard.has_skipped:
             with self.heard_only_by():
@@ -114,6 +138,40 @@ class JaxAdapter(Adapter):
         if not flat.handles:  # It has no past that matters, and the weights that it took may be donated next.
             self.guard.forget()
         return results
+
+    def _run_ahead(self, step: Step) -> Results:
+        batch = step.batch
+        self.guard.begin(step)
+        try:
+            results: Results = step.run(batch)
+        except BaseException:
+            self.catch_up(is_ahead=True)
+            self.guard.forget()  # Half a step cannot be replayed.
+            raise
+        with self.heard_only_by():
+            values = dict(self.state.values)
+            latest = _Unchecked(step, self._step, results, values, Sums(values, list(results.values())))
+        self.catch_up(is_ahead=True)
+        self._unchecked = None if self.guard.reaction.has_stopped or self.guard.is_disabled else latest
+        return results
+
+    def catch_up(self, *, is_ahead: bool = False) -> None:
+        """Checks the step that is yet to be. `is_ahead`: the one after it is in the journal already."""
+        unchecked, self._unchecked, state, journal = self._unchecked, None, self.state, self.guard.journal
+        if unchecked is None:
+            return
+        step, results, now = unchecked.step, unchecked.results, (self._step, state.values)
+        self._step, state.values = unchecked.flat, unchecked.values
+        with contextlib.ExitStack() as stack, self.heard_only_by():
+            if unchecked.sums.are_finite():
+                self._finite_sums = unchecked.sums
+            elif journal.segments:
+                self._has_had_bad_sums = True  # A mask in the state would have it rebuilt in every step.
+                stack.enter_context(journal.without_latest() if is_ahead else contextlib.nullcontext())
+                if any(map(is_gone, (*state.values.values(), *results.values()))):
+                    results = journal.rebuild()
+            self.guard.end(step, results, None)
+        self._step, state.values = now
 
     def _took(self, flat: FlatStep, returned: Sequence[Any]) -> Results:
         self.state.values.update({flat.handles[place]: returned[slot] for place, slot in flat.updates.items()})
@@ -144,7 +202,8 @@ class JaxAdapter(Adapter):
         return _apart(audience)
 
     def check(self, results: Any = None) -> CheckResult:
-        return check(self.state.values, list((results or {}).values()))
+        sums, self._finite_sums = self._finite_sums, None
+        return (sums or Sums(self.state.values, list((results or {}).values()))).check()
 
     def trained_variables(self) -> TrainedVariables:
         flat, model = self._step, self._model()

@@ -10,9 +10,10 @@ from ....formats.side_file import Header
 from ...core import blind_spots
 from ...core.call_sites import CallSite
 from ...core.dump import Dump
-from ...core.exit_handlers import at_exit
-from ...core.notices import warn
+from ...core.exit_handlers import after_program, at_exit
+from ...core.notices import show, warn
 from ...core.recorder import Recorder
+from ...guard.errors import NonFiniteError
 from ...guard.guard_run import end_runs, has_checked_any, other_folders
 from ...guard.step_guard import Settings
 from .. import hooks
@@ -31,6 +32,8 @@ class _Framework(JaxFramework):
 
 
 class AutomaticGuard(JittedSteps):
+    may_lag = True
+
     def __init__(
         self, folder: str, settings: Settings, on_stop: Callable[[], None], may_idle: Callable[[], bool] = lambda: False
     ) -> None:
@@ -40,6 +43,7 @@ class AutomaticGuard(JittedSteps):
         self._framework = _Framework()
         self._recorder: Recorder | None = None
         hooks.keep_intercepting_for(self, guards_all=True)
+        after_program.append(self._finish)
         at_exit(self._end)
 
     def on_gradient(self) -> None:
@@ -69,9 +73,20 @@ class AutomaticGuard(JittedSteps):
         end_runs()
         self._end_program()
 
+    def _finish(self) -> None:
+        was_stopped = self.reaction.has_stopped
+        if self._process == os.getpid():
+            self.catch_up()
+        if self.reaction.has_stopped and not was_stopped:
+            self._stop(None)
+
     def _end(self) -> None:
         if self._process != os.getpid():
             return
+        try:
+            self.catch_up()
+        except NonFiniteError as error:  # There is nobody left to raise it to.
+            show(["", str(error), ""])
         run, is_alone = run_in(self._folder), blind_spots.followed <= {"jax"}
         if self._recorder is not None:
             self._recorder.on_harm = None

@@ -25,6 +25,8 @@ from .adapter import FlatStep, JaxAdapter, run_in
 
 
 class JittedSteps:
+    may_lag = False  # A failure may be raised by the call after the one that failed.
+
     def __init__(self, folder: str, settings: Settings, on_stop: Callable[[Any], None]) -> None:
         """`on_stop` gets the Keras model, if there is one."""
         self._folder, self._settings, self._on_stop = folder, settings, on_stop
@@ -33,6 +35,7 @@ class JittedSteps:
         self._adapters: weakref.WeakKeyDictionary[Function, dict[int, JaxAdapter]] = weakref.WeakKeyDictionary()
         self.steps = 0
         self._has_differentiated = False
+        self._latest: dict[int, JaxAdapter] = {}  # By thread.
 
     def on_gradient(self) -> None:
         self._has_differentiated = True
@@ -83,8 +86,13 @@ class JittedSteps:
             position = replace(position, training_step=self.steps)
         adapter, flat = adapters[thread], _flat(program, site)
         self.steps += program.steps * is_step
+        # Keras's callbacks must not see a failed step, and only a step that has been checked can be skipped.
+        may_lag = self.may_lag and is_step and program.model is None and not reaction.may_skip
         try:
-            results = adapter.call(flat, arguments, position, _runner(program, site))
+            if (latest := self._latest.get(thread, adapter)) is not adapter:
+                latest.catch_up()
+            self._latest[thread] = adapter
+            results = adapter.call(flat, arguments, position, _runner(program, site), may_lag=may_lag)
         except NonFiniteError:
             if model is not None:
                 with hooks.heard_only_by():
@@ -94,6 +102,10 @@ class JittedSteps:
             reaction.has_stopped = model is None  # A model's next `fit` is guarded again.
             self._on_stop(model)
         return results
+
+    def catch_up(self) -> None:
+        for adapter in list(self._latest.values()):
+            adapter.catch_up()
 
     def pause(self) -> None:
         """A loop has ended."""

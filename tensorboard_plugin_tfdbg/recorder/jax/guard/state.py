@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -86,23 +87,42 @@ class Check(CheckResult):
         return np.sqrt([total / count for total, count in sums])
 
 
-def check(variables: Values, results: Sequence[Any]) -> Check:
-    """One sum for each array. Only one whose sum is not finite is looked at closely."""
-    floats = [{key: one for key, one in own if _has_floats(one)} for own in (variables.items(), enumerate(results))]
-    arrays = [*floats[0].values(), *floats[1].values()]
-    sums = np.asarray(_squares(*arrays)).tolist() if arrays else []
-    found = Check(
-        set(), squares={key: (total, one.size) for (key, one), total in zip(floats[0].items(), sums, strict=False)}
-    )
-    if not math.isfinite(sum(sums)):
-        is_suspect = iter([not math.isfinite(total) for total in sums])
-        in_variables, in_results = (
-            bad_flags({key: one for key, one in own.items() if next(is_suspect)}) for own in floats
+class Sums:
+    """One for each array, which the device computes in its own time. Only an array whose sum is bad is looked at."""
+
+    def __init__(self, variables: Values, results: Sequence[Any]) -> None:
+        self._variables, self._results = (
+            {key: one for key, one in own if _has_floats(one)} for own in (variables.items(), enumerate(results))
         )
-        found.bad = bad_values_in("variable", in_variables) | bad_values_in("result", in_results)
-        large = {key: flags & ~NAN for key, flags in in_results.items() if floats[1][key].size > 1}
-        found.possible_masks = bad_values_in("result", large)
-    return found
+        arrays = [*self._variables.values(), *self._results.values()]
+        self._on_device = _squares(*arrays) if arrays else ()
+
+    @functools.cached_property
+    def _fetched(self) -> list[float]:
+        return list(np.asarray(self._on_device).tolist())
+
+    def are_finite(self) -> bool:
+        """The host waits for them."""
+        return math.isfinite(sum(self._fetched))
+
+    def check(self) -> Check:
+        pairs = zip(self._variables.items(), self._fetched, strict=False)
+        found = Check(set(), squares={key: (total, one.size) for (key, one), total in pairs})
+        if not self.are_finite():
+            is_suspect = iter([not math.isfinite(total) for total in self._fetched])
+            in_variables, in_results = (
+                bad_flags({key: one for key, one in own.items() if next(is_suspect)})
+                for own in (self._variables, self._results)
+            )
+            found.bad = bad_values_in("variable", in_variables) | bad_values_in("result", in_results)
+            large = {key: flags & ~NAN for key, flags in in_results.items() if self._results[key].size > 1}
+            found.possible_masks = bad_values_in("result", large)
+        return found
+
+
+def is_gone(value: Any) -> bool:
+    """It has been donated."""
+    return isinstance(value, jax.Array) and value.is_deleted()
 
 
 def _has_floats(value: Any) -> bool:
