@@ -136,6 +136,7 @@ export interface Finding {
   proof: string | null;
   trials: Trial[];
   losses: Losses | null;
+  loop_iteration: number | null;
 }
 /**
  * One op on the way from an origin to where its value ended.
