@@ -32,6 +32,7 @@ class Family(enum.Enum):
     FACTORIZATION = enum.auto()  # Any other, and what solves or inverts by one.
     LABEL_LOSS = enum.auto()  # A cross-entropy that takes the number of the right class.
     LOOKUP = enum.auto()  # Of a table's entries, by their indices.
+    DENSITY = enum.auto()  # The log of a distribution's, which is -Inf outside its support.
     CTC = enum.auto()
     UPDATE_RULE = enum.auto()  # A whole optimizer in one op.
 

@@ -50,6 +50,7 @@ class InputRange(msgspec.Struct, frozen=True, kw_only=True):
     is_whole: bool  # It holds whole numbers only, as labels and ids do.
     lows: tuple[float, ...]  # Of the finite elements of each row.
     highs: tuple[float, ...]
+    blank_rows: tuple[int, ...] = ()  # They hold one value throughout, as no row of the steps before did.
 
 
 class LearningRate(msgspec.Struct, frozen=True, kw_only=True):

@@ -38,8 +38,8 @@ FRAMEWORKS = (
     Supported("torch", "pytorch", "PyTorch"),
     Supported("jax", "jax", "JAX"),
 )
-TITLES = " or ".join(one.title for one in FRAMEWORKS)
-NONE_INSTALLED = f"Recording needs {TITLES}. Install one, as with pip install torch, or pip install tensorflow"
+TITLES = f"{', '.join(one.title for one in FRAMEWORKS[:-1])} or {FRAMEWORKS[-1].title}"
+NONE_INSTALLED = f"Recording needs {TITLES}. Run pip install torch, pip install jax or pip install tensorflow"
 
 
 def installed() -> list[Supported]:

@@ -28,7 +28,6 @@ def test_a_guarded_program(tmp_path, name):
 
 # Their answers differ from the diagnosis, whose rules are the same for every framework.
 OTHER_ANSWERS = {
-    **dict.fromkeys(("tagger", "power_iteration", "minmax"), "A divisor of 0 is put down to the formula, not the data"),
     **dict.fromkeys(("resume", "log_scale_init"), "A state that is bad from the start has the phase input"),
     **dict.fromkeys(("poly_decay", "dose_response"), "The line is that of the op that made the value"),
     "beta_rates": "A library's -Inf is taken to be meant, until a sum takes it",

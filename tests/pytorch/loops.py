@@ -235,8 +235,8 @@ def seeded(loop):
 
 def replay(loop):
     guard = loop.training.guard
-    guard._adapter.state.assign(guard._journal.segments[0].snapshot)
-    steps = [step for segment in guard._journal.segments for step in segment.steps if step.checked]
+    guard._adapter.state.assign(guard.journal.segments[0].snapshot)
+    steps = [step for segment in guard.journal.segments for step in segment.steps if step.checked]
     for step in steps:
         guard._adapter.state.assign(step.changes)
         guard._adapter.run_again(step)

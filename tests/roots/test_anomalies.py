@@ -55,7 +55,15 @@ def test_a_sentinel_in_a_tenth_of_the_rows_is_still_no_scale():
 def test_any_array_can_be_looked_at(array):
     kinds = {one.kind for one in anomalies_in("x", {0: array, 1: array})}
     assert ("non_finite" in kinds) == (not np.isfinite(array).all())
-    assert len(range_of("x", array).lows) == len(np.atleast_1d(array))
+    assert len(range_of("x", {0: array}).lows) == len(np.atleast_1d(array))
+
+
+def test_a_blank_row_is_noted_only_if_it_is_new():
+    batches = RNG.normal(size=(3, 8, 5))
+    batches[2, 6] = 255
+    assert range_of("x", dict(enumerate(batches))).blank_rows == (6,)
+    batches[0, 1] = 0
+    assert range_of("x", dict(enumerate(batches))).blank_rows == ()
 
 
 def test_huge_values_that_cancel_are_an_overflow_with_its_root_in_the_data(record):

@@ -38,9 +38,7 @@ def test_the_root(record, name, recorder):
 )
 @pytest.mark.thorough
 @pytest.mark.exhaustive(but=STEADY)
-def test_the_root_of_a_blind_program(record, name, recorder, request):
-    if name == "empty_documents":
-        request.applymarker(pytest.mark.xfail(strict=True, reason="An empty row is taken for a formula's fault"))
+def test_the_root_of_a_blind_program(record, name, recorder):
     check_root(record, BLIND[name], recorder)
 
 

@@ -101,6 +101,12 @@ RULES = (
         lambda e: f"The gradient of {e.op} is {e.made} at the edge of its domain, {e.formula.domain}.",
         "Keep the input strictly inside the domain, as in {clip}(x, -1 + 1e-6, 1 - 1e-6).",
     ),
+    Rule(
+        "out_of_domain",
+        lambda e: e.is_of_density,
+        lambda e: f"{e.op} took in a log-density of -Inf{e.constant_place}: a value lay outside the support.",
+        "Drop or correct the values that the distribution rules out, or choose one whose support holds them all.",
+    ),
     # A mask or a bound that went wrong.
     Rule(
         "fully_masked_softmax",

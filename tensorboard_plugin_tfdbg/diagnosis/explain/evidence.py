@@ -39,6 +39,7 @@ class Evidence:
     discarded_by: Role | None = None  # The op that kept that result out of the loss.
     squashed_by: Family | None = None  # A softmax or sigmoid shortly before.
     part_of: Family | None = None  # A softmax or a loss that the framework spells out in several ops.
+    is_of_density: bool = False  # The Inf that it took is a log-density's, and no mask.
     in_optimizer: bool = False
     opaque: bool = False  # `op` is a function, or a fused op, whose inside is not recorded.
     skipped_steps: int = 0

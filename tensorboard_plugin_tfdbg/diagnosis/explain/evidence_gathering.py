@@ -43,7 +43,8 @@ def gather_evidence(navigator: Navigator, placed: PlacedOrigin, stage: Stage | N
     health_of = _most_telling_health if placed.in_dataset else Navigator.health
     healths = [] if before else [health_of(navigator, value) for value in navigator.inputs(taken)]
     dtypes = [health.dtype for health in (first_health, *healths[::-1]) if health and health.dtype]
-    place = short_place(navigator, origin.converted.value.ref) if origin.converted else None
+    constant = origin.converted.value.ref if origin.converted else None
+    place = None if constant is None else short_place(navigator, constant)
     own_flags = flags_of(output) & BAD
     return Evidence(
         dialect=dialect,
@@ -59,6 +60,7 @@ def gather_evidence(navigator: Navigator, placed: PlacedOrigin, stage: Stage | N
         discarded_by=_discarded_by(navigator, subject.ref) if placed.backward and own_flags else None,
         squashed_by=_squashing(dialect, before[-1]) if before else _squashed_by(navigator, taken),
         part_of=navigator.stack(subject.ref).formula_around,
+        is_of_density=constant is not None and navigator.stack(constant).formula_around is Family.DENSITY,
         in_optimizer=navigator.stack(subject.ref).in_optimizer,
         opaque=(isinstance(subject.ref, ExecutionRef) and navigator.call(subject.ref) is not None)
         or len(placed.suspects_in(op)) > 1,

@@ -24,6 +24,7 @@ _ROUNDING = 1e-3
 _STEPS_BEFORE_ONSET = 3
 _EARLY = 20  # Steps. A scale that did no harm for longer did not set the growth off.
 _TOO_LARGE_FOR_HALF = 1e4
+_OF_AN_EMPTY_TOTAL = ("fully_masked_softmax", "zero_over_zero", "division_by_zero")
 
 
 def data_hypotheses(fault: Fault) -> Iterator[Hypothesis]:
@@ -43,7 +44,8 @@ def data_hypotheses(fault: Fault) -> Iterator[Hypothesis]:
         explanation = f"In {fault.when(step)}, every label is one that the loss ignores."
         yield _hypothesis(fault, explanation, fix, experiment=_without(fault, {step: None}))
     else:
-        yield from _only_padding(fault)
+        yield from _blank_rows(fault)
+        yield from _outside_support(fault)
         yield from _out_of_domain(fault)
         may_saturate = cause == "exp_overflow" or (cause == "log_of_zero" and fault.evidence.squashed_by is not None)
         outliers = _outliers(fault, [one for one in anomalies if one.kind == "outlier"])
@@ -113,18 +115,37 @@ def _rows_where(given: InputRange, is_bad: Callable[[float, float], bool]) -> tu
     return tuple(row for row, extremes in enumerate(zip(given.lows, given.highs, strict=True)) if is_bad(*extremes))
 
 
-def _only_padding(fault: Fault) -> Iterator[Hypothesis]:
-    """A few rows of tokens, or of a mask, hold nothing but 0, and the op takes a share of each row's total."""
-    step, is_per_row = fault.finding.step or 0, fault.finding.cause in ("fully_masked_softmax", "zero_over_zero")
-    for given in fault.inputs.ranges if fault.inputs and is_per_row and not fault.evidence.backward else ():
-        rows = _rows_where(given, lambda low, high: low == high == 0)
-        is_of_ids = given.is_whole and math.prod(given.shape[1:]) > 1 and max(given.highs, default=0) > 1
-        if is_of_ids and 0 < len(rows) <= _RARE * len(given.lows):
-            holds = "holds" if len(rows) == 1 else "hold"
-            explanation = f"In {fault.when(step)}, {spell_rows(rows)} of {given.name} {holds} nothing but padding."
-            fix = f"Drop the empty rows. If they are right, guard the op instead. {fault.finding.suggestion}"
-            yield _hypothesis(fault, explanation, fix, experiment=_without(fault, {step: rows}))
+def _blank_rows(fault: Fault) -> Iterator[Hypothesis]:
+    """A few rows, or one whole batch, hold a single value, and the op divides by their total or their spread."""
+    if fault.inputs is None or fault.finding.cause not in _OF_AN_EMPTY_TOTAL or fault.evidence.only_in_gradient:
+        return
+    step = fault.finding.step or 0
+    for given in fault.inputs.ranges:
+        rows, count = given.blank_rows, len(given.lows)
+        # A target may rightly mark nothing, as in an image with nothing to segment.
+        is_mask = given.is_whole and {*given.lows, *given.highs} <= {0, 1} and len(rows) < count
+        if rows and not is_mask and (len(rows) <= _RARE * count or len(rows) == count):
+            anomaly = Anomaly(
+                kind="outlier", input=given.name, step=step, rows=rows, row_count=len(rows), batch_size=count
+            )
+            values = {given.lows[row] for row in rows}
+            value = spell_number(min(values)) if len(values) == 1 else "one value"
+            explanation = f"{_place(fault, anomaly)} {_holds(anomaly)} nothing but {value}."
+            fix = f"Drop the blank rows. If they are right, guard the op instead. {fault.finding.suggestion}"
+            experiment = _without(fault, {step: rows if len(rows) < count else None})
+            yield _hypothesis(fault, explanation, fix, experiment=experiment)
             return
+
+
+def _outside_support(fault: Fault) -> Iterator[Hypothesis]:
+    """A distribution gives a few values no probability at all."""
+    health, step = fault.evidence.inputs[0] if fault.evidence.inputs else None, fault.finding.step or 0
+    if fault.evidence.is_of_density and health and health.size and 0 < health.bad_count <= _RARE * health.size:
+        explanation = (
+            f"In {fault.when(step)}, the distribution{fault.evidence.constant_place} gives {health.bad_count:,} of "
+            f"{health.size:,} values a probability of 0."
+        )
+        yield _hypothesis(fault, explanation, fault.finding.suggestion or "", experiment=_without(fault, {step: None}))
 
 
 def _ids_out_of_range(fault: Fault) -> Hypothesis:

@@ -19,6 +19,7 @@ _UPDATES = ("update", "update_fn", "apply_updates")
 _COMPOSITES = {
     **dict.fromkeys(("softmax", "_softmax", "_softmax_deprecated", "log_softmax"), Family.SOFTMAX),
     "softmax_cross_entropy_with_integer_labels": Family.LABEL_LOSS,
+    **dict.fromkeys(("logpdf", "logpmf"), Family.DENSITY),
 }
 
 

@@ -23,9 +23,12 @@ from ...store.index.columns import Array
 _MOST_FEATURES = 1024  # A longer last axis is taken as a whole.
 _MOST_ROWS = 4096
 _ELEMENTS_SHOWN = 32
+_SHORTEST_BLANK_ROW = 4  # Fewer values are equal by chance.
 
 
-def range_of(name: str, array: Array) -> InputRange:
+def range_of(name: str, by_step: Mapping[int, Array]) -> InputRange:
+    """Of one input in the last step."""
+    *earlier, array = (by_step[step] for step in sorted(by_step))
     rows = _by_feature(array)[:_MOST_ROWS]
     lows, highs = (extreme.reduce(rows, axis=(1, 2), initial=np.nan) for extreme in (np.fmin, np.fmax))
     return InputRange(
@@ -35,7 +38,21 @@ def range_of(name: str, array: Array) -> InputRange:
         is_whole=bool((rows == np.round(rows)).all()),
         lows=tuple(lows.tolist()),
         highs=tuple(highs.tolist()),
+        blank_rows=_newly_blank_rows(array, earlier)[:_MOST_ROWS],
     )
+
+
+def _newly_blank_rows(array: Array, earlier: list[Array]) -> tuple[int, ...]:
+    rows = _blank_rows(array)
+    is_new = rows and not any(map(_blank_rows, earlier)) and (earlier or len(rows) < len(array))
+    return rows if is_new else ()
+
+
+def _blank_rows(array: Array) -> tuple[int, ...]:
+    if not array.size or math.prod(array.shape[1:]) < _SHORTEST_BLANK_ROW:
+        return ()
+    rows = array.reshape(len(array), -1)
+    return tuple(np.flatnonzero((rows == rows[:, :1]).all(axis=1)).tolist())
 
 
 def anomalies_in(name: str, by_step: Mapping[int, Array]) -> Iterator[Anomaly]:

@@ -133,7 +133,7 @@ class RecentInputs:
             time=0,
             step=step,
             first_step=min(itertools.chain(*by_input.values()), default=step),
-            ranges=tuple(range_of(name, arrays[step]) for name, arrays in by_input.items()),
+            ranges=tuple(range_of(name, arrays) for name, arrays in by_input.items()),
             anomalies=tuple(one for name, arrays in by_input.items() for one in anomalies_in(name, arrays)),
             rate=self._rate(step, failing, series),
         )

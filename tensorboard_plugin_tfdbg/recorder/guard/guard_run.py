@@ -34,16 +34,8 @@ def run_in(folder: str, open_dump: OpenDump) -> GuardedRun:
     return _runs.get((folder, open_dump)) or _runs.setdefault((folder, open_dump), GuardedRun(folder, open_dump))
 
 
-def has_checked_any(folder: str) -> bool:
-    return any(run.folder == folder and not run.is_empty for run in list(_runs.values()))
-
-
 def cannot_check(what: str, advice: str = _RECORD_INSTEAD) -> str:
     return f"The guard cannot check {what}, so that goes on unchecked. {advice}"
-
-
-def other_folders(folder: str) -> list[str]:
-    return [run.folder for run in list(_runs.values()) if run.folder != folder and run.has_checked]
 
 
 @at_exit
@@ -104,6 +96,17 @@ class GuardedRun:
                 self._said.add(text)
                 warn(text)
                 self._write(lambda dump: dump.annotate(side_file.Remark(side_file.Note(text, blind=True))))
+
+    def say_what_was_missed(self, why_idle: str, framework: str, may_idle: Callable[[], bool]) -> None:
+        """At the end of `tfdbg run --guard`. `may_idle`: whether it is no surprise if this process trained nothing."""
+        for run in list(_runs.values()):
+            if run.folder != self.folder and run.has_checked:
+                self.say_unguarded(
+                    f"Some steps were checked by the program's own guard, whose verdict is in {run.folder}."
+                )
+        if all(run.is_empty for run in list(_runs.values()) if run.folder == self.folder) and not may_idle():
+            advice = f"To record other {framework} code, use tfdbg run without --guard."
+            self.say_unguarded(f"Nothing has been guarded: {why_idle}. {advice}")
 
     def follow(self, history: TrainingHistory, *, is_over: bool) -> None:
         """Writes it if it shows a new symptom, which is then told, or if it has grown much."""

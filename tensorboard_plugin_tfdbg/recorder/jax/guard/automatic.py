@@ -14,7 +14,7 @@ from ...core.exit_handlers import after_program, at_exit
 from ...core.notices import show, warn
 from ...core.recorder import Recorder
 from ...guard.errors import NonFiniteError
-from ...guard.guard_run import end_runs, has_checked_any, other_folders
+from ...guard.guard_run import end_runs
 from ...guard.step_guard import Settings
 from .. import hooks
 from ..framework import JaxDump, JaxFramework
@@ -37,7 +37,6 @@ class AutomaticGuard(JittedSteps):
     def __init__(
         self, folder: str, settings: Settings, on_stop: Callable[[], None], may_idle: Callable[[], bool] = lambda: False
     ) -> None:
-        """`may_idle`: whether it is no surprise, at the end, that this process trained nothing."""
         super().__init__(folder, settings, self._stop)
         self._end_program, self._may_idle, self._process = on_stop, may_idle, os.getpid()
         self._framework = _Framework()
@@ -87,16 +86,9 @@ class AutomaticGuard(JittedSteps):
             self.catch_up()
         except NonFiniteError as error:  # There is nobody left to raise it to.
             show(["", str(error), ""])
-        run, is_alone = run_in(self._folder), blind_spots.followed <= {"jax"}
         if self._recorder is not None:
             self._recorder.on_harm = None
             self._recorder.stop()
-        elif is_alone and not has_checked_any(self._folder):
-            for folder in other_folders(self._folder):
-                run.say_unguarded(f"Some steps were checked by the program's own guard, whose verdict is in {folder}.")
-            if run.is_empty and not self._may_idle():
-                run.say_unguarded(
-                    "Nothing has been guarded: no jitted function updated a state. To record other JAX code, use "
-                    "tfdbg run without --guard."
-                )
+        elif blind_spots.followed <= {"jax"}:
+            run_in(self._folder).say_what_was_missed("no jitted function updated a state", "JAX", self._may_idle)
         end_runs()

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import functools
-import inspect
-import types
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -15,6 +12,7 @@ from ....formats.progress_records import Position
 from ...core import blind_spots
 from ...core.call_sites import CallSite
 from ...guard.guard_run import cannot_check
+from ...guard.step_function import StepFunction
 from ...guard.step_guard import Settings
 from .. import hooks, internals
 from ..call_sites import current_site
@@ -36,34 +34,19 @@ class _InnerSteps(JittedSteps):
         return super().on_call(program, arguments, site) if program.is_step and not self.is_off else None
 
 
-class GuardedStep:
+class GuardedStep(StepFunction):
     """Call it as you would the step function."""
 
     def __init__(self, step_fn: Callable[..., Any], folder: str, settings: Settings) -> None:
-        functools.update_wrapper(self, step_fn, updated=())
-        self._step_fn, self._folder = step_fn, folder
-        self._inner = _InnerSteps(folder, settings, lambda model: None)
+        inner = _InnerSteps(folder, settings, lambda model: None)
+        super().__init__(step_fn, folder, inner.reaction)
+        self._inner = inner
         self._adapter = JaxAdapter(folder, settings, self._inner.reaction)  # If the function itself has to be guarded.
         self._handle_ids: dict[str, int] = {}
         self._updates: dict[str, str] | None = None  # For the name of each array of its state, that of the result.
-        self._last_results: Any = None
-        try:
-            parameters = list(inspect.signature(step_fn).parameters.values())
-        except (TypeError, ValueError):
-            parameters = []
-        self._names = [one.name for one in parameters if one.kind in (one.POSITIONAL_ONLY, one.POSITIONAL_OR_KEYWORD)]
         blind_spots.followed.add("jax")
         hooks.keep_intercepting_for(self._inner)
         run_in(folder).try_folder()
-
-    @property
-    def stopped(self) -> bool:
-        """With `on_failure="stop"`: a step has failed. Further calls do nothing, and return its results."""
-        return self._inner.reaction.has_stopped
-
-    def __get__(self, instance: object, owner: type | None = None) -> Any:
-        """So that it can stand in for a method."""
-        return self if instance is None else types.MethodType(self, instance)
 
     def __getattr__(self, name: str) -> Any:
         """Such as `lower`."""
@@ -80,13 +63,11 @@ class GuardedStep:
             return self._step_fn(*args, **kwargs)
         with hooks.guarded_by(self._inner):
             results = self._step_fn(*args, **kwargs) if self._inner.steps else self._call_as_a_whole(args, kwargs)
-        self._last_results = results if self.stopped else None
-        return results
+        return self._returned(results)
 
     def _call_as_a_whole(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Its first call shows whether it holds a whole jitted step and, if not, what its state is."""
-        positional = [*self._names[: len(args)], *(f"argument_{i}" for i in range(len(self._names), len(args)))]
-        named = {**dict(zip(positional, args, strict=True)), **kwargs}
+        named, call = self._by_name(args, kwargs)
         names, arguments, tree = _flattened(named)
         if self._updates is None:
             with hooks.heard_only_by():
@@ -109,12 +90,9 @@ class GuardedStep:
             return results
 
         def repeat(*leaves: Any) -> Any:
-            given = jax.tree.unflatten(tree, leaves)
-            return jax.tree.leaves(
-                step_fn(*(given[name] for name in positional), **{name: given[name] for name in keywords})
-            )
+            return jax.tree.leaves(call(jax.tree.unflatten(tree, leaves)))
 
-        step_fn, keywords, updates = self._step_fn, list(kwargs), self._updates
+        updates = self._updates
         handles = {
             place: self._handle_ids.setdefault(name, new_id()) for place, name in enumerate(names) if name in updates
         }

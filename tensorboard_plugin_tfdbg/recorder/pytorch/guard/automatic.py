@@ -15,7 +15,7 @@ from ...core.import_hook import when_imported
 from ...core.notices import show
 from ...core.patches import Patch
 from ...guard.errors import NonFiniteError
-from ...guard.guard_run import cannot_check, end_runs, has_checked_any, other_folders
+from ...guard.guard_run import cannot_check, end_runs
 from ...guard.step_guard import Settings
 from ..internals import torch
 from . import interception
@@ -34,7 +34,6 @@ class AutomaticGuard:
         on_stop: Callable[[], None],
         may_idle: Callable[[], bool] = lambda: False,
     ) -> None:
-        """`may_idle`: whether it is no surprise, at the end, that this process trained nothing."""
         self._folder, self._settings, self._on_stop, self._may_idle = folder, settings, on_stop, may_idle
         self._process, self._keras = os.getpid(), KerasGuard(folder, settings)
         self._thread, self._loop = threading.current_thread(), Loop(folder, settings, self._stop)
@@ -69,13 +68,7 @@ class AutomaticGuard:
             return
         self._finish(has_raised=False)
         run = run_in(self._folder)
-        for folder in other_folders(self._folder):
-            run.say_unguarded(f"Some steps were checked by the program's own guard, whose verdict is in {folder}.")
-        if not has_checked_any(self._folder) and not self._may_idle():
-            run.say_unguarded(
-                "Nothing has been guarded: no weight of PyTorch's was updated. To record other PyTorch code, use "
-                "tfdbg run without --guard."
-            )
+        run.say_what_was_missed("no weight of PyTorch's was updated", "PyTorch", self._may_idle)
         run.end()
 
     def _on_unfollowed_update(self) -> None:

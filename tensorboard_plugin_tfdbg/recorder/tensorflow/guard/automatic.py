@@ -18,7 +18,7 @@ from ...core.import_hook import when_imported
 from ...core.notices import reason_of, show
 from ...core.patches import Patch
 from ...guard.errors import NonFiniteError
-from ...guard.guard_run import cannot_check, end_runs, has_checked_any, other_folders
+from ...guard.guard_run import cannot_check, end_runs
 from ...guard.interface import Batch, Step
 from ...guard.step_guard import Settings, StepGuard
 from .. import hooks, internals
@@ -46,7 +46,6 @@ class AutomaticGuard:
         on_stop: Callable[[], None],
         may_idle: Callable[[], bool] = lambda: False,
     ) -> None:
-        """`may_idle`: whether it is no surprise, at the end, that this process trained nothing."""
         self._folder, self._settings, self._on_stop, self._may_idle = folder, settings, on_stop, may_idle
         self._process, self._keras = os.getpid(), KerasGuard(folder, settings)
         self._guards: weakref.WeakValueDictionary[Hashable, StepGuard] = weakref.WeakValueDictionary()
@@ -100,13 +99,8 @@ class AutomaticGuard:
             return
         self._on_stop, run = lambda: None, run_in(self._folder)
         self._end_loops(lambda thread: True)
-        for folder in other_folders(self._folder):
-            run.say_unguarded(f"Some steps were checked by the program's own guard, whose verdict is in {folder}.")
-        if not has_checked_any(self._folder) and not self._may_idle():
-            run.say_unguarded(
-                "Nothing has been guarded: no Keras fit, tf.function or eager loop updated a variable of TensorFlow's. "
-                "To record other TensorFlow code, use tfdbg run without --guard."
-            )
+        why_idle = "no Keras fit, tf.function or eager loop updated a variable of TensorFlow's"
+        run.say_what_was_missed(why_idle, "TensorFlow", self._may_idle)
         run.end()
 
     # Functions.

@@ -5,9 +5,7 @@ from __future__ import annotations
 import collections.abc
 import dataclasses
 import functools
-import inspect
 import threading
-import types
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -15,6 +13,7 @@ from typing import Any
 from ...guard.errors import NonFiniteError
 from ...guard.guard_run import cannot_check
 from ...guard.interface import Batch, Step
+from ...guard.step_function import StepFunction
 from ...guard.step_guard import Settings, StepGuard
 from .. import hooks, internals
 from ..internals import tf
@@ -35,33 +34,17 @@ class _ModelsGuard:
     steps: int = 0
 
 
-class GuardedStep:
+class GuardedStep(StepFunction):
     """Call it as you would the step function."""
 
     def __init__(self, step_fn: Callable[..., Any], folder: str, settings: Settings) -> None:
-        functools.update_wrapper(self, step_fn, updated=())
-        self._step_fn, self._folder, self._settings = step_fn, folder, settings
-        self._reaction = settings.reaction()
+        super().__init__(step_fn, folder, settings.reaction())
+        self._settings = settings
         self._models: dict[tuple[tuple[str, int], ...], _ModelsGuard] = {}
-        self._last_results: Any = None
         self._is_eager = not hasattr(step_fn, "get_concrete_function")
         self._obstacle = unsupported.obstacle_in(tf.distribute.get_strategy())
-        try:
-            parameters = list(inspect.signature(step_fn).parameters.values())
-        except (TypeError, ValueError):
-            parameters = []
-        self._names = [one.name for one in parameters if one.kind in (one.POSITIONAL_ONLY, one.POSITIONAL_OR_KEYWORD)]
         run_in(folder).try_folder()
         variable_tracking.keep_watching_for(self)
-
-    @property
-    def stopped(self) -> bool:
-        """With `on_failure="stop"`: a step has failed. Further calls do nothing, and return its results."""
-        return self._reaction.has_stopped
-
-    def __get__(self, instance: object, owner: type | None = None) -> Any:
-        """So that it can stand in for a method."""
-        return self if instance is None else types.MethodType(self, instance)
 
     @never_converted
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
@@ -69,12 +52,11 @@ class GuardedStep:
             return self._last_results
         if not tf.executing_eagerly() or internals.is_replica_thread(threading.current_thread()):
             return self._call_unguarded(args, kwargs)
-        names = [*self._names[: len(args)], *(f"argument_{i}" for i in range(len(self._names), len(args)))]
-        batch = {**dict(zip(names, args, strict=True)), **kwargs}
+        batch, call = self._by_name(args, kwargs)
         own = self._guard_of({name: batch.pop(name) for name in list(batch) if _holds_variables(name, batch[name])})
         if self._is_eager:
             batch = {name: KeepingIterator(one) if _is_python_iterator(one) else one for name, one in batch.items()}
-        step = Step(own.steps, batch, functools.partial(_call, self._step_fn, names, list(kwargs), own.references))
+        step = Step(own.steps, batch, functools.partial(_call, call, own.references))
         try:
             results = self._guard_in(own.thread).run(step)
         except NonFiniteError:
@@ -83,8 +65,7 @@ class GuardedStep:
         finally:
             own.steps += step.count
         _let_go_of_pipelines(step)
-        self._last_results = results if self.stopped else None
-        return results
+        return self._returned(results)
 
     def _guard_of(self, holders: dict[str, Any]) -> _ModelsGuard:
         models, key = self._models, tuple((name, id(holder)) for name, holder in holders.items())
@@ -132,12 +113,5 @@ def _let_go_of_pipelines(step: Step) -> None:
         step.batch = {**step.batch, **idle}
 
 
-def _call(
-    step_fn: Callable[..., Any],
-    positional: list[str],
-    keywords: list[str],
-    holders: dict[str, weakref.ref[Any]],
-    batch: Batch,
-) -> Any:
-    given = {**batch, **{name: reference() for name, reference in holders.items()}}
-    return step_fn(*(given[name] for name in positional), **{name: given[name] for name in keywords})
+def _call(call: Callable[[Batch], Any], holders: dict[str, weakref.ref[Any]], batch: Batch) -> Any:
+    return call({**batch, **{name: reference() for name, reference in holders.items()}})
