@@ -17,7 +17,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import tensorboard_plugin_tfdbg
-from tests.support.tensorboard_process import WITHOUT_TENSORFLOW, TensorBoard, wait_until
+from tests.support.tensorboard_process import UNFORKED, TensorBoard, wait_until
 
 from .dumps import dump
 from .make_dump import KINDS
@@ -66,7 +66,7 @@ def _is_ready(server: TensorBoard, run: str) -> bool:
 def serving(kind: str, count: int) -> bool:
     logdir, seconds, megabytes = dump(kind, count), [], []
     for which in ("first", "second"):
-        server = TensorBoard("--logdir", logdir, command=WITHOUT_TENSORFLOW)
+        server = TensorBoard("--logdir", logdir, command=UNFORKED)
         try:
             seconds.append(_seconds_until(lambda server=server: _is_ready(server, ".")))
             at_verdict, ref = (
@@ -94,7 +94,7 @@ def listing(count: int) -> bool:
             Path(logdir, f"run{number:04}").mkdir()
             for path in original.iterdir():
                 os.link(path, Path(logdir, f"run{number:04}", path.name))
-        server = TensorBoard("--logdir", logdir, command=WITHOUT_TENSORFLOW)
+        server = TensorBoard("--logdir", logdir, command=UNFORKED)
         try:
             listed = _seconds_until(lambda: len(server.get("overview")["runs"]) == count)
             viewed = _seconds_until(lambda: _is_ready(server, "run0001"))

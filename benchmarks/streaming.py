@@ -19,7 +19,7 @@ from concurrent import futures
 from multiprocessing.connection import Connection
 from typing import Any
 
-from tests.support.tensorboard_process import WITHOUT_TENSORFLOW, TensorBoard
+from tests.support.tensorboard_process import UNFORKED, TensorBoard
 
 from .dumps import QUIET
 
@@ -60,7 +60,7 @@ def _servers() -> Iterator[tuple[TensorBoard, str]]:
     theirs = context.Process(target=_serve_theirs, args=(far,), daemon=True)
     theirs.start()
     with tempfile.TemporaryDirectory() as logdir:
-        ours = TensorBoard("--logdir", logdir, "--debugger_port", 0, command=WITHOUT_TENSORFLOW)
+        ours = TensorBoard("--logdir", logdir, "--debugger_port", 0, command=UNFORKED)
         try:
             yield ours, near.recv()
         finally:

@@ -15,6 +15,12 @@ from . import forks
 
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 WITHOUT_TENSORFLOW = forks.command("tensorboard")
+# The same in a process of its own, whose memory and start can be measured.
+UNFORKED = (
+    sys.executable,
+    "-c",
+    "import sys; sys.modules['tensorflow'] = None; import tensorboard.main as m; m.run_main()",
+)
 WITH_TENSORFLOW = (*forks.command("tensorflow"), "-m", "tensorboard.main")
 
 

@@ -136,7 +136,8 @@ def _entry(navigator: Navigator, placed: PlacedOrigin, health: Health | None, st
     size = (health and health.size) or 0
     amount = f"{bad:,} of the {size:,} values of " if bad and size > 1 else ""
     if placed.is_unseen_input and origin.parameter is None:
-        return f"{amount}a tensor passed to {dialect.spoken(op_type)}"
+        spoken = dialect.spoken(op_type)
+        return amount + (f"a tensor passed to {op_type}" if spoken == op_type else spoken)
     if origin.variable is not None:
         return f"the value given to {variable_name(navigator, origin.variable, origin.value.ref)}"
     batch = _BATCHES.get(stage, "a batch from the dataset")

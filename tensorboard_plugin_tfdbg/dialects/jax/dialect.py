@@ -31,7 +31,7 @@ class Jax(Dialect):
         return frames.classify_frame(path, function)
 
     def spoken(self, op_type: str) -> str:
-        return "JAX" if op_type == "stage" else super().spoken(op_type)  # The primitive behind `jnp.asarray`.
+        return "an input" if op_type == "stage" else super().spoken(op_type)  # The primitive behind `jnp.asarray`.
 
     def graph_kind(self, name: str) -> GraphKind:
         return GraphKind(is_loop_body=name == LOOP_BODY)
