@@ -36,8 +36,8 @@ def _described(path, thing):
     if thing.is_function:
         yield from _parameters(path, thing)
     elif thing.is_class:
-        if "__init__" in thing.members and thing.name not in _ONLY_RETURNED:
-            yield from _parameters(path, thing["__init__"])
+        if "__init__" in thing.all_members and thing.name not in _ONLY_RETURNED:
+            yield from _parameters(path, thing.all_members["__init__"])
         is_tuple = "NamedTuple" in map(str, thing.bases)
         for position, (name, member) in enumerate(thing.members.items()):
             if not name.startswith("_"):

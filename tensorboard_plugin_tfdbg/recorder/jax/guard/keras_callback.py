@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,10 +9,9 @@ import keras
 
 from ...core import blind_spots
 from ...core.call_sites import CallSite
-from ...core.folders import resolved
+from ...guard.callback import Callback
 from ...guard.guard_run import cannot_check
-from ...guard.reaction import OnFailure
-from ...guard.step_guard import DISK_LIMIT, TRIAL_SECONDS, Settings
+from ...guard.step_guard import Settings
 from ...keras.internals import running_loop
 from .. import hooks
 from ..programs import Program
@@ -26,23 +24,10 @@ class _ModelsSteps(JittedSteps):
         return super().on_call(program, arguments, site) if program.model else None
 
 
-class GuardCallback(keras.callbacks.Callback):  # type: ignore[misc]
+class GuardCallback(Callback, keras.callbacks.Callback):  # type: ignore[misc]
     """Guards `fit` and `evaluate`. A step that leaves NaN or Inf in its logs or variables is replayed."""
 
-    def __init__(
-        self,
-        logdir: str | os.PathLike[str],
-        *,
-        on_failure: OnFailure = "raise",
-        max_skips: int = 3,
-        snapshot_every: int = 100,
-        memory_limit: int | None = None,
-        disk_limit: int = DISK_LIMIT,
-        trial_seconds: float = TRIAL_SECONDS,
-    ) -> None:
-        super().__init__()
-        self._folder = resolved(logdir)
-        settings = Settings(on_failure, max_skips, snapshot_every, memory_limit, disk_limit, trial_seconds)
+    def _set_up(self, settings: Settings) -> None:
         self._steps, self._is_fitting = _ModelsSteps(self._folder, settings, _stop), False
         blind_spots.followed.add("jax")
         hooks.keep_intercepting_for(self._steps)

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import functools
-import os
 from collections.abc import Callable
 from typing import Any
 
-from ...core.folders import resolved
+from ...guard.callback import Callback
 from ...guard.guard_run import cannot_check
-from ...guard.reaction import OnFailure
-from ...guard.step_guard import DISK_LIMIT, TRIAL_SECONDS, Settings
+from ...guard.step_guard import Settings
 from ..internals import torch
 from . import interception
 from .adapter import run_in
@@ -18,7 +16,7 @@ from .keras_steps import KerasGuard
 from .loop import Loop
 
 
-class GuardCallback:
+class GuardCallback(Callback):
     """Guards the training of Keras, Lightning or Hugging Face's `Trainer`. A step that leaves NaN or Inf is replayed.
 
     It is no subclass of their callbacks, since any of them may be missing. They only ask it for methods.
@@ -26,19 +24,8 @@ class GuardCallback:
 
     state_key = "tfdbg.GuardCallback"
 
-    def __init__(
-        self,
-        logdir: str | os.PathLike[str],
-        *,
-        on_failure: OnFailure = "raise",
-        max_skips: int = 3,
-        snapshot_every: int = 100,
-        memory_limit: int | None = None,
-        disk_limit: int = DISK_LIMIT,
-        trial_seconds: float = TRIAL_SECONDS,
-    ) -> None:
-        settings = Settings(on_failure, max_skips, snapshot_every, memory_limit, disk_limit, trial_seconds)
-        self.__setstate__((resolved(logdir), settings))
+    def _set_up(self, settings: Settings) -> None:
+        self.__setstate__((self._folder, settings))
         run_in(self._folder).try_folder()
 
     def __getstate__(self) -> tuple[str, Settings]:

@@ -2,38 +2,21 @@
 
 from __future__ import annotations
 
-import os
-
 import keras
 
-from ...core.folders import resolved
+from ...guard.callback import Callback
 from ...guard.guard_run import cannot_check
-from ...guard.reaction import OnFailure
-from ...guard.step_guard import DISK_LIMIT, TRIAL_SECONDS, Settings
+from ...guard.step_guard import Settings
 from .adapter import run_in
 from .keras_steps import KerasGuard, runs_on_tensorflow
 from .private_apis import keras_loops
 
 
-class GuardCallback(keras.callbacks.Callback):  # type: ignore[misc]
+class GuardCallback(Callback, keras.callbacks.Callback):  # type: ignore[misc]
     """Guards `fit` and `evaluate`. A step that leaves NaN or Inf in its logs or variables is replayed."""
 
-    def __init__(
-        self,
-        logdir: str | os.PathLike[str],
-        *,
-        on_failure: OnFailure = "raise",
-        max_skips: int = 3,
-        snapshot_every: int = 100,
-        memory_limit: int | None = None,
-        disk_limit: int = DISK_LIMIT,
-        trial_seconds: float = TRIAL_SECONDS,
-    ) -> None:
-        super().__init__()
-        self._folder = resolved(logdir)
-        self._guard = KerasGuard(
-            self._folder, Settings(on_failure, max_skips, snapshot_every, memory_limit, disk_limit, trial_seconds)
-        )
+    def _set_up(self, settings: Settings) -> None:
+        self._guard = KerasGuard(self._folder, settings)
         self._supports_tf_logs = True  # Or Keras 2 would fetch the logs of every batch for it.
         run_in(self._folder).try_folder()
 
