@@ -104,6 +104,7 @@ for step in range(6):
     finding = job.diagnose().findings[0]
     assert (finding.worker, finding.op_type, finding.training_step) == ("rank 1", "log", 3), done.stderr
     assert (finding.line, done.returncode) == (line_of(source, "# origin"), 1)
-    assert "another rank" in " ".join(done.stderr.split())
+    assert "another rank" in " ".join(done.stderr.replace("[rank0]:", "").split())
+    assert finding.root.fix.startswith("Keep the input above 0")  # The op is the program's own, and in no library.
     saved = [np.load(path)["0.weight"] for path in tmp_path.glob("logs/*/step-3/weights.npz")]
     np.testing.assert_array_equal(saved, [np.load(tmp_path / "before-1.npy")] * 2)

@@ -23,7 +23,7 @@ from ..core.patches import Patch
 from ..keras.call_sites import site_in_keras
 from ..keras.layer_lines import layer_line, layer_name
 from . import variables
-from .internals import BACKWARD_FRAME, MODULE_CALL, by_identity, torch
+from .internals import BACKWARD_FRAME, MODULE_CALL, OP_CALL, by_identity, torch
 
 _PLACES_KEPT = 50_000
 _made_at: MutableMapping[Any, Frame] = by_identity()
@@ -43,7 +43,7 @@ def describe(frames: tuple[Frame, ...]) -> CallSite:
     return dataclasses.replace(site, in_metric=any(kind.in_metric for kind in kinds))
 
 
-_sites = CallSites(lambda stack: map(place_of, stack), describe)
+_sites = CallSites(lambda stack: (place_of(frame) for frame in stack if frame.f_code is not OP_CALL), describe)
 current_site = _sites.current
 _places = cachetools.FIFOCache[object, Place](_PLACES_KEPT)
 _restate: Callable[[tuple[Frame, ...]], tuple[Frame, ...]] | None = None

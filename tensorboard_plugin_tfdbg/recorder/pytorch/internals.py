@@ -36,6 +36,7 @@ try:
     running_node: Callable[[], Any] = torch._C._current_autograd_node
     next_node_number: Callable[[], int] = torch._C._autograd._get_sequence_nr
     MODULE_CALL: CodeType = torch.nn.Module._call_impl.__code__
+    OP_CALL: CodeType = torch._ops.OpOverload.__call__.__code__  # By which one dispatch mode hands on to the next.
     _NEVER_COMPILED = eval_frame._FrameExecStrategy(eval_frame._FrameAction.SKIP, eval_frame._FrameAction.SKIP)
     _BACKWARD = torch.autograd.graph._engine_run_backward.__code__
     BACKWARD_FRAME = _BACKWARD.co_filename, _BACKWARD.co_firstlineno, _BACKWARD.co_name
