@@ -1,6 +1,6 @@
 """Spectral whitening divides complex64 zeros by their magnitude on a silent clip.
 
-expect: harmful op=RealDiv phase=forward step=6 training_step=6 cause=zero_over_zero root=formula
+expect: harmful op=RealDiv phase=forward step=6 training_step=6 cause=zero_over_zero root=data
 needs: own recorder
 """
 

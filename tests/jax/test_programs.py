@@ -31,6 +31,9 @@ OTHER_ANSWERS = {
     **dict.fromkeys(("resume", "log_scale_init"), "A state that is bad from the start has the phase input"),
     **dict.fromkeys(("poly_decay", "dose_response"), "The line is that of the op that made the value"),
     "beta_rates": "A library's -Inf is taken to be meant, until a sum takes it",
+    "bfloat16_confident_sigmoid": "The log itself is in float32, so the root is the formula",
+    "nnx_float16_growing_loss_scale": "A loss scale that is an argument is not known for one",
+    "resume_rmsprop_swapped_slots": "Negative state is blamed only if a library takes its root",
 }
 
 

@@ -16,6 +16,7 @@ from .course import Course, Sign
 
 _NAMES_SPOKEN = 3
 _FEWEST_LAYERS, _DECADES_LOST, _STEADINESS = 4, 3.0, 0.85  # The last is a correlation of depth with magnitude.
+_ROUNDING = 1e-6  # Of the loss.
 _LOOK_AFTER = "Look between this layer and the loss for an op that is flat, such as a clip, or a product with 0."
 _SMOOTH_IT = (
     "Compute the loss from the values before this op. If its result must be discrete, pass the gradient round it, as "
@@ -61,10 +62,26 @@ def zero_gradient(course: Course) -> Sign | None:
     if (cut := _cut(course, "zero")) is None:
         location, advice = course.first_signal(layer).code_location, _LOOK_AFTER
         return Sign("no_gradient", course.step(row), layer, None, location, text + course.loss_remark, advice, True)
-    reaching = f"A gradient of {cut.incoming:.2g} reaches {cut.op_type}, which gives 0."
+    reaching = f"A gradient of {cut.incoming:.2g} reaches {cut.op_type}, which gives {cut.outgoing or 0:.2g}."
     text += f" {reaching}" if cut.incoming else f" The gradient ends at {cut.op_type}."
     text, advice = text + course.loss_remark, course.advise(_advice_for_zero(course, cut))
     return Sign("no_gradient", course.step(row), cut.layer, cut.op_type, cut.code_location, text, advice, True)
+
+
+def cancelled_gradient(course: Course) -> Sign | None:
+    """On some processors a softmax over one unit gives 0.99999994, so its gradient is not quite 0."""
+    rows = [course.since(own <= _ROUNDING * abs(course.loss)) for own in course.gradients.values()]
+    if not rows or None in rows or course.has_fallen(0.5) or course.has_converged:
+        return None
+    step, layers = course.step(max(filter(None, rows), default=0)), list(course.gradients)
+    if (cut := _cut(course, "zero")) is None or not cut.outgoing:
+        return Sign("no_gradient", step, layers[0], None, b"", "", "", needs_cut=True)
+    text = (
+        f"The gradients of {_some(layers)} have been mere rounding errors since step {step:,}. A gradient of "
+        f"{cut.incoming:.2g} reaches {cut.op_type}, which gives {cut.outgoing:.2g}.{course.loss_remark}"
+    )
+    advice = course.advise(_advice_for_zero(course, cut))
+    return Sign("no_gradient", step, cut.layer, cut.op_type, cut.code_location, text, advice, True)
 
 
 def unmoved_weights(course: Course) -> Sign | None:

@@ -14,6 +14,7 @@ _STARVING = (
     units.saturated_units,
     gradients.gradient_underflow,
     gradients.zero_gradient,
+    gradients.cancelled_gradient,
     gradients.unmoved_weights,
     gradients.vanishing_gradient,
 )

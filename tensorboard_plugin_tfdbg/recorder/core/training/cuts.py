@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from ....dialects.kinds import Role
 from ....formats.tensors import SMALLEST_NORMAL_FLOAT16
 from ....formats.training_records import Cut
 from ....writing.descriptions import Weight
@@ -16,6 +17,7 @@ from .numbers import Numbers
 from .step_graph import Node, ancestors
 
 _FLUSHED = 2.0**-20  # The largest element has four bits left in float16, and most others have none.
+_ROUNDING = 1e-6  # Of the gradient that came in.
 _MOST_TRACED, _MOST_NAMED = 16, 100
 
 
@@ -82,6 +84,8 @@ class _Trace:
         is_underflow = node is not None
         if node is None and self.peak(gradient) == 0:
             node = next(iter(self._upstream(gradient, 5e-324)), None)
+        elif node is None:
+            node = next(filter(self._is_cancelled_by_softmax, small), None)
         forward = node and self._step.forward_of(node)
         return (node, forward, is_underflow) if node and forward else None
 
@@ -90,6 +94,11 @@ class _Trace:
         behind = ancestors(node, lambda one: self._is_backward(one) and not self.peak(one))
         sizes = [self.peak(source) for one in behind for source in one.inputs if self._is_backward(source)]
         return min(filter(None, sizes), default=0.0)
+
+    def _is_cancelled_by_softmax(self, node: Node) -> bool:
+        forward = self._step.forward_of(node)
+        is_softmax = forward is not None and forward.kind.role is Role.SOFTMAX
+        return is_softmax and self.peak(node) <= _ROUNDING * self.incoming(node)
 
     def _upstream(self, gradient: Node, limit: float) -> list[Node]:
         """Those that are below the limit, as are all between them and the gradient."""
