@@ -123,6 +123,17 @@ FAULTS = {
         "use a sigmoid",
         ('"softmax"', '"sigmoid"'),
     ),
+    "zero_weights": Fault(
+        sequential(
+            'Dense(32, "tanh", kernel_initializer=start)',
+            'Dense(1, kernel_initializer=start, name="out"),  # here',
+            before='start = "zeros"',
+        ),
+        *("no_gradient", "out", 0),
+        r"The gradients of dense have been exactly 0 since step 0\. A gradient of \S+ reaches MatMul, which gives 0\.",
+        "Start them at random, by the default initializer",
+        ('"zeros"', '"glorot_uniform"'),
+    ),
     "deep_sigmoids": Fault(
         sequential(
             '*(Dense(16, "sigmoid", name=f"d{n}") for n in range(8)),  # here',

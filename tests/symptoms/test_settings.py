@@ -82,9 +82,9 @@ def test_where_a_gradient_ends(record, name, op_type, setting):
     assert setting == "eager" or output.index(ANNOUNCEMENT) < output.index("losses:")
 
 
-@pytest.mark.parametrize(("batch_size", "op_type"), [(16, "Softmax"), (24, None)])
+@pytest.mark.parametrize(("batch_size", "op_type"), [(16, "MatMul"), (24, None)])
 def test_a_short_run_with_few_probes_blames_no_op_without_proof(record, batch_size, op_type):
-    source = FAULTS["softmax_of_one"].source.replace("16, epochs=4", f"{batch_size}, epochs=1").replace("512", "576")
+    source = FAULTS["zero_weights"].source.replace("16, epochs=4", f"{batch_size}, epochs=1").replace("512", "576")
     (symptom,) = run(record, source, "few probes")[0].symptoms
     assert (symptom.kind, symptom.op_type) == ("no_gradient", op_type)
 
@@ -192,7 +192,7 @@ GUARDED = {
     "wild_target": "spike",
     "root_of_zero_in_half": "loss_scale_collapse",
     "rate_past_stability": "growth",
-    "softmax_of_one": "no_gradient",
+    "zero_weights": "no_gradient",
 }
 STYLES = {"fit": lambda source: source, "function": lambda source: in_loop(source, "step = tf.function(step)", 128)}
 STYLES["eager"] = lambda source: in_loop(source, steps=128)

@@ -156,6 +156,7 @@ class Dump(RunWriter):
 
     def delete(self) -> None:
         blind_spots.unsubscribe(self, heed_weak_signs=False)
+        self._all.discard(self)  # Or one that never had files could still be given some.
         self.files.delete()
 
     def mark_failed(self) -> None:

@@ -48,7 +48,7 @@ def add_training_facts(event: Event) -> None:
     if health is None:
         return
     if event.site.in_gradient:
-        if health.finite and magnitude_of(health) < (SMALLEST_NORMAL_FLOAT16 if health.dtype == "float16" else 5e-324):
+        if health.finite and magnitude_of(health) < SMALLEST_NORMAL_FLOAT16:  # A gradient may end here.
             event.forward_tensor_id = provenance.forward_tensor_id()
         return
     kind = op_kinds.kind_of(op_type)
