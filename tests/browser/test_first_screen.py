@@ -108,7 +108,7 @@ def test_nothing_is_final_while_the_run_is_being_read(open_tab, server, page):
     expect(tab.verdict).to_contain_text("40% read")
     expect(tab.verdict).not_to_contain_text("No NaN")
     expect(tab.run_picker).to_contain_text("Reading")
-    expect(tab.frame.get_by_text("graph traces so far")).to_be_visible()
+    expect(tab.frame.get_by_text("1 execution so far")).to_be_visible()
 
     page.unroute_all(behavior="wait")
     expect(tab.verdict).to_contain_text("No NaN or Inf")

@@ -1,6 +1,6 @@
 """A helper is called from two lines under XLA: the first always drops its NaN, the second does not.
 
-expect: harmful op=RealDiv phase=forward step=21 training_step=21 cause=zero_over_zero root=formula
+expect: harmful op=RealDiv phase=forward step=21 training_step=21 cause=zero_over_zero root=data
 needs: own recorder
 """
 

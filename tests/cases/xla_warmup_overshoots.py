@@ -1,6 +1,6 @@
-"""A factorisation trains well under XLA until an uncapped warm-up makes it diverge.
+"""A factorisation trains well under XLA until an uncapped warm-up makes it diverge. The step depends on rounding.
 
-expect: harmful op=Square phase=forward step=84 training_step=84 cause=divergence root=learning_rate
+expect: harmful op=Square phase=forward step=84|85|86 training_step=84|85|86 cause=divergence root=learning_rate
 needs: own recorder
 """
 

@@ -167,7 +167,12 @@ def test_every_fix_has_an_example():
     needs_magnitudes = {"divergence"}  # Its fix is tried in tests/recorder/test_growth.py.
     tried_elsewhere = {"label_out_of_range", "index_out_of_range", "ctc_no_alignment"}  # In tests/roots and dialects.
     for rule in RULES:
-        if rule.suggestion and rule.cause not in advice_is_to_record_again | needs_magnitudes | tried_elsewhere:
+        is_of_density = "distribution" in (rule.suggestion or "")  # Its fix is tried in tests/jax.
+        if (
+            rule.suggestion
+            and not is_of_density
+            and rule.cause not in advice_is_to_record_again | needs_magnitudes | tried_elsewhere
+        ):
             assert any(
                 rule.cause == example.cause and example.advice in rule.suggest(TENSORFLOW.advice)
                 for example in EXAMPLES

@@ -57,6 +57,14 @@ VERSION_1 = [
     {"type": "replay", "step": 3, "kinds": "NaN", "position": POSITION, "until": 1.5, "was_replayed": False},
     {"type": "heartbeat", "step": 3},
     {"type": "paused"},
+    {"type": "training", "time": 1.5, "number": 0, "model": "net", "guarded": True, "is_over": True, "first_loss": 2.0,
+     "signals": [["dead", "dense", "Relu", "float32", b"c", "g", "Relu", 0, True, True, 32]],
+     "first_steps": [0], "last_steps": [3], "counts": [4], "values": b"v", "bad_steps": b"b",
+     "spikes": [{"step": 2, "loss": 9.0, "usual": 0.5, "steps_before": 1, "rates": [0.1, 1.0]}],
+     "cuts": [{"reason": "zero", "weights": ["w"], "layer": "dense", "op_type": "Relu", "code_location": b"c",
+               "begins_model": True, "incoming": 0.5, "outgoing": 0.0}]},
+    {"type": "unwatched"},
+    {"type": "layer_of_op", "time": 1.5, "layer": "encoder/dense"},
     {"type": "end", "time": 1.5},
 ]
 # fmt: on

@@ -26,11 +26,22 @@ def test_a_guarded_program(tmp_path, name):
         assert ran.diagnosis.findings[0].root.proven
 
 
+def test_a_value_outside_the_support_is_no_mask(tmp_path):
+    finding = run(tmp_path, BLIND["beta_rates"], "--guard").diagnosis.findings[0]
+    assert (finding.cause, finding.root.kind, finding.root.proven) == ("out_of_domain", "data", True)
+    assert "the distribution from train.py:21 gives 1 of 20 values a probability of 0" in finding.root.explanation
+
+
+def test_a_blank_row_is_named(tmp_path):
+    root = run(tmp_path, BLIND["minmax"], "--guard").diagnosis.findings[0].root
+    assert (root.explanation, root.proven) == ("In step 2, row 5 of batch holds nothing but 255.", True)
+
+
 # Their answers differ from the diagnosis, whose rules are the same for every framework.
 OTHER_ANSWERS = {
     **dict.fromkeys(("resume", "log_scale_init"), "A state that is bad from the start has the phase input"),
     **dict.fromkeys(("poly_decay", "dose_response"), "The line is that of the op that made the value"),
-    "beta_rates": "A library's -Inf is taken to be meant, until a sum takes it",
+    "beta_rates": "The line is that of the sum that takes a library's -Inf",
     "bfloat16_confident_sigmoid": "The log itself is in float32, so the root is the formula",
     "nnx_float16_growing_loss_scale": "A loss scale that is an argument is not known for one",
     "resume_rmsprop_swapped_slots": "Negative state is blamed only if a library takes its root",

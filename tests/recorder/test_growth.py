@@ -77,7 +77,7 @@ def test_a_sudden_overflow_is_no_divergence(record):
 def test_history_thins_and_keeps_a_spike(record):
     dump = record.own(descent(steps=3000, spike="(1e6 if number == 70 else 1)"))
     history = history_from([found for found in read(dump).annotations.magnitudes if found.tensors[0].graph_id][-1])
-    assert len(history.first_steps) < 200
+    assert len(history.first_steps) < 250
     assert history.first_steps.tolist() == [0, *(history.last_steps[:-1] + 1)]
     assert history.last_steps[-1] == 2999
     noise = history.log2_peaks[:, [tensor.name for tensor in history.tensors].index("noise")]

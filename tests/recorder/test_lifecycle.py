@@ -197,7 +197,7 @@ def test_damage_to_the_side_file_is_noted(record, tmp_path):
 MANY_HARMLESS = """
 import sys, tensorflow as tf
 from tensorboard_plugin_tfdbg.recorder.record import _recorders
-(retention,) = (recorder._retention for recorder in _recorders.values())  # It is recording by now.
+(retention,) = (one._retention for (_, framework), one in _recorders.items() if framework.module == "tensorflow")
 retention._limits = retention._limits._replace(first_steps=600_000, harmless=600_000)
 w = tf.Variable(1.0)
 

@@ -14,7 +14,7 @@ ANNOUNCEMENT = "tfdbg: NaN or Inf has reached"
 CAP = 150_000
 SMALL_CAPS = f"""
 from tensorboard_plugin_tfdbg.recorder.record import _recorders
-(retention,) = (recorder._retention for recorder in _recorders.values())  # It is recording by now.
+(retention,) = (one._retention for (_, framework), one in _recorders.items() if framework.module == "tensorflow")
 retention._limits = retention._limits._replace(first_steps={CAP}, harmless={CAP}, harmful={CAP})
 """
 SWEEP = """
