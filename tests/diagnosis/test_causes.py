@@ -166,13 +166,11 @@ def test_every_fix_has_an_example():
     advice_is_to_record_again = {"origin_not_recorded", "unexplained", "from_another_worker"}
     needs_magnitudes = {"divergence"}  # Its fix is tried in tests/recorder/test_growth.py.
     tried_elsewhere = {"label_out_of_range", "index_out_of_range", "ctc_no_alignment"}  # In tests/roots and dialects.
+    exempt = advice_is_to_record_again | needs_magnitudes | tried_elsewhere
+    # In tests/jax/test_programs.py and tests/pytorch/test_causes.py.
+    of_other_frameworks = ("Drop or correct the values", "Load statistics", "Leave out such", "Give it correction=0")
     for rule in RULES:
-        is_of_density = "distribution" in (rule.suggestion or "")  # Its fix is tried in tests/jax.
-        if (
-            rule.suggestion
-            and not is_of_density
-            and rule.cause not in advice_is_to_record_again | needs_magnitudes | tried_elsewhere
-        ):
+        if rule.suggestion and rule.cause not in exempt and not rule.suggestion.startswith(of_other_frameworks):
             assert any(
                 rule.cause == example.cause and example.advice in rule.suggest(TENSORFLOW.advice)
                 for example in EXAMPLES
