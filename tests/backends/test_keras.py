@@ -33,6 +33,7 @@ def build_model():
 @pytest.mark.parametrize("options", [[], ["--guard", "--stop"]], ids=["record", "guard"])
 @pytest.mark.parametrize("name", PROGRAMS)
 @pytest.mark.thorough(but=["norm_of_zero"])
+@pytest.mark.exhaustive(but=[[], "norm_of_zero", "missing_value", "rate_too_high"])  # CI records all, and guards these.
 def test_the_line_the_step_and_the_root(tmp_path, name, options, backend):
     command = [*backends.command(backend, "tfdbg"), "run", "--logdir", tmp_path, *options, PROGRAMS[name]]
     errors = subprocess.run(command, capture_output=True, text=True).stderr

@@ -18,6 +18,7 @@ from ..support.panes import check_agreement, explore
 
 @pytest.mark.parametrize("case", FOR_TENSORFLOWS_RECORDER)
 @pytest.mark.thorough(but=USUAL)
+@pytest.mark.exhaustive(but=[*USUAL, *list(FOR_TENSORFLOWS_RECORDER)[1::2]])
 def test_case(record, case):
     explorer = explore(record.case(case))
     check(explorer.diagnosis, SOURCES[case], "stock")

@@ -17,6 +17,7 @@ def test_a_program(tmp_path, name):
 
 @pytest.mark.parametrize("name", BLIND)
 @pytest.mark.thorough(but=USUAL)
+@pytest.mark.exhaustive(but=USUAL + list(BLIND)[::2])
 def test_a_blind_program(tmp_path, name, request):
     if name == "state_space_init":
         reason = "A weight of -Inf that exp absorbs is taken for a mask"

@@ -10,6 +10,7 @@ from ..support.recorder import printed
 
 @pytest.mark.parametrize("case", SOURCES)
 @pytest.mark.thorough(but=USUAL)
+@pytest.mark.exhaustive(but=[*USUAL, *list(SOURCES)[::2]])
 def test_case(record, case):
     skip_if_it_needs_keras_3(SOURCES[case])
     dump = record.own(SOURCES[case])

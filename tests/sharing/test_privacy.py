@@ -1,6 +1,7 @@
 """What is to be left out is nowhere in the output's bytes, and is there when it is not to be."""
 
 import json
+import re
 import struct
 
 import pytest
@@ -46,6 +47,7 @@ SECRETS = {
     + [struct.pack(form, sign * VALUE) for form in ("<f", "<d", ">d") for sign in (1, -1)],
     "--anonymize": [b"gpu-box7", b"corp.example", b"alicia"],
 }
+RANDOM_ID = re.compile(rb"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")  # It may hold the digits by chance.
 
 
 @pytest.fixture(params=STARTS)
@@ -64,7 +66,7 @@ def output_of(command, dump, folder, capsys, *flags):
 @pytest.mark.parametrize("command", ["pack", "report", "--markdown", "--json"])
 def test_each_flag_removes_its_secrets_and_no_others(dump, tmp_path, capsys, command):
     for given in SECRETS:
-        output = output_of(command, dump, tmp_path, capsys, given)
+        output = RANDOM_ID.sub(b"", output_of(command, dump, tmp_path, capsys, given))
         for flag, secrets in SECRETS.items():
             assert any(secret in output for secret in secrets) == (flag != given), (given, flag)
 
