@@ -21,7 +21,7 @@ def soft_and_fwd(truths):
 
 def soft_and_bwd(saved, g):
     truths, result = saved
-    return ((g * result)[:, None] / truths,)  # origin
+    return ((g * result)[:, None] / truths,)
 
 
 soft_and.defvjp(soft_and_fwd, soft_and_bwd)
