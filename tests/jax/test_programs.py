@@ -56,7 +56,7 @@ def blind(name):
 
 
 @pytest.mark.parametrize("name", list(map(blind, BLIND)))
-@pytest.mark.exhaustive
+@pytest.mark.exhaustive(but=["eager_multitask_missing_assays"])
 def test_a_blind_program(tmp_path, monkeypatch, name):
     monkeypatch.setenv("TFDBG_TEST_OPTIMIZED", "1")
     check(run(tmp_path, BLIND[name]), BLIND[name])

@@ -110,6 +110,9 @@ def _is_settled(finding: Finding, trigger: Trigger) -> bool:
     is_scalar = last.health is not None and last.health.size == 1
     if trigger == Trigger.CALL:
         return is_scalar
+    is_untouched_data = finding.phase == "input" and len(finding.path) == 1 and not is_scalar
+    if trigger == Trigger.STEP_OVER and is_untouched_data:  # It may be the next step's batch, which that will mask.
+        return False
     # Many -Inf that nothing has taken yet are most likely a mask.
     return trigger == Trigger.RESULT_FINAL or (
         trigger > Trigger.CALL and (is_scalar or bool(flags_of(last.health) & NAN))
