@@ -119,7 +119,8 @@ FAULTS = {
     "softmax_of_one": Fault(
         sequential('Dense(32, "relu")', 'Dense(1, "softmax", name="out"),  # here', before="y = labels"),
         *("no_gradient", "out", 0),
-        r"have been (exactly 0|mere rounding errors) since step 0\. A gradient of 0\.12 reaches Softmax, which gives",
+        r"have been (exactly 0|mere rounding errors) since step 0\. A gradient of 0\.12 reaches Softmax, "
+        r"which gives (0|\S+e-\d\d)\.",
         "use a sigmoid",
         ('"softmax"', '"sigmoid"'),
     ),

@@ -62,10 +62,7 @@ def zero_gradient(course: Course) -> Sign | None:
     if (cut := _cut(course, "zero")) is None:
         location, advice = course.first_signal(layer).code_location, _LOOK_AFTER
         return Sign("no_gradient", course.step(row), layer, None, location, text + course.loss_remark, advice, True)
-    reaching = f"A gradient of {cut.incoming:.2g} reaches {cut.op_type}, which gives {cut.outgoing or 0:.2g}."
-    text += f" {reaching}" if cut.incoming else f" The gradient ends at {cut.op_type}."
-    text, advice = text + course.loss_remark, course.advise(_advice_for_zero(course, cut))
-    return Sign("no_gradient", course.step(row), cut.layer, cut.op_type, cut.code_location, text, advice, True)
+    return _ending_at(course, cut, course.step(row), text)
 
 
 def cancelled_gradient(course: Course) -> Sign | None:
@@ -76,11 +73,14 @@ def cancelled_gradient(course: Course) -> Sign | None:
     step, layers = course.step(max(filter(None, rows), default=0)), list(course.gradients)
     if (cut := _cut(course, "zero")) is None or not cut.outgoing:
         return Sign("no_gradient", step, layers[0], None, b"", "", "", needs_cut=True)
-    text = (
-        f"The gradients of {_some(layers)} have been mere rounding errors since step {step:,}. A gradient of "
-        f"{cut.incoming:.2g} reaches {cut.op_type}, which gives {cut.outgoing:.2g}.{course.loss_remark}"
-    )
-    advice = course.advise(_advice_for_zero(course, cut))
+    text = f"The gradients of {_some(layers)} have been mere rounding errors since step {step:,}."
+    return _ending_at(course, cut, step, text)
+
+
+def _ending_at(course: Course, cut: Cut, step: int, text: str) -> Sign:
+    reaching = f"A gradient of {cut.incoming:.2g} reaches {cut.op_type}, which gives {abs(cut.outgoing):.2g}."
+    text += f" {reaching}" if cut.incoming else f" The gradient ends at {cut.op_type}."
+    text, advice = text + course.loss_remark, course.advise(_advice_for_zero(course, cut))
     return Sign("no_gradient", step, cut.layer, cut.op_type, cut.code_location, text, advice, True)
 
 
