@@ -1,6 +1,6 @@
 """Edges are masked on every step and a log is discarded; then a node with no neighbour breaks the softmax.
 
-expect: harmful op=Softmax phase=forward step=4 training_step=4 cause=fully_masked_softmax root=data
+expect: harmful op=Softmax phase=forward step=4 training_step=4 cause=fully_masked_softmax root=data stock_root=formula
 """
 
 import numpy as np
