@@ -112,6 +112,42 @@ def test_the_run_picker_shows_verdicts_and_opens_a_run(tab):
     expect(tab.verdict).to_contain_text("cannot tell")
 
 
+def test_back_stops_at_each_choice_but_not_at_a_zoom(tab):
+    page = tab.page
+    tab.path.get_by_role("button", name=re.compile(r"^Sum")).click()
+    expect(page).to_have_url(re.compile(r"p\.tfdbg\.ref="))
+    page.keyboard.press("f")
+    tab.zoom()
+    zoomed = page.url
+    tab.show("Graph")
+    expect(page).to_have_url(re.compile(r"p\.tfdbg\.view=graph"))
+
+    page.go_back()
+    expect(page).to_have_url(zoomed)
+    expect(tab.path.locator("[aria-current=true]")).to_contain_text("Sum")
+    page.go_back()
+    expect(page).not_to_have_url(re.compile(r"p\.tfdbg\.ref="))
+    expect(tab.op_title).to_have_text("Log")
+
+
+def test_back_wins_over_a_zoom_that_is_not_yet_in_the_address(tab):
+    page = tab.page
+    tab.path.get_by_role("button", name=re.compile(r"^Sum")).click()
+    expect(page).to_have_url(re.compile(r"p\.tfdbg\.ref="))
+    expect(tab.timeline).to_have_attribute("aria-valuetext", re.compile(r"^Sum"))
+    # In one call, so that Back always comes before the delayed write.
+    tab.timeline.evaluate(
+        """canvas => {
+          const clientX = canvas.getBoundingClientRect().right;
+          canvas.dispatchEvent(new WheelEvent("wheel", { deltaY: -200, clientX }));
+          history.back();
+        }"""
+    )
+    expect(tab.op_title).to_have_text("Log")
+    page.go_forward()
+    expect(tab.op_title).to_have_text("Sum")
+
+
 @pytest.mark.thorough
 def test_the_address_keeps_the_place_through_reload_back_and_a_copied_link(hosted_tab, odd_name):
     tab, page = hosted_tab, hosted_tab.page
@@ -121,12 +157,15 @@ def test_the_address_keeps_the_place_through_reload_back_and_a_copied_link(hoste
     expect(tab.op_title).to_have_text("Sum")
     page.keyboard.press("f")
     zoom = tab.zoom()
+    zoomed = page.url
     tab.show("Graph")
     expect(page).to_have_url(re.compile(r"p\.tfdbg\.view=graph"))
+    drawn = tab.view.locator("tfdbg-graph-drawing [aria-current=true]")
+    expect(drawn).to_contain_text("Sum")
 
     page.reload()
     expect(tab.run_picker).to_contain_text(odd_name)
-    expect(tab.view.locator("[aria-current=true]")).to_contain_text("Sum")
+    expect(drawn).to_contain_text("Sum")
     assert min(tab.painted("nan")) < 0.6  # In the whole run it begins further right.
 
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
@@ -135,13 +174,12 @@ def test_the_address_keeps_the_place_through_reload_back_and_a_copied_link(hoste
     link = page.evaluate("navigator.clipboard.readText()")
 
     page.go_back()
+    expect(page).to_have_url(zoomed)
     expect(tab.path.locator("[aria-current=true]")).to_contain_text("Sum")
-    page.go_back()
-    expect(tab.op_title).to_have_text("Log")
 
     page.goto("about:blank")
     page.goto(link)
-    expect(tab.view.locator("[aria-current=true]")).to_contain_text("Sum")
+    expect(drawn).to_contain_text("Sum")
     assert tab.zoom() == zoom
 
 

@@ -1,10 +1,12 @@
 // TensorBoard's frame has no address of its own, so the place lives in the parent's.
-import { hashWithPlace, placeInHash, type Place } from '../state/place';
+import { hashWithPlace, placeInHash, samePlace, type Place } from '../state/place';
 
 // Browsers throttle changes of address, and a held arrow key would make thirty a second.
 const WRITE_DELAY_MS = 150;
 let pendingWrite: number | undefined;
 let addsToHistory = false;
+/** What we last wrote or followed, to tell our own changes of address from the user's. */
+let known: Place = {};
 
 export function readPlace(): Place {
   return placeInHash(parent.location.hash);
@@ -24,14 +26,20 @@ export function writePlace(place: Place, stop: boolean): void {
     // Unlike the History API, these tell TensorBoard, which would otherwise write its older copy back.
     if (addsToHistory) parent.location.assign(addressOf(place));
     else parent.location.replace(addressOf(place));
-    pendingWrite = undefined;
+    known = readPlace();
     addsToHistory = false;
   }, WRITE_DELAY_MS);
 }
 
 /** Reports a link pasted into the address bar, and Back and Forward. */
 export function watchPlace(onChange: (place: Place) => void): void {
+  known = readPlace();
   parent.addEventListener('hashchange', () => {
-    if (pendingWrite === undefined) onChange(readPlace());
+    if (samePlace(readPlace(), known)) return;
+    // A write that still waits is of the place that was left.
+    clearTimeout(pendingWrite);
+    addsToHistory = false;
+    known = readPlace();
+    onChange(known);
   });
 }
