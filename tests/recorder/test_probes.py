@@ -174,3 +174,42 @@ def test_steps_per_execution_gives_the_true_step(record, xla):
         """
     (finding,) = diagnose(record.own(source)).findings
     assert (finding.op_type, finding.step, finding.certain) == ("Log", 290, True)
+
+
+@pytest.mark.parametrize("xla", [False, True])
+def test_a_graph_sums_up_units_as_the_host_does(record, xla):
+    record.check(
+        LISTENING
+        + f"""
+from tensorboard_plugin_tfdbg.dialects.kinds import Activation
+from tensorboard_plugin_tfdbg.recorder.core.training.units import sample_slices, summary_of
+
+events_heard = []
+ear.hear = events_heard.append
+activations = {{
+    "Relu": (tf.nn.relu, Activation.RECTIFIER),
+    "Sigmoid": (tf.sigmoid, Activation.SIGMOID),
+    "Tanh": (tf.tanh, Activation.TANH),
+    "Softmax": (tf.nn.softmax, Activation.SOFTMAX),
+}}
+for dtype, shape in ((tf.float32, (200, 70)), (tf.float16, (3, 20, 5)), (tf.float64, (4, 3))):
+    weight = tf.Variable(1, dtype=dtype)
+
+    @tf.function(jit_compile={xla})
+    def step(x):
+        with tf.GradientTape() as tape:
+            outputs = {{name: function(weight * x) for name, (function, _) in activations.items()}}
+            loss = sum(map(tf.reduce_mean, outputs.values()))
+        return outputs, tape.gradient(loss, weight)
+
+    x = np.random.default_rng(0).choice([-20, -0.5, 0.25, 1, 20], shape)
+    x[..., 1] = -1  # A dead unit.
+    outputs, _ = step(tf.constant(x, dtype))
+    event = next(one for one in reversed(events_heard) if one.function == "step")
+    assert sorted(units.site.op.type for units in event.layout.units) == sorted(activations)
+    for site, offset, length in event.layout.units:
+        activation = activations[site.op.type][1]
+        sample = outputs[site.op.type].numpy()[sample_slices(shape, activation)]
+        np.testing.assert_allclose(event.log[offset : offset + length], summary_of(sample, activation), 1e-3)
+"""
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -31,12 +32,21 @@ def extremes(nodes: Nodes, tensor: str, dtype: Any, shape: Shape, library: list[
     if shape is None:
         tensor, shape = flattened(nodes, tensor, dtype), (None,)
     if nodes.under_xla:
-        return _compiled_extremes(nodes, tensor, dtype, len(shape), _reducer(_INTEGERS[dtype.size], library))
+        return _compiled_extremes(nodes, tensor, dtype, range(len(shape)), library)
     axes = nodes.integers(*range(len(shape)))
     return nodes.add("Min", tensor, axes, T=dtype), nodes.add("Max", tensor, axes, T=dtype)
 
 
-def _compiled_extremes(nodes: Nodes, tensor: str, dtype: Any, rank: int, reducer: str) -> tuple[str, str]:
+def maximum(nodes: Nodes, tensor: str, dtype: Any, axes: Sequence[int], library: list[Any]) -> str:
+    """On a CPU, XLA hands a plain Max to a threaded library, which takes milliseconds of CPU time for a small one."""
+    if nodes.under_xla:
+        return _compiled_extremes(nodes, tensor, dtype, axes, library)[1]
+    return nodes.add("Max", tensor, nodes.integers(*axes), T=dtype)
+
+
+def _compiled_extremes(
+    nodes: Nodes, tensor: str, dtype: Any, axes: Sequence[int], library: list[Any]
+) -> tuple[str, str]:
     """XLA's Min and Max drop NaN. So the bits are compared as integers, among which a NaN lies beyond Inf."""
     integer = _INTEGERS[dtype.size]
 
@@ -49,7 +59,7 @@ def _compiled_extremes(nodes: Nodes, tensor: str, dtype: Any, rank: int, reducer
     keys = reordered(nodes.add("Bitcast", tensor, T=dtype, type=integer))
     infinity = int(np.array(math.inf, dtype.as_numpy_dtype).view(integer.as_numpy_dtype))
     starts = nodes.constant(infinity, integer), nodes.constant(~infinity, integer)
-    attrs = {"T": (integer, integer), "dimensions_to_reduce": tuple(range(rank)), "reducer": reducer}
+    attrs = {"T": (integer, integer), "dimensions_to_reduce": tuple(axes), "reducer": _reducer(integer, library)}
     first = nodes.add("XlaVariadicReduceV2", keys, keys, *starts, **attrs)
     low, high = (nodes.add("Bitcast", reordered(key), T=integer, type=dtype) for key in (first, f"{first[:-1]}1"))
     return low, high
