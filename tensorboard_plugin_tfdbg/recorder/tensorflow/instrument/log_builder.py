@@ -17,7 +17,8 @@ from .bodies import Body, Member, Tensor, add_control_result
 from .counts import add_counts, finite_extremes
 from .nodes import Nodes, node_name
 from .probe_selection import Detail
-from .shortcuts import Extremes, derived_extremes, rearranged_from
+from .probes import Extremes
+from .shortcuts import derived_extremes, rearranged_from
 from .taps import add_tap
 from .unit_summaries import add_unit_summary
 
@@ -126,7 +127,7 @@ class _Numbers:
         self._extremes: dict[Site | None, Extremes] = {}
         self._taken: dict[Site, tuple[Probe, Detail]] = {}
         self._alike: list[tuple[Probe, Probe]] = []  # The first has the elements of the second.
-        self._ranges: defaultdict[Any, list[tuple[Probe, Extremes]]] = defaultdict(list)  # By dtype.
+        self._ranges: defaultdict[tuple[Any, bool], list[tuple[Probe, Extremes]]] = defaultdict(list)
         self._finite: defaultdict[Any, list[tuple[Probe, list[str]]]] = defaultdict(list)
         self._shapes: list[tuple[Probe, str, int]] = []
         self._counts: list[tuple[Probe, str, int]] = []
@@ -160,9 +161,9 @@ class _Numbers:
         real, dtype, shape = probes.as_real(nodes, tensor.reference, site.dtype, site.shape)
         extremes = None if self._can_be_fed else derived_extremes(nodes, member, site, self._extremes)
         if extremes is None or (detail > Detail.EXTREMES and not extremes.exact):
-            extremes = Extremes(*probes.extremes(nodes, real, dtype, shape, self._library))
+            extremes = probes.extremes(nodes, real, dtype, shape, self._library)
         self._extremes[site], probe.exact = extremes, extremes.exact
-        self._ranges[dtype].append((probe, extremes))
+        self._ranges[dtype, extremes.keys is None].append((probe, extremes))
         if detail > Detail.EXTREMES and shape != ():
             probe.counted = Counts.BAD if detail == Detail.BAD_COUNTS else Counts.ALL
             self._counts.append((probe, add_counts(nodes, real, dtype, probe.counted, shape), probe.counted.length))
@@ -171,17 +172,13 @@ class _Numbers:
 
     def gather(self, layout: Layout) -> list[str]:
         nodes, parts = self._nodes, []
-
-        def packed(scalars: list[str], dtype: Any) -> str:
-            return nodes.cast(nodes.pack(scalars, dtype), dtype, _DOUBLE)
-
-        for dtype, ranges in self._ranges.items():
-            parts.append(nodes.add("Neg", packed([extremes.low for _, extremes in ranges], dtype), T=_DOUBLE))
-            parts.append(packed([extremes.high for _, extremes in ranges], dtype))
+        for (dtype, _), ranges in self._ranges.items():
+            lows, highs = probes.packed(nodes, [extremes for _, extremes in ranges], dtype)
+            parts += [nodes.add("Neg", nodes.cast(lows, dtype, _DOUBLE), T=_DOUBLE), nodes.cast(highs, dtype, _DOUBLE)]
             for place, (probe, _) in enumerate(ranges, layout.extend(2 * len(ranges))):
                 probe.low, probe.high = place, place + len(ranges)
         for dtype, pairs in self._finite.items():
-            parts.append(packed([end for _, ends in pairs for end in ends], dtype))
+            parts.append(nodes.cast(nodes.pack([end for _, ends in pairs for end in ends], dtype), dtype, _DOUBLE))
             for probe, _ in pairs:
                 probe.finite = layout.extend(2)
         if self._shapes:

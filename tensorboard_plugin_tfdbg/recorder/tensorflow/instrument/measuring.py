@@ -80,7 +80,7 @@ def _summarizer(dtype: Any, is_deterministic: bool) -> bytes:
     definition.signature.name, nodes = copy_name("summary"), Nodes(definition.node_def)
     add_parameter(definition, "tensor", dtype, None)
     real, part, _ = probes.as_real(nodes, "tensor", dtype, None)
-    ends = nodes.pack([*probes.extremes(nodes, real, part, None, []), *finite_extremes(nodes, real, part)], part)
+    ends = nodes.pack([*probes.extremes(nodes, real, part, None, [])[:2], *finite_extremes(nodes, real, part)], part)
     counts = add_counts(nodes, real, part, Counts.ALL, ())  # As for a small one: an accelerator does it in one pass.
     add_result(
         definition, "numbers", nodes.concat([nodes.cast(ends, part, tf.float64), counts], tf.float64), tf.float64

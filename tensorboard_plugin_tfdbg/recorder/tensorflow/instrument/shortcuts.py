@@ -8,25 +8,19 @@ are as large as the model and outnumber all others.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from ....writing.descriptions import Site
 from ..call_sites import in_optimizer
 from ..internals import tf
 from .bodies import Member
 from .nodes import Nodes
+from .probes import Extremes
 
 _SUMS = ("Add", "AddV2", "Sub")
 _WITH_A_SCALAR = {**dict.fromkeys((*_SUMS, "Mul"), (0, 1)), "RealDiv": (0,)}  # Where the tensor may stand.
 _REARRANGING = ("Identity", "StopGradient", "Reshape", "ExpandDims", "Squeeze", "Transpose")
 # XLA may keep more precision between ops than a 16-bit type has.
 _EXACT_DTYPES = (tf.float32, tf.float64)
-
-
-class Extremes(NamedTuple):
-    low: str
-    high: str
-    exact: bool = True
 
 
 def derived_extremes(
