@@ -43,8 +43,6 @@ OTHER_ANSWERS = {
     **dict.fromkeys(("poly_decay", "dose_response"), "The line is that of the op that made the value"),
     "beta_rates": "The line is that of the sum that takes a library's -Inf",
     "bfloat16_confident_sigmoid": "The log itself is in float32, so the root is the formula",
-    "nnx_float16_growing_loss_scale": "A loss scale that is an argument is not known for one",
-    "resume_rmsprop_swapped_slots": "Negative state is blamed only if a library takes its root",
 }
 
 

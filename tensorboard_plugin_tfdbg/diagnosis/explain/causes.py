@@ -133,6 +133,12 @@ RULES = (
         "Leave the masked entries out with {where} before this op.",
     ),
     Rule(
+        "half_precision_overflow",
+        lambda e: e.scale_rise and e.half,
+        lambda e: f"{e.subject} passed 65,504, the largest float16. {e.scale_sentence}",
+        "When a gradient is not finite, skip the update and lower the scale. To have that done, use {loss_scaling}.",
+    ),
+    Rule(
         "divergence",
         lambda e: e.growth,
         lambda e: f"{e.subject} overflowed, because training had diverged. {e.growth_sentence}",

@@ -48,6 +48,7 @@ class Evidence:
     variable: str | None = None
     constant_place: str = ""
     growth: Growth | None = None  # If the overflow was the end of several steps' growth.
+    scale_rise: tuple[float, float] | None = None  # If it was that of the loss scale, from what and to what.
     loop_growth: str | None = None  # If it was the end of several iterations', a sentence that says so.
 
     @property
@@ -144,6 +145,11 @@ class Evidence:
         since = "" if growth.training_step is None else f" in step {growth.training_step:,}"
         sizes = f"from {growth.magnitude_before:.3g} to {growth.magnitude_after:.3g}"
         return f"It began{since} with {growth.tensor}, which grew {sizes}."
+
+    @property
+    def scale_sentence(self) -> str:
+        assert self.scale_rise is not None
+        return "The loss scale had risen from {:g} to {:g}.".format(*self.scale_rise)
 
     @property
     def in_loop(self) -> str:

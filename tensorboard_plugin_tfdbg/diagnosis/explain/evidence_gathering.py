@@ -20,6 +20,7 @@ from .evidence import Evidence
 from .growth import growth_before
 from .names import input_name, short_place, variable_name
 from .origins import OPS_SEARCHED, PlacedOrigin, ancestors
+from .scale_rise import scale_rise
 
 _BATCHES: dict[Stage | None, str] = {
     "training": "a batch of the training data",
@@ -45,7 +46,8 @@ def gather_evidence(navigator: Navigator, placed: PlacedOrigin, stage: Stage | N
     dtypes = [health.dtype for health in (first_health, *healths[::-1]) if health and health.dtype]
     constant = origin.converted.value.ref if origin.converted else None
     place = None if constant is None else short_place(navigator, constant)
-    own_flags = flags_of(output) & BAD
+    own_flags, growth = flags_of(output) & BAD, _growth(navigator, placed)
+    rise = _scale_rise(navigator, placed, growth) if growth and placed.backward else None
     return Evidence(
         dialect=dialect,
         origin=OriginKind.LOST if placed.has_few_probes else origin.kind,
@@ -68,7 +70,8 @@ def gather_evidence(navigator: Navigator, placed: PlacedOrigin, stage: Stage | N
         absorbed=placed.outcome.fate == Fate.ABSORBED,
         entry=_entry(navigator, placed, first_health, stage),
         variable=None if origin.variable is None else variable_name(navigator, origin.variable, origin.value.ref),
-        growth=_growth(navigator, placed),
+        growth=None if rise else growth,
+        scale_rise=rise,
         loop_growth=placed.loop_growth.sentence if placed.loop_growth else None,
         constant_place=f" from {place}" if place else "",
     )
@@ -82,6 +85,12 @@ def _growth(navigator: Navigator, placed: PlacedOrigin) -> Growth | None:
     if growth is None or growth.step is None:
         return growth
     return replace(growth, training_step=Clock(navigator).earlier_step(made_at, growth.step))
+
+
+def _scale_rise(navigator: Navigator, placed: PlacedOrigin, growth: Growth) -> tuple[float, float] | None:
+    made_at = placed.origin.value.ref
+    first, last = growth.training_step, Clock(navigator).earlier_step(made_at, navigator.step(made_at) or 0)
+    return None if first is None or last is None else scale_rise(navigator, first, last)
 
 
 def _discarded_by(navigator: Navigator, forward: Ref) -> Role | None:

@@ -41,6 +41,8 @@ def precision_hypotheses(fault: Fault) -> Iterator[Hypothesis]:
         explanation = f"A number on this line is too large for {evidence.dtype}, and becomes Inf."
         fix = "Use a number that fits, such as 1e4."
         edit = statement.changed((one for one in huge if isinstance(one, ast.expr)), lambda _: "1e4")
+    elif evidence.scale_rise:
+        explanation, fix, is_likely = fault.finding.explanation, fault.finding.suggestion or fix, True
     elif cause in ("half_precision_overflow", "overflow") and evidence.half:
         is_likely = knows_data(fault)
         is_ordinary = is_likely and not anomalies_of(fault)

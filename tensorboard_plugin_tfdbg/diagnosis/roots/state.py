@@ -11,6 +11,7 @@ from ...dialects.kinds import Role
 from ...store.index.sources import Frame
 from ...store.index.stacks import Stack, owner_of
 from ...store.model.refs import ExecutionRef
+from ...structure.navigator import Navigator, Value
 from ..explain.evidence import kinds_in
 from ..explain.loop_growth import largest_inputs, peak_of
 from ..explain.names import variable_name, variable_read_by
@@ -21,6 +22,7 @@ from .operands import bad_operand
 from .remedies import MendVariables
 
 _HUGE = 1e4
+_MOST_OPS_OF_A_MEAN = 8
 _ROOTS = (Family.SQRT, Family.RSQRT)
 _FIX = (
     "Give it finite values: load an earlier checkpoint, or mend what they are computed from. "
@@ -54,7 +56,7 @@ def state_hypotheses(fault: Fault) -> Iterator[Hypothesis]:
 
 
 def _finite_but_unfit(fault: Fault) -> Iterator[Hypothesis]:
-    """Before any update: a weight that is huge, or a statistic of a built-in layer that is negative."""
+    """Before any update: a weight that is huge, or a statistic of a layer or an optimizer that is negative."""
     navigator, placed = fault.navigator, fault.placed
     if fault.finding.training_step or placed.origin.kind != OriginKind.COMPUTED:
         return
@@ -62,8 +64,10 @@ def _finite_but_unfit(fault: Fault) -> Iterator[Hypothesis]:
     if fault.is_about_size:
         *_, read = largest_inputs(navigator, placed.origin.value)
         what = f"values up to {peak_of(navigator, read):.3g}" * (peak_of(navigator, read) >= _HUGE)
-    elif operand and fault.evidence.nan and _is_root_in_library(fault):
-        read, what = operand.source, "negative values"
+    elif operand and operand.source and fault.evidence.nan:
+        is_of_optimizer = placed.phase == "update" and fault.evidence.family in _ROOTS
+        read, what = _earlier_mean(navigator, operand.source) if is_of_optimizer else None, "negative values"
+        read = read or (operand.source if _is_root_in_library(fault) else None)
     if read is not None and what and navigator.kind(read.ref).role is Role.READ:
         key = variable_read_by(navigator, read.ref)
         name = "a variable" if key is None else f"the variable {variable_name(navigator, key, read.ref)}"
@@ -84,6 +88,23 @@ def _finite_but_unfit(fault: Fault) -> Iterator[Hypothesis]:
 def _is_root_in_library(fault: Fault) -> bool:
     family = fault.evidence.family
     return family is Family.BATCH_NORM or (family in _ROOTS and library_call(fault, fault.placed.ref) is not None)
+
+
+def _earlier_mean(navigator: Navigator, value: Value) -> Value | None:
+    """If this is a running mean of terms that are not negative, the negative value that it began from."""
+    has_added = False
+    for _ in range(_MOST_OPS_OF_A_MEAN):
+        kind = navigator.kind(value.ref)
+        is_of_mean = kind.role in (Role.ADD, Role.MULTIPLY, Role.DIVIDE) or kind.only_copies
+        inputs = navigator.inputs(value.ref) if is_of_mean and not navigator.is_backward(value.ref) else []
+        healths = {one: health for one in inputs if one and (health := navigator.health(one))}
+        negative = [one for one, health in healths.items() if (health.min or 0) < 0]
+        if len(negative) != 1:
+            break
+        sizes = [health.size for health in healths.values()]
+        has_added |= kind.role is Role.ADD and sizes == [sizes[0]] * 2  # Unlike an epsilon.
+        (value,) = negative
+    return value if has_added else None
 
 
 def _setter(stack: Stack) -> Frame | None:
