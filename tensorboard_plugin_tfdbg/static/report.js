@@ -1694,11 +1694,11 @@
     ins::before {
       content: '+ ';
     }
-  `}};jl([O()],Nl.prototype,"removed",void 0),jl([O()],Nl.prototype,"added",void 0),Nl=jl([S("tfdbg-line-diff")],Nl);var ql=function(C,H,V,L){var e=arguments.length,t=e<3?H:L===null?L=Object.getOwnPropertyDescriptor(H,V):L,r;if("object"==typeof Reflect&&"function"==typeof Reflect.decorate)t=Reflect.decorate(C,H,V,L);else for(var M=C.length-1;M>=0;M--)if(r=C[M])t=(e<3?r(t):e>3?r(H,V,t):r(H,V))||t;return e>3&&t&&Object.defineProperty(H,V,t),t};let[Wl,Bl,Il,Xl,Ul]=[230,78,52,14,5],Gl=["4 3","1 3","8 3"],Fl=class extends xC{constructor(){super(...arguments),this.trials=[]}get curves(){let C=this.trials.map(({condition:C,losses:H,cured:V},L)=>({name:C,values:H.values,color:V?"var(--good)":"var(--muted)",dashes:V&&L===this.trials.findIndex(C=>C.cured)?void 0:Gl[L%3]}));return[{name:"as it ran",values:this.failing.values,color:"var(--bad)"},...C]}render(){let{curves:C}=this,H=C.flatMap(({values:C})=>C.filter(C=>C!==null)),V=Math.max(...C.map(({values:C})=>C.length));if(V<2||!H.length)return Z;let[L,e]=[Math.min(...H),Math.max(...H)],t=Math.asinh(e)-Math.asinh(L)||1,r=C=>Il+C/(V-1)*(Wl-Il-Ul),M=this.failing.first_step;return u`<figure aria-label="The loss in each trial">
+  `}};jl([O()],Nl.prototype,"removed",void 0),jl([O()],Nl.prototype,"added",void 0),Nl=jl([S("tfdbg-line-diff")],Nl);var ql=function(C,H,V,L){var e=arguments.length,t=e<3?H:L===null?L=Object.getOwnPropertyDescriptor(H,V):L,r;if("object"==typeof Reflect&&"function"==typeof Reflect.decorate)t=Reflect.decorate(C,H,V,L);else for(var M=C.length-1;M>=0;M--)if(r=C[M])t=(e<3?r(t):e>3?r(H,V,t):r(H,V))||t;return e>3&&t&&Object.defineProperty(H,V,t),t};let[Wl,Bl,Il,Xl,Ul]=[230,78,62,14,5],Gl=["4 3","1 3","8 3"],Fl=class extends xC{constructor(){super(...arguments),this.trials=[]}get curves(){let C=this.trials.map(({condition:C,losses:H,cured:V},L)=>({name:C,values:H.values,color:V?"var(--good)":"var(--muted)",dashes:V&&L===this.trials.findIndex(C=>C.cured)?void 0:Gl[L%3]}));return[{name:"as it ran",values:this.failing.values,color:"var(--bad)"},...C]}render(){let{curves:C}=this,H=C.flatMap(({values:C})=>C.filter(C=>C!==null)),V=Math.max(...C.map(({values:C})=>C.length));if(V<2||!H.length)return Z;let[L,e]=[Math.min(...H),Math.max(...H)],t=Math.asinh(e)-Math.asinh(L)||1,r=C=>Il+C/(V-1)*(Wl-Il-Ul),M=this.failing.first_step;return u`<figure aria-label="The loss in each trial">
       <svg width=${Wl} height=${Bl} aria-hidden="true">
         <path class="axes" d="M${Il-Ul} 0V${Bl-Xl}H${Wl}" />
-        <text x=${Il-8} y="10" text-anchor="end">${BH(e)}</text>
-        <text x=${Il-8} y=${Bl-Xl} text-anchor="end">${BH(L)}</text>
+        <text x=${Il-8} y="10" text-anchor="end">${BH(e,3)}</text>
+        <text x=${Il-8} y=${Bl-Xl} text-anchor="end">${BH(L,3)}</text>
         <text x=${Il-Ul} y=${Bl-2}>step ${w(M)}</text>
         <text x=${Wl} y=${Bl-2} text-anchor="end">${w(M+V-1)}</text>
         ${C.map(({values:C,color:H,dashes:V})=>{let L=C.flatMap((C,H)=>C===null?[]:`${r(H)},${Ul+(C===null?0:(Math.asinh(e)-Math.asinh(C))/t)*(Bl-Xl-2*Ul)}`),M=C.at(-1)===null?`M${r(C.length-1)-3} ${Ul-3}l6 6m0 -6l-6 6`:"";return ZC`<g stroke=${H}>
@@ -1845,7 +1845,7 @@
         <span class="tag">root: ${xl[C.kind]}</span>
       </p>
       ${C.row?u`<tfdbg-row-values .row=${C.row}></tfdbg-row-values>`:Z}
-    `}showRoot({ref:C,file:H,line:V,cell}){let L=this.store.detail?.stack.find(C=>C.file===H)?.file_index??null;if(C)this.store.reveal(C);if(L!==null&&H!==null&&V!==null)this.store.pickLine({fileIndex:L,file:H,cell,line:V})}renderDetails(C,H=Z){let{certain:V,consequence:L,doubt:e}=C,t=FC(C),r=oV(function(C){let{iteration:H}=C;return lV([nV(C),H!==null&&`optimizer iteration ${w(H)}`])}(C));return u`
+    `}showRoot({ref:C,file:H,line:V,cell}){let L=this.store.detail?.stack.find(C=>C.file===H)?.file_index??null;if(C)this.store.reveal(C);if(L!==null&&H!==null&&V!==null)this.store.pickLine({fileIndex:L,file:H,cell,line:V})}renderDetails(C,H=Z){let{certain:V,consequence:L,doubt:e}=C,t=FC(C),r=oV(function(C){let{iteration:H,loop_iteration:V}=C;return lV([nV(C),H!==null&&`optimizer iteration ${w(H)}`,V!==null&&`iteration ${w(V)} of its loop`])}(C));return u`
       ${C.element?u`<p>${C.element.description}</p>`:Z}
       <p>${H}${r&&`${r}. `}${MV(L)}</p>
       <p class="where muted">

@@ -136,6 +136,7 @@ def test_a_growing_run_shows_its_warning_once_and_says_why_steps_jump(open_tab, 
 @pytest.mark.thorough
 def test_a_trace_in_a_loop_shows_its_iteration(open_tab, own_server):
     tab = open_tab(own_server, run="loop_overflow")
+    expect(tab.verdict).to_contain_text("Iteration 7 of its loop.")
     expect(tab.op).to_contain_text("iteration 7")
     tab.show("Events")
     expect(tab.selected_row).to_contain_text("iter 7")
@@ -147,6 +148,7 @@ def test_the_root_comes_first_and_one_click_opens_its_row(open_tab, own_server):
     expect(tab.verdict).to_contain_text("Proven: without row 6, steps 0 to 4 are finite")
     chart = tab.verdict.get_by_role("figure", name="The loss in each trial")
     expect(chart.get_by_role("listitem")).to_have_text(["as it ran", "without row 6", "in float32", re.compile("rate")])
+    assert min(label.bounding_box()["x"] for label in chart.locator("text").all()) >= chart.bounding_box()["x"]
     tab.verdict.get_by_text("Show row 6 of x").click()
     expect(tab.verdict.locator("li[aria-current=true]")).to_contain_text("-999999")
     tab.check_accessibility()

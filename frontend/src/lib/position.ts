@@ -35,9 +35,13 @@ export function formatPlace({ stage, model, epoch, batch }: Position): string {
   ]);
 }
 
-export function formatPlaceAndIteration(position: Position): string {
-  const { iteration } = position;
-  return joined([formatPlace(position), iteration !== null && `optimizer iteration ${formatCount(iteration)}`]);
+export function formatPlaceAndIteration(finding: Finding): string {
+  const { iteration, loop_iteration } = finding;
+  return joined([
+    formatPlace(finding),
+    iteration !== null && `optimizer iteration ${formatCount(iteration)}`,
+    loop_iteration !== null && `iteration ${formatCount(loop_iteration)} of its loop`,
+  ]);
 }
 
 export function capitalized(text: string): string {

@@ -5,7 +5,8 @@ import { formatCount } from '../../lib/format';
 import { formatValue } from '../../lib/range';
 import { baseStyles } from '../../styles/shared';
 
-const [WIDTH, HEIGHT, LEFT, BOTTOM, PAD] = [230, 78, 52, 14, 5];
+const [WIDTH, HEIGHT, LEFT, BOTTOM, PAD] = [230, 78, 62, 14, 5];
+const LABEL_DIGITS = 3; // More do not fit beside a sign and an exponent.
 const FAILED_DASHES = ['4 3', '1 3', '8 3'];
 
 interface Curve {
@@ -46,8 +47,8 @@ export class TrialChart extends LitElement {
     return html`<figure aria-label="The loss in each trial">
       <svg width=${WIDTH} height=${HEIGHT} aria-hidden="true">
         <path class="axes" d="M${LEFT - PAD} 0V${HEIGHT - BOTTOM}H${WIDTH}" />
-        <text x=${LEFT - 8} y="10" text-anchor="end">${formatValue(high)}</text>
-        <text x=${LEFT - 8} y=${HEIGHT - BOTTOM} text-anchor="end">${formatValue(low)}</text>
+        <text x=${LEFT - 8} y="10" text-anchor="end">${formatValue(high, LABEL_DIGITS)}</text>
+        <text x=${LEFT - 8} y=${HEIGHT - BOTTOM} text-anchor="end">${formatValue(low, LABEL_DIGITS)}</text>
         <text x=${LEFT - PAD} y=${HEIGHT - 2}>step ${formatCount(first)}</text>
         <text x=${WIDTH} y=${HEIGHT - 2} text-anchor="end">${formatCount(first + length - 1)}</text>
         ${curves.map(({ values, color, dashes }) => {
