@@ -272,3 +272,8 @@ taper.Taper.note_results = None
     ran = run(tmp_path, MODEL + fault + LOOP, "--guard")
     assert (ran.status, len(ran.output.splitlines()), ran.diagnosis.verdict) == (0, 8, "unknown")
     assert ran.errors.count("after a fault of its own") == 1
+
+
+def test_a_model_that_was_cast_to_half_is_tried_in_float32(tmp_path):
+    root = run(tmp_path, BLIND["progressive_resizing"], "--guard").diagnosis.findings[0].root
+    assert (root.kind, root.proven) == ("precision", True)

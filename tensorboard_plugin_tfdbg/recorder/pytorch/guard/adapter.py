@@ -32,7 +32,7 @@ from ..measuring import FLOATS
 from ..steps import StepClock
 from . import changed_ops, conditions, nests, origin_values, private_apis, ranks
 from .nests import Tensor
-from .state import TrainingState, weights_of
+from .state import TrainingState, weights_of, widened
 from .step_check import Check, flags_of
 from .tape import Tape
 
@@ -143,7 +143,10 @@ class PyTorchAdapter(Adapter):
             if self._change is not None:
                 stack.enter_context(internals.dispatch_mode(self._change))
             run: Callable[..., Any] = step.run
-            return run(batch or step.batch, with_autocast=not state.is_widened)
+            batch = batch or step.batch
+            if state.is_widened:  # A convolution compares the dtypes of its arguments before any op runs.
+                batch = nests.mapped(batch, widened)
+            return run(batch, with_autocast=not state.is_widened)
 
     @contextlib.contextmanager
     def heard_only_by(self, *audience: Listener) -> Iterator[None]:
