@@ -32,10 +32,12 @@ class Advice:
     loss_scaling: str = "dynamic loss scaling"
     layer_in_float32: str = "Compute that layer in float32"
     op_in_float32: str = "Compute that line in float32"
+    input_in_float32: str = "cast the input"
     leaky_rectifier: str = "a leaky ReLU"
     normalization: str = "layer normalisation"
     gradient_clipping: str = "clip the norm of the gradient to 1"
     freezing: str = "leave them out of the optimizer"
+    whole_step: str = ""  # If the guard needs a step to be one compiled function, how to make it one.
     check_numerics: str = "a check for NaN and Inf"
     nothing_recorded: str = "No op has been recorded."
     # How to see what the dump does not show.

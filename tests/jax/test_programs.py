@@ -26,6 +26,15 @@ def test_a_guarded_program(tmp_path, name):
         assert ran.diagnosis.findings[0].root.proven
 
 
+@pytest.mark.parametrize(
+    ("name", "is_one_function"), [("log_softmax", True), ("split_learning_rate", False), ("eager_norm", False)]
+)
+def test_the_way_to_trials_suits_the_program(tmp_path, name, is_one_function):
+    proof = run(tmp_path, PROGRAMS[name]).diagnosis.findings[0].proof
+    assert proof.endswith("run with tfdbg run --guard.")
+    assert ("put the gradient and the update in one jitted function" in proof) != is_one_function
+
+
 def test_a_value_outside_the_support_is_no_mask(tmp_path):
     finding = run(tmp_path, BLIND["beta_rates"], "--guard").diagnosis.findings[0]
     assert (finding.cause, finding.root.kind, finding.root.proven) == ("out_of_domain", "data", True)

@@ -18,11 +18,15 @@ loss = {}
 loss.backward()
 optimizer.step()
 """
+DIVISOR = "d := -torch.arange(3.0)"
+SAFE_DIVISOR = f"torch.where(({DIVISOR}) == 0, 1, d)"
 # The cause, the words of its advice, the loss, and the loss once they are followed.
 EXAMPLES = [
     ("sqrt_of_negative", "Load ", "norm.eval()(y).sum()", "nn.BatchNorm1d(3).eval()(y).sum()"),
     ("empty_mean", 'reduction="sum"', "cross_entropy(y, labels)", 'cross_entropy(y, labels, reduction="sum") / 1'),
     ("empty_mean", "correction=0", "y[:1].var(0).sum()", "y[:1].var(0, correction=0).sum()"),
+    ("half_precision_overflow", "x.float()", "(y.half().abs() + 9e3).sum()", "(y.half().abs() + 9e3).float().sum()"),
+    ("division_by_zero", "torch.where(d == 0, 1, d)", f"(y / ({DIVISOR})).sum()", f"(y / {SAFE_DIVISOR}).sum()"),
 ]
 
 

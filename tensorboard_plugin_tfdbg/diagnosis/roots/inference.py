@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from ...formats.guard_records import Trial
+from ...structure.navigator import Navigator
 from ..explain.names import location_fields
 from ..phrases import capitalized
 from ..results import Finding, Root
@@ -102,6 +103,15 @@ def _failure(trial: Trial) -> str:
 def _how_to_try(fault: Fault) -> str:
     replays = fault.navigator.recording.annotations.guard.replays
     if not replays:
-        return "To have fixes tried, run with tfdbg run --guard."
+        first = fault.evidence.advice.whole_step
+        first = f"{first}, and " if first and not _has_whole_step(fault.navigator) else ""
+        return f"To have fixes tried, {first}run with tfdbg run --guard."
     has_no_step = not any(replay.was_replayed for replay in replays)
     return "To have fixes tried, make the step a function, and wrap it in tfdbg.guard." * has_no_step
+
+
+def _has_whole_step(navigator: Navigator) -> bool:
+    """Whether one function both takes a gradient and updates the state."""
+    ops = navigator.recording.graphs.ops
+    updating = {op.graph.nesting()[0] for op in ops if op.kind.variables_written}
+    return any(op.graph.nesting()[0] in updating and navigator.wiring.is_backward(op) for op in ops)

@@ -22,7 +22,7 @@ from .statements import Edit, number_in
 _AT_A_POLE = ("log_of_zero", "zero_over_zero", "division_by_zero", "rsqrt_of_zero", "gradient_at_zero")
 _ROUND_TO_A_POLE = (Family.SOFTMAX, Family.SIGMOID, Family.EXP, Family.POWER)
 _SMALL = 1e-2
-_FLOAT32 = "Compute this in float32: cast the input with {cast}(x, 'float32'), or give the layer dtype='float32'."
+_FLOAT32 = "Compute this in float32: {input_in_float32}."
 
 
 def precision_hypotheses(fault: Fault) -> Iterator[Hypothesis]:

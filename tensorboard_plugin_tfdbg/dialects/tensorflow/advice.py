@@ -14,10 +14,7 @@ def _spelled(in_tensorflow: str, in_keras: str) -> tuple[str, ...]:
 
 ADVICE = Advice(
     functions={
-        **{
-            name: f"tf.{name}"
-            for name in ("abs", "cast", "eye", "maximum", "pow", "sign", "sqrt", "stop_gradient", "where")
-        },
+        **{name: f"tf.{name}" for name in ("abs", "eye", "maximum", "pow", "sign", "sqrt", "stop_gradient", "where")},
         **{name: f"tf.math.{name}" for name in ("log", "log_sigmoid", "rsqrt")},
         **{name: f"tf.nn.{name}" for name in ("log_softmax", "softmax", "softplus")},
         "clip": "tf.clip_by_value",
@@ -50,6 +47,7 @@ ADVICE = Advice(
     loss_scaling="keras.optimizers.LossScaleOptimizer",
     layer_in_float32='Make that layer with dtype="float32"',
     op_in_float32="Compute that line in float32, with tf.cast(x, tf.float32)",
+    input_in_float32="cast the input with tf.cast(x, 'float32'), or give the layer dtype='float32'",
     leaky_rectifier='"leaky_relu"',
     normalization="keras.layers.LayerNormalization",
     gradient_clipping="give the optimizer global_clipnorm=1.0",
