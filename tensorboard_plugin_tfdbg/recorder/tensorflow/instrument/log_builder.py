@@ -81,7 +81,7 @@ class LogBuilder:
 
     def summarise_units(self, tensor: Tensor, activation: Activation) -> None:
         self._nodes.device = tensor.site.device
-        if summary := add_unit_summary(self._nodes, tensor, activation, self._library):
+        if summary := add_unit_summary(self._nodes, tensor, activation):
             self._units.append((tensor.site, *summary))
 
     def __bool__(self) -> bool:

@@ -39,7 +39,7 @@ def extremes(nodes: Nodes, tensor: str, dtype: Any, shape: Shape, library: list[
     if shape is None:
         tensor, shape = flattened(nodes, tensor, dtype), (None,)
     if nodes.under_xla:
-        return _compiled_extremes(nodes, tensor, dtype, range(len(shape)), library)
+        return _compiled_extremes(nodes, tensor, dtype, len(shape), library)
     axes = nodes.integers(*range(len(shape)))
     return Extremes(nodes.add("Min", tensor, axes, T=dtype), nodes.add("Max", tensor, axes, T=dtype))
 
@@ -52,20 +52,13 @@ def packed(nodes: Nodes, many: Sequence[Extremes], dtype: Any) -> list[str]:
     return [_from_keys(nodes, nodes.pack(list(ends), _INTEGERS[dtype.size]), dtype) for ends in zip(*keys, strict=True)]
 
 
-def maximum(nodes: Nodes, tensor: str, dtype: Any, axes: Sequence[int], library: list[Any]) -> str:
-    """On a CPU, XLA hands a plain Max to a threaded library, which takes milliseconds of CPU time for a small one."""
-    if nodes.under_xla:
-        return _compiled_extremes(nodes, tensor, dtype, axes, library).high
-    return nodes.add("Max", tensor, nodes.integers(*axes), T=dtype)
-
-
-def _compiled_extremes(nodes: Nodes, tensor: str, dtype: Any, axes: Sequence[int], library: list[Any]) -> Extremes:
+def _compiled_extremes(nodes: Nodes, tensor: str, dtype: Any, rank: int, library: list[Any]) -> Extremes:
     """XLA's Min and Max drop NaN. So the bits are compared as integers, among which a NaN lies beyond Inf."""
     integer = _INTEGERS[dtype.size]
     keys = _reordered(nodes, nodes.add("Bitcast", tensor, T=dtype, type=integer), integer)
     infinity = int(np.array(math.inf, dtype.as_numpy_dtype).view(integer.as_numpy_dtype))
     starts = nodes.constant(infinity, integer), nodes.constant(~infinity, integer)
-    attrs = {"T": (integer, integer), "dimensions_to_reduce": tuple(axes), "reducer": _reducer(integer, library)}
+    attrs = {"T": (integer, integer), "dimensions_to_reduce": tuple(range(rank)), "reducer": _reducer(integer, library)}
     low = nodes.add("XlaVariadicReduceV2", keys, keys, *starts, **attrs)
     high = f"{low[:-1]}1"
     return Extremes(_from_keys(nodes, low, dtype), _from_keys(nodes, high, dtype), keys=(low, high))

@@ -9,12 +9,9 @@ from ...core.training.units import SATURATION, sample_slices
 from ..internals import tf
 from .bodies import Tensor
 from .nodes import Nodes
-from .probes import maximum
 
 
-def add_unit_summary(
-    nodes: Nodes, tensor: Tensor, activation: Activation, library: list[Any]
-) -> tuple[int, str, Any] | None:
+def add_unit_summary(nodes: Nodes, tensor: Tensor, activation: Activation) -> tuple[int, str, Any] | None:
     """Its length, its vector, and the dtype of that."""
     site = tensor.site
     slices = sample_slices(site.shape, activation) if site.dtype.is_floating else None
@@ -25,16 +22,14 @@ def add_unit_summary(
     sample = nodes.add("StridedSlice", tensor.reference, *bounds, T=site.dtype, Index=tf.int32)
     sample = nodes.cast(sample, site.dtype, dtype)
     if activation is Activation.RECTIFIER:
-        return slices[-1].stop, maximum(nodes, sample, dtype, range(rank - 1), library), dtype
+        return slices[-1].stop, nodes.add("Max", sample, nodes.integers(*range(rank - 1)), T=dtype), dtype
     if activation is Activation.SOFTMAX:
-        sample, rank = maximum(nodes, sample, dtype, [rank - 1], library), rank - 1
-    middle, reach = SATURATION[activation]
+        sample, rank = nodes.add("Max", sample, nodes.integers(rank - 1), T=dtype), rank - 1
+    (middle, reach), axes = SATURATION[activation], nodes.integers(*range(rank))
     sizes = distances = nodes.add("Abs", sample, T=dtype)
     if middle:
         distances = nodes.add("Abs", nodes.add("Sub", sample, nodes.constant(middle, dtype), T=dtype), T=dtype)
-    whole = tf.int32 if nodes.under_xla else dtype  # A Sum of floats would go the way of a Max.
     is_saturated = nodes.add("Greater", distances, nodes.constant(reach, dtype), T=dtype)
-    count = nodes.add("Sum", nodes.cast(is_saturated, tf.bool, whole), nodes.integers(*range(rank)), T=whole)
-    saturated = nodes.cast(count, whole, dtype)
+    saturated = nodes.add("Sum", nodes.cast(is_saturated, tf.bool, dtype), axes, T=dtype)
     total = nodes.cast(nodes.add("Size", sample, T=dtype, out_type=tf.int64), tf.int64, dtype)
-    return 3, nodes.pack([saturated, total, maximum(nodes, sizes, dtype, range(rank), library)], dtype), dtype
+    return 3, nodes.pack([saturated, total, nodes.add("Max", sizes, axes, T=dtype)], dtype), dtype
