@@ -37,7 +37,7 @@ def card_of(notebook, cell):
 def test_the_cell_that_goes_nan_shows_one_card(notebook):
     card = card_of(notebook, "fault")
     assert card.says("Step 1: Log made -Inf", notebook.place("define", 5), "größe = tf.math.log(x)", "tf.maximum")
-    assert card.says("%tensorboard --logdir 'logs/my run'")
+    assert card.says("%tensorboard --logdir 'logs/my run'", "To have fixes tried, wrap the step in tfdbg.guard")
     assert "Log \N{RIGHTWARDS ARROW} Sum" in card.text and "ipykernel" not in card.text + card.twin
 
 

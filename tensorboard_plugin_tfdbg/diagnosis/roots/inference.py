@@ -102,6 +102,8 @@ def _failure(trial: Trial) -> str:
 
 def _how_to_try(fault: Fault) -> str:
     replays = fault.navigator.recording.annotations.guard.replays
+    if not replays and fault.finding.cell is not None:
+        return "To have fixes tried, wrap the step in tfdbg.guard, or give the trainer a tfdbg.GuardCallback."
     if not replays:
         first = fault.evidence.advice.whole_step
         first = f"{first}, and " if first and not _has_whole_step(fault.navigator) else ""
