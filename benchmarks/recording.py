@@ -104,7 +104,7 @@ def main() -> int:
     parser.add_argument("--models", nargs="+", choices=_MODELS, default=_MODELS)
     parser.add_argument("--modes", nargs="+", choices=_MODES, default=list(_MODES))
     parser.add_argument("--tools", nargs="+", choices=_TOOLS[1:], default=_TOOLS[1:4])
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=11)
     parser.add_argument("--tensor-debug-mode", default="FULL_HEALTH", help="of the two dumps")
     parser.add_argument("--circular-buffer-size", type=int, default=1000, help="of the two dumps")
     options = parser.parse_args()
