@@ -169,6 +169,7 @@ def test_every_fix_has_an_example():
     exempt = advice_is_to_record_again | needs_magnitudes | tried_elsewhere
     # In tests/jax/test_programs.py and tests/pytorch/test_causes.py.
     of_other_frameworks = ("Drop or correct the values", "Load statistics", "Leave out such", "Give it correction=0")
+    of_other_frameworks += ("When a gradient is not finite",)  # In tests/roots/test_lookalikes.py.
     for rule in RULES:
         if rule.suggestion and rule.cause not in exempt and not rule.suggestion.startswith(of_other_frameworks):
             assert any(

@@ -37,6 +37,19 @@ for number in range(14):
     w.grad /= scale
     optimizer.step()
 """
+WITH_A_SCALER = """
+import torch
+
+torch.manual_seed(0)
+w, x = torch.nn.Parameter(torch.full((4, 1), 0.1)), torch.randn(16, 4)
+optimizer, scaler = torch.optim.SGD([w], 0.001), torch.amp.GradScaler("cpu", 128.0, growth_interval=1)
+for _ in range(14):
+    loss = ((x.half() @ w.half()).float() - 3).square().mean()
+    optimizer.zero_grad()
+    scaler.scale(loss).backward()
+    scaler.step(optimizer)
+    scaler.update()
+"""
 RESUMED = """
 import jax, jax.numpy as jnp
 
@@ -65,6 +78,12 @@ def test_a_rising_loss_scale_is_a_divergence_only_if_the_loss_rises_too(record, 
     assert (finding.phase, finding.cause, finding.root.kind) == ("backward", *expected)
     assert ("The loss scale had risen from 128 to " in finding.explanation) != diverges
     assert ("skip the update and lower the scale" in finding.root.fix) != diverges
+
+
+def test_the_advised_scaler_cures_a_scale_that_rises_as_fast(tmp_path):
+    faulty = run_pytorch(tmp_path / "faulty", SCALED_IN_PYTORCH.format(rate=0.001)).diagnosis
+    assert "torch.amp.GradScaler" in faulty.findings[0].suggestion
+    assert run_pytorch(tmp_path / "fixed", WITH_A_SCALER).diagnosis.verdict == "harmless"
 
 
 @pytest.mark.parametrize(
