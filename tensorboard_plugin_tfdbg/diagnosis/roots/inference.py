@@ -102,14 +102,15 @@ def _failure(trial: Trial) -> str:
 
 def _how_to_try(fault: Fault) -> str:
     replays = fault.navigator.recording.annotations.guard.replays
-    if not replays and fault.finding.cell is not None:
+    if any(replay.was_replayed for replay in replays):
+        return ""
+    if replays:
+        return "To have fixes tried, make the step a function, and wrap it in tfdbg.guard."
+    if fault.finding.cell is not None:
         return "To have fixes tried, wrap the step in tfdbg.guard, or give the trainer a tfdbg.GuardCallback."
-    if not replays:
-        first = fault.evidence.advice.whole_step
-        first = f"{first}, and " if first and not _has_whole_step(fault.navigator) else ""
-        return f"To have fixes tried, {first}run with tfdbg run --guard."
-    has_no_step = not any(replay.was_replayed for replay in replays)
-    return "To have fixes tried, make the step a function, and wrap it in tfdbg.guard." * has_no_step
+    if (whole_step := fault.evidence.advice.whole_step) and not _has_whole_step(fault.navigator):
+        return f"To have fixes tried, {whole_step}, and run with tfdbg run --guard."
+    return "To have fixes tried, run with tfdbg run --guard."
 
 
 def _has_whole_step(navigator: Navigator) -> bool:

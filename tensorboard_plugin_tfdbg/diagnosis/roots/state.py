@@ -60,14 +60,12 @@ def _finite_but_unfit(fault: Fault) -> Iterator[Hypothesis]:
     navigator, placed = fault.navigator, fault.placed
     if fault.finding.training_step or placed.origin.kind != OriginKind.COMPUTED:
         return
-    operand, read, what = bad_operand(fault), None, ""
+    read: Value | None
     if fault.is_about_size:
         *_, read = largest_inputs(navigator, placed.origin.value)
         what = f"values up to {peak_of(navigator, read):.3g}" * (peak_of(navigator, read) >= _HUGE)
-    elif operand and operand.source and fault.evidence.nan:
-        is_of_optimizer = placed.phase == "update" and fault.evidence.family in _ROOTS
-        read, what = _earlier_mean(navigator, operand.source) if is_of_optimizer else None, "negative values"
-        read = read or (operand.source if _is_root_in_library(fault) else None)
+    else:
+        read, what = _negative_statistic(fault), "negative values"
     if read is not None and what and navigator.kind(read.ref).role is Role.READ:
         key = variable_read_by(navigator, read.ref)
         name = "a variable" if key is None else f"the variable {variable_name(navigator, key, read.ref)}"
@@ -83,6 +81,17 @@ def _finite_but_unfit(fault: Fault) -> Iterator[Hypothesis]:
             ref=read.ref,
             frame=navigator.stack(read.ref).user_frame,
         )
+
+
+def _negative_statistic(fault: Fault) -> Value | None:
+    """What an optimizer's running mean began from, or else what a library took the root of."""
+    operand = bad_operand(fault) if fault.evidence.nan else None
+    if operand is None or operand.source is None:
+        return None
+    is_of_optimizer = fault.placed.phase == "update" and fault.evidence.family in _ROOTS
+    if is_of_optimizer and (earlier := _earlier_mean(fault.navigator, operand.source)):
+        return earlier
+    return operand.source if _is_root_in_library(fault) else None
 
 
 def _is_root_in_library(fault: Fault) -> bool:

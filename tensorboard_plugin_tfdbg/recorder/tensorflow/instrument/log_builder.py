@@ -127,6 +127,7 @@ class _Numbers:
         self._extremes: dict[Site | None, Extremes] = {}
         self._taken: dict[Site, tuple[Probe, Detail]] = {}
         self._alike: list[tuple[Probe, Probe]] = []  # The first has the elements of the second.
+        # By dtype, and by whether they lack keys, since only those that are alike can be packed together.
         self._ranges: defaultdict[tuple[Any, bool], list[tuple[Probe, Extremes]]] = defaultdict(list)
         self._finite: defaultdict[Any, list[tuple[Probe, list[str]]]] = defaultdict(list)
         self._shapes: list[tuple[Probe, str, int]] = []
