@@ -130,19 +130,29 @@ def test_back_stops_at_each_choice_but_not_at_a_zoom(tab):
     expect(tab.op_title).to_have_text("Log")
 
 
-def test_back_wins_over_a_zoom_that_is_not_yet_in_the_address(tab):
-    page = tab.page
+def test_back_wins_over_a_zoom_that_is_not_yet_in_the_address(page, open_tab, server):
+    # On a busy page `hashchange` may come after the delayed write. This listener is the first, and makes it so.
+    page.add_init_script(
+        """addEventListener("hashchange", (event) => {
+          if (!event.isTrusted) return window.onLateHashChange?.();
+          event.stopImmediatePropagation();
+          setTimeout(() => dispatchEvent(new HashChangeEvent("hashchange", event)), window.onLateHashChange ? 500 : 0);
+        })"""
+    )
+    tab = open_tab(server, run="FULL_HEALTH")
     tab.path.get_by_role("button", name=re.compile(r"^Sum")).click()
     expect(page).to_have_url(re.compile(r"p\.tfdbg\.ref="))
     expect(tab.timeline).to_have_attribute("aria-valuetext", re.compile(r"^Sum"))
-    # In one call, so that Back always comes before the delayed write.
+    # In one call, so that Back comes before the delayed write.
     tab.timeline.evaluate(
-        """canvas => {
+        """canvas => new Promise((resolve) => {
+          parent.onLateHashChange = resolve;
           const clientX = canvas.getBoundingClientRect().right;
           canvas.dispatchEvent(new WheelEvent("wheel", { deltaY: -200, clientX }));
           history.back();
-        }"""
+        })"""
     )
+    expect(page).not_to_have_url(re.compile(r"p\.tfdbg\.ref="))
     expect(tab.op_title).to_have_text("Log")
     page.go_forward()
     expect(tab.op_title).to_have_text("Sum")

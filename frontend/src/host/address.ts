@@ -23,10 +23,11 @@ export function writePlace(place: Place, stop: boolean): void {
   clearTimeout(pendingWrite);
   addsToHistory ||= stop;
   pendingWrite = setTimeout(() => {
+    const address = addressOf(place);
+    known = placeInHash(new URL(address).hash);
     // Unlike the History API, these tell TensorBoard, which would otherwise write its older copy back.
-    if (addsToHistory) parent.location.assign(addressOf(place));
-    else parent.location.replace(addressOf(place));
-    known = readPlace();
+    if (addsToHistory) parent.location.assign(address);
+    else parent.location.replace(address);
     addsToHistory = false;
   }, WRITE_DELAY_MS);
 }
@@ -34,7 +35,8 @@ export function writePlace(place: Place, stop: boolean): void {
 /** Reports a link pasted into the address bar, and Back and Forward. */
 export function watchPlace(onChange: (place: Place) => void): void {
   known = readPlace();
-  parent.addEventListener('hashchange', () => {
+  // It comes with the change itself. `hashchange` is queued, and a write that is due would get in before it.
+  parent.addEventListener('popstate', () => {
     if (samePlace(readPlace(), known)) return;
     // A write that still waits is of the place that was left.
     clearTimeout(pendingWrite);
