@@ -19,9 +19,10 @@ BARE_HOST = """<link rel="icon" href="data:,"><body class="{theme}" style="margi
 </iframe>"""
 
 
-def find_chromium():
-    """None leaves the choice to Playwright."""
-    on_path = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+def find_chromium(prefer_shell=False):
+    """None leaves the choice to Playwright. The shell opens a page without building a browser's window around it."""
+    browsers, shell = ["chromium", "chromium-browser", "google-chrome"], ["chromium-headless-shell"]
+    on_path = map(shutil.which, shell + browsers if prefer_shell else browsers + shell)
     return os.environ.get("TFDBG_CHROMIUM") or next(filter(None, on_path), None)
 
 
@@ -30,7 +31,7 @@ def browser():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         flags = ["--disable-gpu", "--no-proxy-server", f"--host-resolver-rules=MAP {OTHER_HOST} 127.0.0.1"]
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=flags)
+        browser = playwright.chromium.launch(executable_path=find_chromium(prefer_shell=True), args=flags)
         yield browser
         browser.close()
 

@@ -12,4 +12,4 @@ _IN_TENSORFLOW = {
 def command(backend, program):
     if backend == "tensorflow":
         return [*forks.command("warm-tensorflow"), *_IN_TENSORFLOW[program]]
-    return [*forks.command(backend), program]
+    return [*forks.command("keras-pytorch" if backend == "pytorch" else backend), program]

@@ -22,6 +22,7 @@ _SERVERS = {
     "tensorflow": ["recording_server.py"],
     "warm-tensorflow": ["recording_server.py", "--warm"],
     "pytorch": ["pytorch_server.py"],
+    "keras-pytorch": ["pytorch_server.py", "--keras"],
     "jax": ["jax_server.py"],
     "tensorboard": ["tensorboard_server.py"],
 }
@@ -81,6 +82,7 @@ def serve():
     import gc
 
     gc.freeze()  # Or each fork would go through all of the imported objects, and copy their pages.
+    gc.set_threshold(50_000)  # Tracing makes many objects, and little garbage.
     listener, (woken, wake) = socket.socket(fileno=int(sys.argv[-1])), socket.socketpair()
     wake.setblocking(False)
     signal.set_wakeup_fd(wake.fileno())

@@ -14,6 +14,9 @@ if __name__ == "__main__":
     import tensorboard_plugin_tfdbg.recorder.record  # noqa: F401
     from tensorboard_plugin_tfdbg.cli.main import main
 
+    if "--keras" in sys.argv:
+        import keras  # noqa: F401
+
     forks.serve()
     os.environ.update(OMP_NUM_THREADS="1", KERAS_BACKEND="torch")
     del sys.argv[0]

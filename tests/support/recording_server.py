@@ -61,7 +61,6 @@ tfdbg.record  # noqa: B018 (imports the recorder, once)
 if "--warm" in sys.argv and not tf.__version__.startswith("2.15."):  # There, a fork of a warm process hangs.
     warm_up()
 gc.collect()
-gc.set_threshold(50_000)  # Tracing makes many objects, and little garbage.
 forks.serve()
 if sys.argv[1] == "-m":
     del sys.argv[:2]
