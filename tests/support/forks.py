@@ -117,6 +117,7 @@ def serve():
     for inherited in (listener, woken, wake, caller, *callers.values()):
         inherited.close()
     _take_over(streams, *json.loads(request))
+    _seed()
 
 
 def _take_over(streams, arguments, environment, folder):
@@ -129,6 +130,19 @@ def _take_over(streams, arguments, environment, folder):
     os.environ.update(environment)
     os.chdir(folder)
     sys.argv[1:], tempfile.tempdir = arguments, None
+
+
+def _seed():
+    """So that a program with no seed of its own has the same weights and data in every run. Keras draws on `random`.
+
+    TensorFlow's is left unset, since setting it changes how its random ops behave.
+    """
+    import random
+
+    random.seed(0)
+    sys.modules["numpy"].random.seed(0)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(0)
 
 
 def _reply(caller, number):
