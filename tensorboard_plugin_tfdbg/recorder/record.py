@@ -9,7 +9,7 @@ from collections.abc import Callable
 from .core import blind_spots
 from .core.dump import Dump
 from .core.empty_runs import write_empty_run
-from .core.exit_handlers import at_exit
+from .core.exit_handlers import after_success, at_exit
 from .core.folders import resolved
 from .core.import_hook import when_imported
 from .core.notebook_cells import after_each_cell
@@ -79,6 +79,7 @@ def start_recording(folder: str, framework: Supported, on_harm: Callable[[Record
         return False
     if on_harm is not None:
         recorder.on_harm = functools.partial(on_harm, recorder)
+        after_success.append(lambda: _recorders[folder, framework].catch_up())
     recorder.start()
     return True
 

@@ -4,6 +4,7 @@ from .running import BLIND, PROGRAMS, check, run
 
 USUAL = ["log_softmax", "scan_gradient", "eager_norm", "keras_backend", "shard_map_log", "skipped_update"]
 PROVEN = ["log_softmax", "half_precision_sum", "linen_bad_checkpoint", "nnx_learning_rate", "where_gradient"]
+UPDATED_APART = ["eager_norm", "eager_outlier", "eager_preparation", "split_learning_rate"]
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
@@ -15,15 +16,21 @@ def test_a_recorded_program(tmp_path, name):
     assert ran.errors.count("has reached a result") == sum(one.harmful for one in ran.diagnosis.findings) < 2
 
 
-@pytest.mark.parametrize("name", PROGRAMS)
-@pytest.mark.exhaustive(but=[*PROVEN, "keras_backend", "eager_preparation", "sharded_outlier"])
+@pytest.mark.parametrize("name", [name for name in PROGRAMS if name != "forward_mode"])
+@pytest.mark.exhaustive(but=[*PROVEN, *UPDATED_APART, "keras_backend", "sharded_outlier"])
 @pytest.mark.thorough(but=["log_softmax"])
 def test_a_guarded_program(tmp_path, name):
     ran = run(tmp_path, PROGRAMS[name], "--guard")
     check(ran, PROGRAMS[name], "guard")
     assert ran.status == (ran.diagnosis.verdict == "harmful")
+    assert ("recorded instead of guarded" in ran.errors) == (name in UPDATED_APART)
     if "root=" in PROGRAMS[name]:
-        assert ran.diagnosis.findings[0].root.proven
+        assert ran.diagnosis.findings[0].root.proven == (name not in UPDATED_APART)
+
+
+def test_a_program_that_updates_nothing_is_told_that_it_was_not_guarded(tmp_path):
+    ran = run(tmp_path, PROGRAMS["forward_mode"], "--guard")
+    assert (ran.status, ran.diagnosis.verdict, "Nothing has been guarded" in ran.errors) == (0, "unknown", True)
 
 
 @pytest.mark.parametrize(

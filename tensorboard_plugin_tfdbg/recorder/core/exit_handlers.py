@@ -13,6 +13,7 @@ _handlers: list[Callable[[], None]] = []
 _running: list[Callable[[], None]] = []
 _covered_pid: int | None = None
 after_program: list[Callable[[], None]] = []  # `tfdbg run` calls these while an error can still set the exit status.
+after_success: list[Callable[[], None]] = []  # And then these, unless they would hide the program's own failure.
 
 
 def at_exit(handler: Callable[[], None]) -> Callable[[], None]:

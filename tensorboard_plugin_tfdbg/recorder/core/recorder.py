@@ -11,6 +11,7 @@ from typing import Any
 
 import msgspec
 
+from ...diagnosis.results import Finding
 from ...dialects.kinds import Role
 from ...formats.progress_records import Heartbeat, KeptFinding, heartbeat_seconds
 from ...formats.side_file import End, Gap, Header
@@ -90,6 +91,13 @@ class Recorder(Listener):
             if self.is_on and self._incident is not None and not self._diagnosis.has_announced:
                 self._guarded(lambda: self._review(Trigger.STEP_OVER))
             return not self.has_failed and self._diagnosis.has_announced
+
+    def catch_up(self) -> None:
+        """Calls `on_harm` for a fault in the last step, which no later event will bring up."""
+        if self.is_on and self.on_harm:
+            self._framework.events.collect_from_pipelines()
+            if self.has_found_harm():
+                self.on_harm()
 
     def start(self) -> None:
         with self._lock:
@@ -270,17 +278,20 @@ class Recorder(Listener):
         if harms := self._diagnosis.new_harms():
             if (incident := self._incident) is not None:
                 incident.first_cycle, incident.last_cycle = self._steps.cycle, self._steps.cycle + _CYCLES_AFTER_HARM
-            self._dump.name_variables(self._framework.variable_names())
-            if (metrics := self._framework.metric_variables()).by_handle_id:
-                self._dump.annotate(metrics)
             self._write_history()  # Now, while it still has every recent step.
-            self._dump.write_inputs(self._inputs.records(harms))
+            self._write_evidence(harms)
             self._flush()
             self._diagnosis.new_harms()
         announced = self._diagnosis.announce(trigger, is_aftermath=self._is_aftermath)
         if announced:
             self._failed.add(self._fault_source)
         return announced
+
+    def _write_evidence(self, harms: list[Finding]) -> None:
+        self._dump.name_variables(self._framework.variable_names())
+        if (metrics := self._framework.metric_variables()).by_handle_id:
+            self._dump.annotate(metrics)
+        self._dump.write_inputs(self._inputs.records(harms))
 
     def _write_history(self, *, is_over: bool = False) -> None:
         self._history_cycle = self._steps.cycle
@@ -327,6 +338,10 @@ class Recorder(Listener):
     def _finish(self) -> None:
         if self._retention.keeps_harmful:
             self._write_last_steps(self._stops)
+        if self._incident is not None:  # Its step may have been the last, and not reviewed.
+            self._flush()
+            if harms := self._diagnosis.new_harms():
+                self._write_evidence(harms)
         self._dump.annotate(Heartbeat(self._positions.last_step))
         self._dump.annotate(End(time.time()))
         self._flush()

@@ -9,7 +9,7 @@ import sys
 from ...render.terminal import shell_quoted
 from ..core.blind_spots import has_noticed_any
 from ..core.empty_runs import write_empty_run
-from ..core.exit_handlers import after_program, at_exit
+from ..core.exit_handlers import after_program, after_success, at_exit
 from ..core.notices import warn
 from ..frameworks import FRAMEWORKS, NONE_INSTALLED, TITLES, installed
 from .descendants import Children
@@ -25,18 +25,22 @@ def missing_framework() -> str | None:
 
 
 def run_program(options: Options, arguments: list[str], *, is_module: bool) -> int:
-    """Gives the exit status, unless the program exits by itself."""
+    """Gives the exit status, unless the program exits with one that is not 0."""
     process = _FirstProcess(options)
     process.follow(is_top=True)
     sys.argv = arguments
     try:
         try:
             _execute(arguments[0], is_module)
+        except SystemExit as error:
+            if error.code not in (0, None):
+                raise
         finally:
             for finish in after_program:
                 finish()
-    except SystemExit as error:
-        process.has_succeeded = not error.code
+        for finish in after_success:
+            finish()
+    except SystemExit:
         raise
     except BaseException as error:
         _report(error)

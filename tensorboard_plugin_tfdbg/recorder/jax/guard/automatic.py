@@ -10,7 +10,7 @@ from ....formats.side_file import Header
 from ...core import blind_spots
 from ...core.call_sites import CallSite
 from ...core.dump import Dump
-from ...core.exit_handlers import after_program, at_exit
+from ...core.exit_handlers import after_program, after_success, at_exit
 from ...core.notices import show, warn
 from ...core.recorder import Recorder
 from ...guard.errors import NonFiniteError
@@ -55,6 +55,7 @@ class AutomaticGuard(JittedSteps):
             self._recorder = Recorder(self._folder, self._framework)
             if self._settings.on_failure != "skip":
                 self._recorder.on_harm = lambda: self._stop(None)
+                after_success.append(self._recorder.catch_up)
             self._recorder.start()
 
     def on_call(self, program: Program, arguments: Sequence[Any], site: CallSite) -> Sequence[Any] | None:
