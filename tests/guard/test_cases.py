@@ -36,6 +36,7 @@ def test_the_same_op_line_and_step_as_under_the_recorder(record, case):
 @pytest.mark.parametrize("case", HARMLESS)
 @pytest.mark.thorough(but=["attention_mask", "eager_loss_scaling"])
 def test_a_harmless_program_does_not_trip_it(record, case):
+    skip_if_it_needs_keras_3(SOURCES[case])
     dump = record.program(SOURCES[case] + "\nprint('the end')", None, recorder="guard")
     assert "the end" in printed(dump)
     diagnosis = diagnose(dump)

@@ -234,6 +234,18 @@ assert (error.diagnosis.findings[0].op_type, error.step) == ("Sqrt", 6), error
     record.check(PRELUDE + source)
 
 
+@pytest.mark.parametrize("replicas", [1, 2])
+def test_a_trial_changes_the_batch_that_keras_2_reads_from_its_iterators(record, replicas):
+    source = f"""
+with (tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"]) if {replicas} > 1 else tf.distribute.get_strategy()).scope():
+    model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1)])
+    model.compile("sgd", lambda y, predicted: tf.square(predicted - tf.sqrt(y)))
+root = failure_of(model, dataset(faulty)).diagnosis.findings[0].root
+assert (root.kind, root.proven, "row 5 of y" in root.explanation) == ("data", True, True), root
+"""
+    record.check(prelude("tf_keras") + source)
+
+
 def test_a_keras_2_model_that_is_built_by_its_first_step(record):
     source = """
 model = keras.Sequential([keras.layers.Dense(1)])

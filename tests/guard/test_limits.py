@@ -7,6 +7,7 @@ import pytest
 
 from tensorboard_plugin_tfdbg.recorder.guard.memory import available_memory
 
+from ..support.cases import HAS_KERAS_3
 from ..support.dumps import diagnose
 from ..support.recorder import printed
 from .test_step_functions import PRELUDE, run
@@ -173,7 +174,8 @@ np.save(sys.argv[1] + "-expected", batch(3, bad=(3,)))
 """
     dump = run(record, source)
     (finding,) = diagnose(dump).findings
-    assert (finding.op_type, finding.training_step, finding.model, finding.iteration) == ("Log", 3, "own", 3)
+    assert (finding.op_type, finding.training_step, finding.iteration) == ("Log", 3, 3)
+    assert finding.model == ("own" if HAS_KERAS_3 else None)  # Keras 2's layers read their variables without a record.
     (saved,) = np.load(dump / "step-3" / "batch.npz").values()
     np.testing.assert_array_equal(saved, np.load(f"{dump}-expected.npy"))
 

@@ -171,7 +171,7 @@ def test_eager_tensors_are_reduced_where_they_are(record):
             function(x)
             assert len(sizes) == 1
             tf.math.log(x @ x - 300)
-        assert max(sizes) < 200
+            assert max(sizes) < 200  # Once there is harm, the batch is fetched.
         (finding,) = tfdbg.open_logdir(sys.argv[1])["."].diagnose().findings
         assert (finding.op_type, finding.path[0].health.neg_inf) == ("Log", 90_000)
         """,

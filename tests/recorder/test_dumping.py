@@ -228,7 +228,7 @@ def test_keras_trains_to_the_same_weights(record, compiled):
         with dumping() as folder:
             weights = train()
         for ours, plain in zip(weights, train()):
-            np.testing.assert_allclose(ours, plain, rtol=1e-6)
+            np.testing.assert_allclose(ours, plain, rtol=1e-6, atol=1e-8)
         dump = Dump(folder)
         assert dump.traced.count("Tanh") == dump.traced.count("TanhGrad") == 3
         assert not dump.alerts

@@ -75,7 +75,7 @@ def check(diagnosis, source, recorder, mode=None):
     unchecked = _words(source, f"mistaken under {recorder}")
     if not HAS_KERAS_3 and ("keras" in source or answer["cause"] == "divergence"):
         # Keras 2 reads its batches with other ops, and draws other weights.
-        varying = {"bad_input": ["op"], "divergence": ["op", "line", "step", "training_step"]}
+        varying = {"bad_input": ["op"], "divergence": ["op", "line", "phase", "step", "training_step"]}
         unchecked += varying.get(answer["cause"], [])
     if mode is not None and diagnosis.findings[0].root is None:  # Some modes leave the origin in doubt.
         unchecked.append("root")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import operator
 import weakref
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -208,19 +209,20 @@ class _StageGuard:
         is_split = isinstance(data, tuple | list) and len(data) <= len(BATCH_PARTS)
         batch = dict(zip(BATCH_PARTS, data if is_split else [data], strict=False))
         if not private_apis.takes_single_batches(self._function()):
-            return Step(number, batch, functools.partial(self._call_fed, is_split, elements), position=position)
+            return Step(number, batch, functools.partial(self._call_fed, is_split, data, elements), position=position)
         run = functools.partial(self._call_with, is_split)
         return Step(number, batch, run, functools.partial(_as_if_from_dataset, run), position)
 
     def _call_with(self, is_split: bool, batch: Batch) -> Any:
         return self._function()(iter([_joined(batch, is_split)]))
 
-    def _call_fed(self, is_split: bool, elements: list[Elements], batch: Batch) -> Any:
+    def _call_fed(self, is_split: bool, data: Any, elements: list[Elements], batch: Batch) -> Any:
         """For a function that takes its batches from a `tf.data` iterator, as many as Keras 2's variable says."""
         count = private_apis.steps_per_execution(self._adapter.model())
         with hooks.heard_only_by():
-            if isinstance(self._iterator, tf.data.Iterator):  # The batch may be a variation of the one that was kept.
-                elements = [Elements(private_apis.optional_of(_joined(batch, is_split))[None], elements[0].spec)]
+            given = _joined(batch, is_split)
+            if any(map(operator.is_not, tf.nest.flatten(given), tf.nest.flatten(data))):  # A trial has changed it.
+                elements = self._as_elements(given, elements)
             usual = count.numpy() if isinstance(count, tf.Variable) else None
             _assign(count, 1)
         try:
@@ -229,6 +231,13 @@ class _StageGuard:
         finally:
             with hooks.heard_only_by():
                 _assign(count, usual)
+
+    def _as_elements(self, data: Any, kept: list[Elements]) -> list[Elements]:
+        """Under a strategy, each replica reads an iterator of its own."""
+        parts = self._adapter.model().distribute_strategy.experimental_local_results(data)
+        if len(parts) != len(kept):
+            raise NotImplementedError("the batch cannot be changed")
+        return [Elements(private_apis.optional_of(part)[None], one.spec) for part, one in zip(parts, kept, strict=True)]
 
 
 def _assign(count: Any, value: Any) -> None:
