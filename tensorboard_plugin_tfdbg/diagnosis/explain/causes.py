@@ -227,7 +227,8 @@ RULES = (
         "sqrt_of_negative",
         lambda e: e.family is Family.SQRT or (e.family is Family.RSQRT and e.nan),
         lambda e: e.because(0, "negative", "were negative", "nan"),
-        "Rounding can push a variance or a squared distance below 0. Use {maximum}(x, 1e-12) first.",
+        "If the input is only just below 0, as rounding can leave a variance, use {maximum}(x, 1e-12) first. "
+        "Otherwise correct what computes it.",
     ),
     Rule(
         "rsqrt_of_zero",
@@ -251,7 +252,8 @@ RULES = (
         "out_of_domain",
         lambda e: e.formula.domain,
         lambda e: e.because(0, None, f"lay outside {e.formula.domain}", "bad"),
-        "Rounding can push a cosine past 1. Clip the input, as in {clip}(x, -1 + 1e-6, 1 - 1e-6).",
+        "If the input is only just outside, as rounding can leave a cosine, use {clip}(x, -1 + 1e-6, 1 - 1e-6). "
+        "Otherwise correct what computes it.",
     ),
     Rule(
         "empty_mean",
