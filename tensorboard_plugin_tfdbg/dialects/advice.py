@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+from .epsilons import epsilons_for
 
 
 class LibraryFix(NamedTuple):
     """What a caller can do about an op inside a function of the library."""
 
     fix: str
-    # The call, changed. <f> is the function, <x> its first argument, <rest> the others, {{sqrt}} one of `spellings`.
+    # The call, changed. <f> is the function, <x> its first argument, <rest> the others, {{sqrt}} one of `spellings`,
+    # and <epsilon> one of `Epsilons`.
     rewrite: str | None = None
 
 
@@ -52,5 +55,6 @@ class Advice:
     def __getitem__(self, term: str) -> str:
         return getattr(self, term, None) or self.functions.get(term, term)
 
-    def fill(self, template: str) -> str:
-        return template.format_map(self)
+    def fill(self, template: str, dtype: str | None = None) -> str:
+        """A term may also be one of the `Epsilons` of that dtype."""
+        return template.format_map(replace(self, functions={**self.functions, **epsilons_for(dtype)._asdict()}))

@@ -8,6 +8,7 @@ import pytest
 
 from tensorboard_plugin_tfdbg.diagnosis.explain.causes import RULES
 from tensorboard_plugin_tfdbg.dialects.advice import Advice
+from tensorboard_plugin_tfdbg.dialects.epsilons import Epsilons
 from tensorboard_plugin_tfdbg.dialects.tensorflow.dialect import TENSORFLOW
 
 from ..support.dumps import diagnose
@@ -100,8 +101,8 @@ EXAMPLES = [
             "tf.math.divide_no_nan(x, tf.reduce_sum(x))"),
     Example("sqrt_of_negative", "[-1e-7, 1.0]", "tf.sqrt(x)", "1 of its 2 inputs was negative",
             "tf.maximum(x, 1e-12)", "tf.sqrt(tf.maximum(x, 1e-12))"),
-    Example("rsqrt_of_zero", "[0.0, 1.0]", "tf.math.rsqrt(x)", "1 of its 2 inputs was 0", "x + 1e-6",
-            "tf.math.rsqrt(x + 1e-6)"),
+    Example("rsqrt_of_zero", "[0.0, 1.0]", "tf.math.rsqrt(x)", "1 of its 2 inputs was 0", "x + 1e-12",
+            "tf.math.rsqrt(x + 1e-12)"),
     Example("pow_out_of_domain", "[-2.0, 1.0]", "x**0.3", "1 of its 2 bases was negative", "tf.sign(x)",
             "tf.sign(x) * tf.pow(tf.abs(x), 0.3)"),
     Example("pow_out_of_domain", "[0.0, 1.0]", "x**-1.5", "negative power of 0", "tf.maximum(x, 1e-7)",
@@ -162,6 +163,24 @@ def test_the_cause_is_named_and_its_fix_works(record, example):
     assert diagnose(record.program(fixed)).verdict in ("clean", "harmless")
 
 
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+@pytest.mark.parametrize(
+    ("x", "faulty", "advised", "fixed"),
+    [
+        ("[0.0, 1.0]", "tf.sqrt(x)", r"tf\.sqrt\(x \+ .*?\)", "%s"),
+        ("[0.0, 1.0]", "tf.math.log(x)", r"tf\.math\.log\(.*?\)\)", "%s"),
+        ("[1.0, 0.5]", "tf.asin(x)", r"tf\.clip_by_value\(.*?\)", "tf.asin(%s)"),
+    ],
+    ids=["sqrt", "log", "asin"],
+)
+def test_the_advised_epsilon_is_not_rounded_away(record, dtype, x, faulty, advised, fixed):
+    def narrow(expression):
+        return TEMPLATES["gradient"].format(x=f"{x}, dtype=tf.{dtype}", expression=expression)
+
+    (advice,) = re.findall(advised, diagnose(record.program(narrow(faulty))).findings[0].suggestion)
+    record.check(narrow(fixed % advice) + "assert tf.reduce_all(tf.math.is_finite(result)), result")
+
+
 def test_every_fix_has_an_example():
     advice_is_to_record_again = {"origin_not_recorded", "unexplained", "from_another_worker"}
     needs_magnitudes = {"divergence"}  # Its fix is tried in tests/recorder/test_growth.py.
@@ -180,7 +199,7 @@ def test_every_fix_has_an_example():
 
 def test_tensorflow_has_its_own_words_for_every_term_of_a_fix():
     terms = {term for rule in RULES for term in re.findall(r"{(\w+)}", rule.suggestion or "")}
-    assert {term for term in terms if TENSORFLOW.advice[term] == Advice()[term]} == set()
+    assert {term for term in terms if TENSORFLOW.advice[term] == Advice()[term]} <= set(Epsilons._fields)
 
 
 def test_a_dialect_without_advice_of_its_own_names_no_framework():

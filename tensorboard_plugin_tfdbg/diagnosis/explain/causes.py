@@ -23,8 +23,8 @@ class Rule(NamedTuple):
     explain: Callable[[Evidence], str]
     suggestion: str | None  # A template, which the dialect's `Advice` fills in.
 
-    def suggest(self, advice: Advice) -> str | None:
-        return self.suggestion and advice.fill(self.suggestion)
+    def suggest(self, advice: Advice, dtype: str | None = None) -> str | None:
+        return self.suggestion and advice.fill(self.suggestion, dtype)
 
 
 RECEIVED = "from_another_worker"
@@ -92,14 +92,14 @@ RULES = (
         ),
         "Make the op's input safe with a second {where}, as in f({where}(ok, x, 1.0)), and keep the outer one.",
     ),
-    _gradient_at_zero(Family.SQRT, "{sqrt}(x + 1e-12)"),
-    _gradient_at_zero(Family.POWER, "{pow}(x + 1e-12, y)"),
-    _gradient_at_zero(None, "x + 1e-12"),
+    _gradient_at_zero(Family.SQRT, "{sqrt}(x + {epsilon})"),
+    _gradient_at_zero(Family.POWER, "{pow}(x + {epsilon}, y)"),
+    _gradient_at_zero(None, "x + {epsilon}"),
     Rule(
         "gradient_at_boundary",
         lambda e: e.only_in_gradient and e.formula.domain,
         lambda e: f"The gradient of {e.op} is {e.made} at the edge of its domain, {e.formula.domain}.",
-        "Keep the input strictly inside the domain, as in {clip}(x, -1 + 1e-6, 1 - 1e-6).",
+        "Keep the input strictly inside the domain, as in {clip}(x, -1 + {margin}, 1 - {margin}).",
     ),
     Rule(
         "out_of_domain",
@@ -185,7 +185,7 @@ RULES = (
         lambda e: e.because(
             -1, "negative", f"were below {e.formula.pole}" if e.formula.pole else "were negative", "nan"
         ),
-        "Keep the input positive, as in {log}({maximum}(x, 1e-7)), or produce it with softplus or exp.",
+        "Keep the input positive, as in {log}({maximum}(x, {least})), or produce it with softplus or exp.",
     ),
     Rule(
         "log_of_zero",
@@ -203,7 +203,7 @@ RULES = (
         "log_of_zero",
         lambda e: e.family is Family.LOG,
         lambda e: e.because(-1, "zero", f"were {e.formula.pole}", "neg_inf"),
-        "Keep the input above 0, as in {log}({maximum}(x, 1e-7)).",
+        "Keep the input above 0, as in {log}({maximum}(x, {least})).",
     ),
     Rule(
         "zero_over_zero",
@@ -227,33 +227,33 @@ RULES = (
         "sqrt_of_negative",
         lambda e: e.family is Family.SQRT or (e.family is Family.RSQRT and e.nan),
         lambda e: e.because(0, "negative", "were negative", "nan"),
-        "If the input is only just below 0, as rounding can leave a variance, use {maximum}(x, 1e-12) first. "
+        "If the input is only just below 0, as rounding can leave a variance, use {maximum}(x, {epsilon}) first. "
         "Otherwise correct what computes it.",
     ),
     Rule(
         "rsqrt_of_zero",
         lambda e: e.family is Family.RSQRT,
         lambda e: e.because(0, "zero", "were 0", "pos_inf"),
-        "Add a small epsilon, as in {rsqrt}(x + 1e-6).",
+        "Add a small epsilon, as in {rsqrt}(x + {epsilon}).",
     ),
     Rule(
         "pow_out_of_domain",
         lambda e: e.family is Family.POWER and e.nan,
         lambda e: e.because(0, "negative", "were negative", noun="base") + " A fractional power of those is not real.",
-        "Keep the base positive, as in {pow}({maximum}(x, 1e-7), y), or use {sign}(x) * {pow}({abs}(x), y).",
+        "Keep the base positive, as in {pow}({maximum}(x, {least}), y), or use {sign}(x) * {pow}({abs}(x), y).",
     ),
     Rule(
         "pow_out_of_domain",
         lambda e: e.family is Family.POWER and e.count(0, "zero") and e.count(1, "negative") != 0,
         lambda e: f"{e.op} made {e.made} from a negative power of 0: {e.share(0, 'zero', 'were 0', noun='base')}.",
-        "Keep the base positive, as in {pow}({maximum}(x, 1e-7), y).",
+        "Keep the base positive, as in {pow}({maximum}(x, {least}), y).",
     ),
     Rule(
         "out_of_domain",
         lambda e: e.formula.domain,
         lambda e: e.because(0, None, f"lay outside {e.formula.domain}", "bad"),
-        "If the input is only just outside, as rounding can leave a cosine, use {clip}(x, -1 + 1e-6, 1 - 1e-6). "
-        "Otherwise correct what computes it.",
+        "If the input is only just outside, as rounding can leave a cosine, use "
+        "{clip}(x, -1 + {margin}, 1 - {margin}). Otherwise correct what computes it.",
     ),
     Rule(
         "empty_mean",

@@ -177,7 +177,8 @@ def _finding(
 ) -> Finding:
     """Its consequence is told once its repeats are known."""
     rule, frame, doubt = rule_for(evidence), placed.frame, caveats.doubt or _doubt(navigator, placed)
-    suggestion = evidence.advice.fill(_CHECK_INPUTS) if placed.has_few_probes else rule.suggest(evidence.advice)
+    advice = evidence.advice
+    suggestion = advice.fill(_CHECK_INPUTS) if placed.has_few_probes else rule.suggest(advice, evidence.dtype)
     return Finding(
         harmful=placed.harmful,
         certain=doubt is None,

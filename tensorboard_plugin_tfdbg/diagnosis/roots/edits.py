@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Collection
 
+from ...dialects.epsilons import Epsilons
 from ...dialects.formulas import Family
 from ...dialects.kinds import Role
 from .hypotheses import Fault
@@ -20,7 +21,7 @@ _LINEAR_LAYER = re.compile(r"\w*(Dense|Conv\dD)\w*")
 def guarded_op(fault: Fault) -> Edit | None:
     """Where the line has the failing op itself."""
     statement, formula, cause = fault.statement, fault.evidence.formula, fault.finding.cause
-    family, is_half = formula.family, fault.evidence.half
+    family, epsilons = formula.family, fault.epsilons
     if library_call(fault, fault.placed.ref) is not None:
         return None
     if family is Family.DIVIDE:
@@ -32,8 +33,8 @@ def guarded_op(fault: Fault) -> Edit | None:
         and cause in ("gradient_at_zero", "rsqrt_of_zero")
         and not is_of_a_sum(fault)
     ):
-        return with_epsilon(statement, family, "1e-4" if is_half else "1e-12")
-    margin, small = ("1e-2", "1e-4") if fault.is_narrow else ("1e-6", "1e-12" if family is Family.SQRT else "1e-7")
+        return with_epsilon(statement, family, epsilons.epsilon)
+    margin, small = epsilons.margin, epsilons.epsilon if family is Family.SQRT else epsilons.least
     if formula.domain in ("[-1, 1]", "(-1, 1)"):
         form = f"{{{{clip}}}}(%s, -1 + {margin}, 1 - {margin})"
     elif family in (Family.LOG, Family.SQRT, Family.RSQRT, Family.POWER):
@@ -89,7 +90,7 @@ def restored_epsilon(fault: Fault) -> Edit | None:
     statement, smallest = fault.statement, 6e-8 if fault.evidence.half else 1e-38
     given = map(statement.definition, statement.keywords("epsilon", "eps"))
     lost = [one for one in given if (number := number_in(one)) is not None and number < smallest]
-    return statement.changed(lost, lambda _: "1e-4" if fault.evidence.half else "1e-7")
+    return statement.changed(lost, lambda _: fault.epsilons.least)
 
 
 def without_infinity(statement: Statement, large: str) -> Edit | None:
@@ -118,7 +119,7 @@ def with_tanh(statement: Statement) -> Edit | None:
     return statement.changed(named * (len(named) == 1), lambda _: '"tanh"')
 
 
-def rewritten_calls(statement: Statement, name: str, template: str | None) -> Edit | None:
+def rewritten_calls(statement: Statement, name: str, template: str | None, epsilons: Epsilons) -> Edit | None:
     """`template` is a `LibraryFix`'s."""
 
     def rewritten(call: ast.expr) -> str:
@@ -128,7 +129,7 @@ def rewritten_calls(statement: Statement, name: str, template: str | None) -> Ed
             *(f"{one.arg}={statement.text(one.value)}" for one in call.keywords),
         ]
         parts = {"f": statement.text(call.func), "x": statement.text(call.args[0]), "rest": ", ".join(["", *rest])}
-        return re.sub("<(f|x|rest)>", lambda part: parts[part[1]], template or "")
+        return re.sub(r"<(\w+)>", lambda part: (epsilons._asdict() | parts)[part[1]], template or "")
 
     calls = [call for call in statement.calls([name]) if call.args and all(one.arg for one in call.keywords)]
     return statement.changed(calls if template else [], rewritten)

@@ -128,7 +128,7 @@ def _of_epsilon(fault: Fault) -> Hypothesis | None:
     edit = edits.restored_epsilon(fault)
     if edit is None and fault.finding.cause != "optimizer_state":
         return None
-    return _hypothesis(fault, f"Use an epsilon above 0, such as {'1e-4' if fault.evidence.half else '1e-7'}.", edit)
+    return _hypothesis(fault, f"Use an epsilon above 0, such as {fault.epsilons.least}.", edit)
 
 
 def _of_mask(fault: Fault) -> Hypothesis | None:
@@ -184,9 +184,9 @@ def _root_in_divisor(fault: Fault) -> Ref | None:
 def _of_root(fault: Fault, root: Ref) -> Hypothesis:
     statement, called = fault.statement_at(fault.navigator.stack(root).user_frame), library_call(fault, root)
     fix = "Put a small epsilon under that root. A safe division alone would leave its gradient NaN."
-    edit = None if called else edits.with_epsilon(statement, Family.SQRT, "1e-12")
+    edit = None if called else edits.with_epsilon(statement, Family.SQRT, fault.epsilons.epsilon)
     if known := fault.evidence.advice.inside_library.get(called or ""):
-        fix, edit = known.fix, edits.rewritten_calls(statement, called or "", known.rewrite)
+        fix, edit = known.fix, edits.rewritten_calls(statement, called or "", known.rewrite, fault.epsilons)
     more = f"The divisor comes from {called or 'the root'} at {short_place(fault.navigator, root)}."
     return _hypothesis(fault, fix, edit, more, root)
 
@@ -197,13 +197,15 @@ def _of_library(fault: Fault) -> Hypothesis | None:
         return None
     more, operand = f"That op lies inside {called}.", bad_operand(fault)
     if known := advice.inside_library.get(called):
-        return _hypothesis(fault, known.fix, edits.rewritten_calls(fault.statement, called, known.rewrite), more)
+        edit = edits.rewritten_calls(fault.statement, called, known.rewrite, fault.epsilons)
+        return _hypothesis(fault, known.fix, edit, more)
     source = operand.source.ref if operand and operand.source and not operand.is_data else None
     if source is not None and (frame := navigator.stack(source).user_frame) != fault.placed.frame:
         name = fault.statement_at(frame).assigned_name
         more += f" It takes {name or 'the result'} from {short_place(navigator, source)}."
-        safe = "{clip}(x, -1 + 1e-6, 1 - 1e-6)" if fault.evidence.formula.domain else "{maximum}(x, 1e-7)"
-        return _hypothesis(fault, advice.fill(f"Keep that argument in range, as in {safe}."), None, more, source)
+        safe = "{clip}(x, -1 + {margin}, 1 - {margin})" if fault.evidence.formula.domain else "{maximum}(x, {least})"
+        fix = advice.fill(f"Keep that argument in range, as in {safe}.", fault.evidence.dtype)
+        return _hypothesis(fault, fix, None, more, source)
     fix = f"No argument reaches that op, so write out the formula of {called} yourself. {fault.finding.suggestion}"
     return _hypothesis(fault, fix, None, more)
 

@@ -7,6 +7,7 @@ import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...dialects.epsilons import Epsilons, epsilons_for
 from ...formats.guard_records import RootKind
 from ...formats.input_records import BatchRow, StepInputs
 from ...store.index.sources import Frame
@@ -74,6 +75,10 @@ class Fault:
     @property
     def is_narrow(self) -> bool:
         return self.evidence.dtype in ("float16", "bfloat16")
+
+    @property
+    def epsilons(self) -> Epsilons:
+        return epsilons_for(self.evidence.dtype)
 
     @property
     def onset(self) -> int:

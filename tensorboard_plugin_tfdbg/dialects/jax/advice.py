@@ -23,12 +23,14 @@ ADVICE = Advice(
     inside_library={
         "std": LibraryFix(
             "Take the root of the variance yourself, with an epsilon under it.",
-            "{{sqrt}}({{variance}}(<x><rest>) + 1e-12)",
+            "{{sqrt}}({{variance}}(<x><rest>) + <epsilon>)",
         ),
-        "norm": LibraryFix("Add a small epsilon to its argument, so that it is never all 0.", "<f>(<x> + 1e-6<rest>)"),
+        "norm": LibraryFix(
+            "Add a small epsilon to its argument, so that it is never all 0.", "<f>(<x> + <offset><rest>)"
+        ),
         **dict.fromkeys(
             ("cosine_similarity", "cosine_distance"),
-            LibraryFix("Give it epsilon=1e-8.", "<f>(<x><rest>, epsilon=1e-8)"),
+            LibraryFix("Give it an epsilon above 0.", "<f>(<x><rest>, epsilon=<least>)"),
         ),
     },
     framework="JAX",

@@ -15,7 +15,7 @@ from . import op_kinds
 MODULE_FRAME = "<in module "  # Then its path, and ">". It stands for the frame that calls the module's `forward`.
 _OPTIMIZER = re.compile(r"[\\/]torch[\\/]optim[\\/]")
 _SETS_WEIGHTS = ("load_state_dict", "_load_from_state_dict")
-_NORM = LibraryFix("Add a small epsilon to its argument, so that it is never all 0.", "<f>(<x> + 1e-6<rest>)")
+_NORM = LibraryFix("Add a small epsilon to its argument, so that it is never all 0.", "<f>(<x> + <offset><rest>)")
 _STD = LibraryFix("Take the root of the variance yourself, with an epsilon under it.")
 
 

@@ -3,9 +3,9 @@
 from ..advice import Advice, LibraryFix
 
 _STD = LibraryFix(
-    "Take the root of the variance yourself, with an epsilon under it.", "{{sqrt}}({{variance}}(<x><rest>) + 1e-12)"
+    "Take the root of the variance yourself, with an epsilon under it.", "{{sqrt}}({{variance}}(<x><rest>) + <epsilon>)"
 )
-_NORM = LibraryFix("Add a small epsilon to its argument, so that it is never all 0.", "<f>(<x> + 1e-6<rest>)")
+_NORM = LibraryFix("Add a small epsilon to its argument, so that it is never all 0.", "<f>(<x> + <offset><rest>)")
 
 
 def _spelled(in_tensorflow: str, in_keras: str) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable
 
 from ...diagnosis.roots.remedies import KeepInDomain
+from ...dialects.epsilons import epsilons_for
 from ...dialects.formulas import Family, Formula
 from ...dialects.kinds import OpKind
 from ...writing.descriptions import Frame
@@ -27,8 +28,8 @@ def is_meant(change: KeepInDomain, op_type: str, kind: OpKind, frames: Iterable[
 
 def bounds_of(formula: Formula, dtype: str) -> tuple[float, float] | None:
     """For its operand."""
-    tiny, infinity = 1e-4 if dtype == "float16" else 1e-7, float("inf")
-    margin = 1e-2 if dtype in ("float16", "bfloat16") else 1e-6
+    epsilons, infinity = epsilons_for(dtype), float("inf")
+    tiny, margin = float(epsilons.least), float(epsilons.margin)
     if formula.domain:
         low, high = formula.bounds
         return low + margin, high - margin
