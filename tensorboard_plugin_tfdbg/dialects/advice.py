@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from string import Formatter
 from typing import NamedTuple
 
 from .epsilons import epsilons_for
@@ -16,6 +17,12 @@ class LibraryFix(NamedTuple):
     # The call, changed. <f> is the function, <x> its first argument, <rest> the others, {{sqrt}} one of `spellings`,
     # and <epsilon> one of `Epsilons`.
     rewrite: str | None = None
+
+
+NORM_FIX = LibraryFix("Add a small epsilon to its argument, so that it is never all 0.", "<f>(<x> + <offset><rest>)")
+STD_FIX = LibraryFix(
+    "Take the root of the variance yourself, with an epsilon under it.", "{{sqrt}}({{variance}}(<x><rest>) + <epsilon>)"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,4 +64,5 @@ class Advice:
 
     def fill(self, template: str, dtype: str | None = None) -> str:
         """A term may also be one of the `Epsilons` of that dtype."""
-        return template.format_map(replace(self, functions={**self.functions, **epsilons_for(dtype)._asdict()}))
+        terms = {term: self[term] for _, term, _, _ in Formatter().parse(template) if term}
+        return template.format_map(terms | epsilons_for(dtype)._asdict())

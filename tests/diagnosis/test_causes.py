@@ -199,7 +199,8 @@ def test_every_fix_has_an_example():
 
 def test_tensorflow_has_its_own_words_for_every_term_of_a_fix():
     terms = {term for rule in RULES for term in re.findall(r"{(\w+)}", rule.suggestion or "")}
-    assert {term for term in terms if TENSORFLOW.advice[term] == Advice()[term]} <= set(Epsilons._fields)
+    words = terms - set(Epsilons._fields)
+    assert {term for term in words if TENSORFLOW.advice[term] == Advice()[term]} == set()
 
 
 def test_a_dialect_without_advice_of_its_own_names_no_framework():

@@ -129,7 +129,8 @@ def rewritten_calls(statement: Statement, name: str, template: str | None, epsil
             *(f"{one.arg}={statement.text(one.value)}" for one in call.keywords),
         ]
         parts = {"f": statement.text(call.func), "x": statement.text(call.args[0]), "rest": ", ".join(["", *rest])}
-        return re.sub(r"<(\w+)>", lambda part: (epsilons._asdict() | parts)[part[1]], template or "")
+        parts |= epsilons._asdict()
+        return re.sub(r"<(\w+)>", lambda part: parts[part[1]], template or "")
 
     calls = [call for call in statement.calls([name]) if call.args and all(one.arg for one in call.keywords)]
     return statement.changed(calls if template else [], rewritten)

@@ -1,6 +1,6 @@
 """Advice in the API of JAX, Flax and Optax."""
 
-from ..advice import Advice, LibraryFix
+from ..advice import NORM_FIX, STD_FIX, Advice, LibraryFix
 
 
 def _spelled(in_jax: str, in_keras: str) -> tuple[str, ...]:
@@ -21,13 +21,8 @@ ADVICE = Advice(
         "variance": _spelled("numpy.var", "var"),
     },
     inside_library={
-        "std": LibraryFix(
-            "Take the root of the variance yourself, with an epsilon under it.",
-            "{{sqrt}}({{variance}}(<x><rest>) + <epsilon>)",
-        ),
-        "norm": LibraryFix(
-            "Add a small epsilon to its argument, so that it is never all 0.", "<f>(<x> + <offset><rest>)"
-        ),
+        "std": STD_FIX,
+        "norm": NORM_FIX,
         **dict.fromkeys(
             ("cosine_similarity", "cosine_distance"),
             LibraryFix("Give it an epsilon above 0.", "<f>(<x><rest>, epsilon=<least>)"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..advice import Advice, LibraryFix
+from ..advice import NORM_FIX, STD_FIX, Advice, LibraryFix
 from ..code_owners import FrameworkCode
 from ..dialect import Dialect
 from ..keras_frames import KERAS_CODE, classify_keras_frame
@@ -15,8 +15,6 @@ from . import op_kinds
 MODULE_FRAME = "<in module "  # Then its path, and ">". It stands for the frame that calls the module's `forward`.
 _OPTIMIZER = re.compile(r"[\\/]torch[\\/]optim[\\/]")
 _SETS_WEIGHTS = ("load_state_dict", "_load_from_state_dict")
-_NORM = LibraryFix("Add a small epsilon to its argument, so that it is never all 0.", "<f>(<x> + <offset><rest>)")
-_STD = LibraryFix("Take the root of the variance yourself, with an epsilon under it.")
 
 
 def _spelled(in_torch: str, in_keras: str) -> tuple[str, ...]:
@@ -42,7 +40,7 @@ _ADVICE = Advice(
         "cast": ("keras.ops.cast",),
         "safe_division": ("keras.ops.divide_no_nan",),
     },
-    inside_library={"std": _STD, "norm": _NORM},
+    inside_library={"std": LibraryFix(STD_FIX.fix), "norm": NORM_FIX},
     framework="PyTorch",
     pipeline="the data's preparation",
     compiled_function="compiled function",

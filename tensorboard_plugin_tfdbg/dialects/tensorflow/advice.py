@@ -1,11 +1,6 @@
 """Advice in the API of TensorFlow and Keras."""
 
-from ..advice import Advice, LibraryFix
-
-_STD = LibraryFix(
-    "Take the root of the variance yourself, with an epsilon under it.", "{{sqrt}}({{variance}}(<x><rest>) + <epsilon>)"
-)
-_NORM = LibraryFix("Add a small epsilon to its argument, so that it is never all 0.", "<f>(<x> + <offset><rest>)")
+from ..advice import NORM_FIX, STD_FIX, Advice, LibraryFix
 
 
 def _spelled(in_tensorflow: str, in_keras: str) -> tuple[str, ...]:
@@ -28,8 +23,8 @@ ADVICE = Advice(
         "variance": _spelled("math.reduce_variance", "var"),
     },
     inside_library={
-        **dict.fromkeys(("std", "reduce_std"), _STD),
-        **dict.fromkeys(("norm", "norm_v2", "reduce_euclidean_norm"), _NORM),
+        **dict.fromkeys(("std", "reduce_std"), STD_FIX),
+        **dict.fromkeys(("norm", "norm_v2", "reduce_euclidean_norm"), NORM_FIX),
         "normalize": LibraryFix("Use tf.math.l2_normalize, which has an epsilon."),
         "psnr": LibraryFix("Compute it from the mean squared error yourself, with 1e-10 added to that."),
         "ssim_multiscale": LibraryFix(

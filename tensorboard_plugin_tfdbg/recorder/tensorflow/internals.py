@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import gc
 import re
 import threading
 import weakref
@@ -369,21 +368,6 @@ def handles_of(variable: Any) -> list[Any]:
     parts = variable.values if isinstance(variable, tf.distribute.DistributedValues) else [variable]
     handles = (vars(part).get("_handle") for part in parts)
     return [handle for handle in handles if isinstance(handle, ops.EagerTensor)]
-
-
-def live_objects(*kinds: type) -> list[Any]:
-    """Of these classes, which are written in Python, and of their subclasses. It takes a tenth of a second or so."""
-    classes = list(kinds)
-    for kind in classes:
-        classes += type.__subclasses__(kind)
-    wanted, was_collecting = set(map(id, classes)), gc.isenabled()
-    gc.disable()  # To visit an extension's object may allocate. A collection in the middle of the walk would crash it.
-    try:
-        # Not gc.get_objects(): it would hold a tuple that another thread is still building, which then raises.
-        return [found for found in gc.get_referrers(*classes) if id(type(found)) in wanted] if classes else []
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def add_functions(definitions: Iterable[Any]) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from ...formats.progress_records import MetricVariables
+from ..core.live_objects import live_objects
 from ..keras.internals import METRIC_CLASSES, MODEL_CLASSES, OPTIMIZER_CONSTRUCTORS
 from . import internals
 from .internals import tf
@@ -107,4 +108,4 @@ def handle_ids_of(variables: Collection[Any]) -> Iterator[int]:
 def _live(classes: dict[str, str]) -> list[Any]:
     """Also those from before recording began."""
     kinds = (getattr(sys.modules.get(module), name, None) for module, name in classes.items())
-    return internals.live_objects(*filter(None, kinds))
+    return live_objects(*filter(None, kinds))

@@ -13,6 +13,7 @@ from typing import Any
 from ...dialects.ops import EAGER_GRAPH_ID
 from ...writing.descriptions import Differentiation, Frame, Weight
 from ..core.call_sites import running_frames, without_ours
+from ..core.live_objects import live_objects
 from ..core.program_names import named_values
 from ..keras.layer_lines import layer_line, layer_name
 from . import internals
@@ -141,10 +142,10 @@ def names_of_live_variables() -> dict[int, str]:
             names.setdefault(internals.tensor_id(handle), text or "")
 
     keras_variable = getattr(sys.modules.get("keras"), "Variable", None)
-    for variable in internals.live_objects(keras_variable) if keras_variable else ():
+    for variable in live_objects(keras_variable) if keras_variable else ():
         if isinstance(value := vars(variable).get("_value"), tf.Variable):
             name(value, variable.path)
-    for variable in internals.live_objects(tf.Variable):
+    for variable in live_objects(tf.Variable):
         name(variable, chosen_name(vars(variable).get("_handle_name") or ""))
     for text, value in named_values():
         if tf.Variable in type(value).__mro__:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....formats.health import BAD, flags_of
+from ...core.live_objects import live_objects
 from ...guard.interface import State, Values
 from .. import hooks, internals
 from ..instrument.measuring import health_of_tensor
@@ -61,7 +62,7 @@ class VariableState(State):
 
     def expect_eager_writes(self) -> None:
         """An eager op is seen only after it has run, which is too late for a write. So every value is held."""
-        for variable in internals.live_objects(tf.Variable):
+        for variable in live_objects(tf.Variable):
             for handle in internals.handles_of(variable):
                 key = internals.tensor_id(handle)
                 self.untrainable.update(() if variable.trainable else (key,))
