@@ -118,7 +118,9 @@ def test_a_silent_overflow_is_named(compare):
 
 def test_renamed_layers_and_shifted_lines_in_another_file_are_the_same(compare):
     edits = "import keras\n", "# Renamed.\n\nimport keras\n", '"first"', '"one"', '"second"', '"two"'
-    comparison = compare(KERAS, *edits, file_name="другой файл.py")
+    # One thread, so that timing cannot change the order of a sum.
+    serial = "import tensorflow as tf\ntf.config.threading.set_inter_op_parallelism_threads(1)\n" + KERAS
+    comparison = compare(serial, *edits, file_name="другой файл.py")
     assert (comparison.same, comparison.only_in_a, comparison.only_in_b) == (True, (), ())
     assert comparison.summary == "Every value that was compared is equal."
     assert "+# Renamed." in comparison.sources[0].diff

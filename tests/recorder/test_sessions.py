@@ -152,7 +152,9 @@ def test_training_exports_nothing_of_ours(record, v2):
         f"v1 = v1_mode(v2_control_flow={v2})",
         """
         w = v1.get_variable("w", initializer=2.0)
-        copy = v1.get_variable("copy", initializer=w.initialized_value() * 2)
+        # In TensorFlow itself, a v2 branch may read w before it is initialized.
+        start = w.initial_value if v1.control_flow_v2_enabled() else w.initialized_value()
+        copy = v1.get_variable("copy", initializer=start * 2)
         loss = tf.cond(w > 0, lambda: tf.square(w), lambda: -w)
         train = v1.train.AdamOptimizer(0.1).minimize(loss, v1.train.get_or_create_global_step())
         checkpoints = new_folder()
