@@ -35,6 +35,11 @@ def source_for(body, address=None):
     return f"{head}\n{_TRAINING}\n{textwrap.dedent(body)}\n"
 
 
+def _beginning(folder):
+    """Runs that begin in one second are numbered, and a longer number is a later one."""
+    return folder.name[:19], len(folder.name), folder.name
+
+
 class Listener(TensorBoard):
     def __init__(self, logdir, *flags, port_flag="--debugger_port", port=0):
         super().__init__("--logdir", logdir, port_flag, port, *flags, command=WITHOUT_TENSORFLOW)
@@ -80,7 +85,7 @@ class Listener(TensorBoard):
         before, found = set(self.logdir.glob("received/*")), []
         yield found
         self.report()
-        found += sorted(set(self.logdir.glob("received/*")) - before, key=lambda path: (path.name[:19], len(path.name)))
+        found += sorted(set(self.logdir.glob("received/*")) - before, key=_beginning)
 
     def receive(self, record, body):
         with self.new_runs() as runs:
