@@ -105,6 +105,10 @@ class Framework(Protocol):
     def variable_names(self) -> dict[int, str]:
         """Of all that are alive. It may be slow."""
 
+    def known_variable_names(self) -> dict[int, str]:
+        """Those that no event carries, and that need no search."""
+        return {}
+
     def metric_variables(self) -> MetricVariables: ...
 
     def model_name(self, handle_ids: Collection[int]) -> str | None:

@@ -315,6 +315,7 @@ class Recorder(Listener):
                 yield series
 
     def _flush(self) -> None:
+        self._dump.name_variables(self._framework.known_variable_names())
         self._dump.flush()
         self._flushed = time.time()
 

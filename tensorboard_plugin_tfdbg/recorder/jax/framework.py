@@ -82,6 +82,8 @@ class JaxFramework(Framework):
     def variable_names(self) -> dict[int, str]:
         return variable_names()
 
+    known_variable_names = variable_names
+
     def metric_variables(self) -> MetricVariables:
         return MetricVariables(dict(libraries.metric_names))
 

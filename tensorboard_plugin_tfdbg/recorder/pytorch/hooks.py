@@ -117,6 +117,7 @@ class Session:
                 and (keras := getattr(loop.model, "optimizer", None))
             ):
                 self.note_rate(getattr(keras, "inner_optimizer", keras), keras.learning_rate, "learning_rate")
+                variables.name_keras_variables([*keras.variables, *loop.model.metrics_variables])
         self.close_step()
         self.tracer.forget_forward_ops()
         self.tracer.clock.begin_step()

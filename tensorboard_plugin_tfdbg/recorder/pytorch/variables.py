@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable, Iterable, MutableMapping
 from typing import Any
 
 from ...store.io.dump_files import printable
@@ -83,9 +83,7 @@ def name_model(root: Any, variable_name: str | None) -> None:
     is_ambiguous = len(modules) == 1 or not taken.isdisjoint(filter(None, modules))
     prefix = (variable_name or model) if is_ambiguous else ""
     _paths.setdefault(root, (model, prefix))
-    for weight in inner.variables if is_keras else ():
-        if isinstance(weight._value, torch.Tensor) and (variable := variable_of(weight._value)):
-            _name(variable, weight.path)
+    name_keras_variables(inner.variables if is_keras else ())
     for own_path, module in modules.items():
         path = printable(".".join(filter(None, (prefix, own_path))))
         _paths.setdefault(module, (model, path))
@@ -93,6 +91,12 @@ def name_model(root: Any, variable_name: str | None) -> None:
             if not torch.nn.parameter.is_lazy(tensor) and (variable := variable_of(tensor)):
                 _name(variable, f"{path}.{name}".lstrip("."))
                 variable.layer = variable.layer or (None if is_keras else path or name)
+
+
+def name_keras_variables(weights: Iterable[Any]) -> None:
+    for weight in weights:
+        if isinstance(weight._value, torch.Tensor) and (variable := variable_of(weight._value)):
+            _name(variable, weight.path)
 
 
 def _name(variable: Variable, name: str) -> None:
