@@ -18,7 +18,7 @@ from ..store.model.refs import parse_ref
 from ..structure.navigator import Navigator
 from .breakdowns import Breakdowns
 from .computations import Tensor
-from .differences import Explainer
+from .differences import RATE_OR_SETTING, Explainer
 from .fineness import notes_on, spell_steps
 from .matching import Matching
 from .results import Comparison, Difference, LoneOps, Side, Trend
@@ -142,7 +142,8 @@ def _walk(stretches: dict[Pairs, list[Stretch]]) -> _Outcome:
 def _headline(first: Difference) -> str:
     is_a = not first.a.finite if first.kind != "underflow" else first.a.dtype == "float16" != first.b.dtype
     steps = spell_steps([(first.step or 0, first.last_step or 0)])
-    return f"{_HEADLINES[first.kind].format(run='A' if is_a else 'B')} in {'one of ' * (' to ' in steps)}{steps}."
+    words = "The updates differ" if first.explanation.endswith(RATE_OR_SETTING) else _HEADLINES[first.kind]
+    return f"{words.format(run='A' if is_a else 'B')} in {'one of ' * (' to ' in steps)}{steps}."
 
 
 def _without_parting(trends: Sequence[Trend], drift: float) -> tuple[bool, str]:

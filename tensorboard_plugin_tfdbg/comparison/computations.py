@@ -150,7 +150,9 @@ def eager_tensors(navigator: Navigator, indices: Sequence[int]) -> list[Tensor]:
             tensors.append(tensor)
     _connect(navigator, tensors)
     if recording.has_eager_steps:
-        kept = ancestors(one for one in tensors if one.uses_variables and not one.kind.only_stores)
+        kept = ancestors(
+            one for one in tensors if one.uses_gradient or (one.uses_variables and not one.kind.only_stores)
+        )
         tensors = [tensor for tensor in tensors if tensor in kept]
         for number, tensor in enumerate(tensors):
             tensor.number, tensor.children = number, [child for child in tensor.children if child in kept]
@@ -210,3 +212,6 @@ def _connect(navigator: Navigator, tensors: list[Tensor]) -> None:
                 user = None if tensor.execution is None else ExecutionRef(tensor.execution)
                 names[key] = variable_name(navigator, key, user)
             tensor.variable_name = names[key]
+            if tensor.kind.only_stores:  # It has no value to measure, but what it stores has.
+                for stored in (one for one in tensor.parents if one.phase == "update" and one.variable is None):
+                    stored.variable, stored.variable_name = key, names[key]

@@ -16,12 +16,14 @@ from .breakdowns import Breakdown
 from .computations import Tensor, ancestors
 from .matching import Pair
 from .results import Difference, DifferenceKind, Side
-from .sides import has_nan, place_fields, shown_op, side_of, spell_values, subject_of
+from .sides import has_nan, place_fields, pooled_subject_of, shown_op, side_of, spell_values, subject_of
 from .spans import Stretch
 from .tracks import Row
 from .values import Pairs, Values
 
 _RUNS = "AB"
+RATE_OR_SETTING = "All before its update agrees, so the learning rate differs, or another setting of the optimizer."
+_MOST_STEPS_TO_SHOW = 2  # That an op's effect may take.
 _ONE_SEED = "Give both runs one seed."
 
 
@@ -84,7 +86,8 @@ class Explainer:
 
     def _difference(self, described: _Described, reason: _Reason) -> Difference:
         pair, (a, b), steps = described.pair, described.sides, self._stretch.steps
-        subject_a, subject_b = map(subject_of, self._tracks, pair)
+        is_pooled = self._stretch.own != (0, 0) and not self._tracks[1].is_alone(pair[1])
+        subject_a, subject_b = map(pooled_subject_of if is_pooled else subject_of, self._tracks, pair)
         in_a, in_b = spell_values(described.sides, described.healths, is_scalar=pair[0].size == pair[1].size == 1)
         if pair[0].source.type == pair[1].source.type or reason.kind != "value":
             values = f"{capitalized(subject_b)} is {in_a} in A, and {in_b} in B."
@@ -100,14 +103,15 @@ class Explainer:
             op_type=shown_op(track, culprit)[0],
             op_name=op.name if (op := culprit.forward or culprit.op) else None,
             **place_fields(track, culprit),
-            variable=b.variable,
+            variable=None if is_pooled else b.variable,
             explanation=f"{values} {reason.words}".strip(),
             a=a,
             b=b,
         )
 
     def _side_of(self, tensor: Tensor) -> int:
-        return int(tensor in self._tracks[1].tensors[tensor.number : tensor.number + 1])
+        b = self._tracks[1]
+        return int(tensor in b.tensors[tensor.number : tensor.number + 1] or tensor in b.late)
 
     def _origin(self, pair: Pair, side: int) -> Pair:
         """The run that has NaN or Inf may have measured it sooner, in a cast or in the rerun of a large function."""
@@ -140,6 +144,8 @@ class Explainer:
             return _Reason("value", "The steps before it were not kept, so the runs may have parted sooner.")
         if self._is_merged:
             return _Reason("value", "These steps were merged, so another tensor may have been the first to differ.")
+        if reason := self._late_op():
+            return reason
         if tensor.variable is not None and (reason := self._why_update_differs(pair)):
             return reason
         region_a, region = (_region(one, row) for one, row in zip(pair, self._rows, strict=True))
@@ -194,8 +200,15 @@ class Explainer:
         if not any(one.variable == writes[1].variable and one.phase == "forward" for one in self._tracks[1].tensors):
             return None
         rate = next((one for one in upstream if one.is_rate and self._side_of(one)), writes[1])
-        words = "All before its update agrees, so the learning rate differs, or another setting of the optimizer."
-        return _Reason("learning_rate", words, rate, late)
+        return _Reason("learning_rate", RATE_OR_SETTING, rate, late)
+
+    def _late_op(self) -> _Reason | None:
+        ages = {one: self._stretch.own[0] - step for one, step in self._matching.late.items()}
+        tensor = max((one for one in ages if 0 <= ages[one] <= _MOST_STEPS_TO_SHOW), key=ages.__getitem__, default=None)
+        if tensor is None:
+            return None
+        words = f"Only {_RUNS[self._side_of(tensor)]} has the {_placed(tensor)}, which its earlier steps did not run."
+        return _Reason("value", words, tensor, ages[tensor])
 
     def _lone_op(self, tensors: Iterable[Tensor]) -> _Reason | None:
         lone = [one for one in tensors if one in self._matching.lone and one.phase != "backward"]
@@ -216,8 +229,9 @@ class Explainer:
                     return _Reason("value", f"The {_placed(tensor)} takes a constant that differs.", tensor)
                 is_edited = self._matching.sources.is_edited(shown_op(self._tracks[1], tensor)[1])
                 if is_edited and not known and not _takes_data(tensor):
-                    return _Reason("value", f"The {_placed(tensor)} is on a line that was changed.", tensor)
-        return None
+                    return _on_changed_line(tensor)
+        is_edited = self._matching.sources.is_edited(shown_op(self._tracks[1], region[-1])[1])
+        return _on_changed_line(region[-1]) if is_edited and self._is_first else None
 
     def _unseen(self, tensors: Sequence[Tensor], *, is_near: bool) -> _Reason | None:
         """The ops are the same, so it is what they take. `is_near`: nothing was measured between these and the pair."""
@@ -226,7 +240,9 @@ class Explainer:
         unseen = [one for one in tensors if not self._rows[1].is_seen[one.number]]
         has_weights = self._is_first and any(one.is_state and one.phase == "forward" for one in unseen)
         causes = "the data does" + ", or the first weights do" * has_weights
-        if any(one.kind.is_random for one in unseen):
+        # Any two masks have the same extremes, so one that was measured tells no more than one that was not.
+        has_mask = any(parent.is_input and parent.stack.in_dropout for one in tensors for parent in one.parents)
+        if has_mask or any(one.kind.is_random for one in unseen):
             return _Reason("random", f"No op differs, so most likely the random numbers do, or {causes}. {_ONE_SEED}")
         if any(map(_takes_data, tensors)) and (is_near or not self._is_first or any(one.is_input for one in unseen)):
             return _Reason("input", f"No op differs, so most likely {causes}, in values that were not compared.")
@@ -235,6 +251,10 @@ class Explainer:
 
 def _placed(tensor: Tensor) -> str:
     return f"{tensor.type} at {place}" if (place := place_of(tensor.stack)) else tensor.type
+
+
+def _on_changed_line(tensor: Tensor) -> _Reason:
+    return _Reason("value", f"The {_placed(tensor)} is on a line that was changed.", tensor)
 
 
 def _updates(tensor: Tensor) -> bool:

@@ -39,6 +39,7 @@ class Matching:
             self._drop_if_miswired(tensor)
         self.lone = {tensor for tensor in (*ops_a, *ops_b) if tensor not in self._partners}
         self.share = 1 - len(self.lone) / max(1, len(ops_a) + len(ops_b))
+        self.late = {**self._late_only_in(a, b), **self._late_only_in(b, a)}
         aligned = [(self._partners[tensor], tensor) for tensor in ops_b if tensor in self._partners]
         pairs = dict.fromkeys([*aligned, *(fed for pair in aligned for fed in self._feeding(*pair)), *self._ends()])
         self.pairs = sorted(pairs, key=lambda pair: (pair[1].number, pair[0].number))  # In the order of `b`.
@@ -57,8 +58,20 @@ class Matching:
             if tensor.kind.role is Role.CAST:
                 casts[place := self.sources.place(tensor.stack.user_frame)] -= 1
                 yield from [tensor] * (casts[place] < 0)
-            elif tensor in self.lone and tensor.slot == 0 and tensor.variable is None:
+            elif tensor in self.lone and tensor.slot == 0 and tensor.kind.role not in (Role.READ, Role.WRITE):
                 yield tensor
+        yield from (tensor for tensor in (self.a if of_a else self.b).late if tensor in self.late)
+
+    def _late_only_in(self, own: Track, other: Track) -> dict[Tensor, int]:
+        """With the steps at which they began, if the other run got that far."""
+
+        def site(tensor: Tensor) -> Hashable:
+            return tensor.type, self.sources.place(tensor.stack.user_frame)
+
+        known = set(map(site, (*other.tensors, *other.late)))
+        end = max((last for _, last in other.rows), default=0)
+        ops = (one for one in own.late if _is_op(one) and one.kind.role is not Role.READ and site(one) not in known)
+        return {one: own.late[one] for one in ops if own.late[one] < end}
 
     def _by_type(self, track: Track, tensor: Tensor) -> Hashable:
         return tensor.type, tensor.slot, tensor.phase == "backward", tensor.forward and tensor.forward.type

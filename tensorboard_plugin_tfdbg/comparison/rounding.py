@@ -13,8 +13,10 @@ import numpy as np
 
 from ..dialects.kinds import SOFTMAXES, Role
 from ..store.index.columns import Array
+from ..store.index.trainings import latest_trainings
 from .computations import Tensor
 from .matching import shown_frame
+from .tracks import Track
 from .values import Pairs, Values
 
 JUMP = 16  # A difference counts if it is so many times those before it.
@@ -42,6 +44,7 @@ class Rounding:
         self._is_result: Array = pairs.each(self._is_outside_edits).min(0)
         self._was_equal: Array | None = None  # In every stretch so far.
         self._resolution = max(track.resolution for track in pairs.tracks)
+        self._noisy = _weights_moved_by_noise(pairs.matching.b, JUMP * _EPSILON_32 + 2 * pairs.epsilons.max(initial=0))
 
     def jumps(self, values: Values, drift: float) -> tuple[list[int], float]:
         """The pairs that differ by more than it explains, and the largest difference that it does explain.
@@ -68,8 +71,7 @@ class Rounding:
                 if is_known[index]:
                     peak, gap, error = peaks[index], gaps[index], max(taken.error, pairs.recast[index])
                     room = self._room(tensor, taken._replace(error=error), peak, pairs.epsilons[:, index].max())
-                    is_call = tensor.kind.role is Role.CALL and tensor.op is None  # Its own track tells more.
-                    if gap > room and gap * peak > JUMP * pairs.smallest[index] and not is_call:
+                    if gap > room and gap * peak > JUMP * pairs.smallest[index] and self._may_count(tensor):
                         yield index
                     else:
                         error = max(error, gap)
@@ -77,6 +79,12 @@ class Rounding:
                 elif tensor.uses_gradient and values.is_bad[:, index].any():
                     handed_on = handed_on._replace(error=1.0)
             carried.append(handed_on)
+
+    def _may_count(self, tensor: Tensor) -> bool:
+        if tensor.kind.role is Role.CALL and tensor.op is None:  # Its own track tells more.
+            return False
+        is_updated = tensor.uses_gradient or self._was_equal is not None
+        return not (is_updated and tensor.source.variable_name in self._noisy and self._matching.b.is_alone(tensor))
 
     def _taken(self, tensor: Tensor, parents: list[_Carried], drift: float) -> _Carried:
         kind, matching = tensor.kind, self._matching
@@ -110,7 +118,11 @@ class Rounding:
 
     def _is_outside_edits(self, tensor: Tensor) -> bool:
         """A constant is no result, and neither is what an edited line makes for another op."""
-        is_edited = bool(tensor.children) and self._matching.sources.is_edited(tensor.stack.user_frame)
+        is_edited = (
+            bool(tensor.children)
+            and tensor.variable is None
+            and self._matching.sources.is_edited(tensor.stack.user_frame)
+        )
         return tensor.source.kind.role is not Role.CONSTANT and not (is_edited and tensor.parents)
 
     def _takes_up_drift(self, tensor: Tensor) -> bool:
@@ -118,6 +130,20 @@ class Rounding:
         if tensor.is_input or (tensor.kind.role is Role.CALL and not tensor.parents):
             return self._was_equal is None or not self._was_equal[self._pairs.of_tensor.get(tensor, [])].any()
         return tensor.kind.role in (Role.READ, Role.WRITE) and not tensor.is_rate
+
+
+def _weights_moved_by_noise(track: Track, share: float) -> set[str]:
+    """Their gradients are mostly under that share of the largest, as that of a bias before a normalisation is.
+
+    An optimizer such as Adam turns this noise into whole steps, and a large function has no probe that would show it.
+    """
+    names = set()
+    for table in latest_trainings(track.navigator.recording.annotations.trainings):
+        gradients = table.values[:, (columns := table.columns("gradient"))]
+        is_noise = gradients <= share * np.fmax.reduce(gradients, axis=1, keepdims=True, initial=0)
+        is_mostly = 2 * is_noise.sum(0) > np.isfinite(gradients).sum(0)
+        names |= {table.record.signals[column].name for column in np.compress(is_mostly, columns)}
+    return names
 
 
 def _leads_to_update(tensor: Tensor) -> bool:

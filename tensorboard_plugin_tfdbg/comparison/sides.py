@@ -53,7 +53,7 @@ def shown_op(track: Track, tensor: Tensor) -> tuple[str, Frame | None]:
 
 def subject_of(track: Track, tensor: Tensor) -> str:
     """As it would be named in a sentence."""
-    if tensor.variable_name and tensor.kind.role is Role.WRITE:
+    if tensor.variable_name and tensor.kind.role is not Role.READ:
         return f"the updated variable {tensor.variable_name}"
     if tensor.variable_name and not tensor.kind.takes_ids:
         return f"the variable {tensor.variable_name}"
@@ -66,6 +66,15 @@ def subject_of(track: Track, tensor: Tensor) -> str:
     if tensor.kind.role is Role.CONSTANT:
         return f"a constant{within}"
     return f"the {'gradient' if tensor.phase == 'backward' else 'result'} of {shown_op(track, tensor)[0]}{within}"
+
+
+def pooled_subject_of(track: Track, tensor: Tensor) -> str:
+    """Of a tensor that stands for all that its line makes with that op."""
+    count = track.pooled.get(tensor, 1)
+    if tensor.variable_name:
+        return f"the largest of {count} {'variables' if tensor.kind.role is Role.READ else 'updated variables'}"
+    things = "gradients" if tensor.phase == "backward" else "results"
+    return f"the largest of {count} {things} of {shown_op(track, tensor)[0]}"
 
 
 def spell_values(

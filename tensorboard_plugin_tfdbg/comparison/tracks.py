@@ -52,10 +52,15 @@ class Track:
     resolution: float = 0.0  # The relative error of its history, which a pack may have rounded.
     # The history of eager ops has one value for all those of a call site. The first of them stands for so many.
     pooled: dict[Tensor, int] = field(default_factory=dict)
+    late: dict[Tensor, int] = field(default_factory=dict)  # Eager ops that the first step lacks, and when they began.
 
     @functools.cached_property
     def trains(self) -> bool:
         return any(tensor.uses_gradient for tensor in self.tensors)
+
+    def is_alone(self, tensor: Tensor) -> bool:
+        """Whether its values after the first step are its own."""
+        return self.pooled.get(tensor, 1) == 1
 
     def training_steps(self, span: Span) -> Span:
         """Negative if they are not known."""
@@ -205,8 +210,12 @@ class _Reader:
         track.pooled = {firsts[site]: count for site, count in Counter(sites).items()}
         watched = histories[-1].tensors if histories else []
         owners = [firsts.get((eager_identity(one.name, resolve(one.code_location)), one.slot)) for one in watched]
-        whole = [_without_last_row(history) for history in histories[:-1]] + histories[-1:]
-        self._add_histories(track, list(map(_renumbered, whole)), owners)
+        whole = list(map(_renumbered, [_without_last_row(history) for history in histories[:-1]] + histories[-1:]))
+        self._add_histories(track, whole, owners)
+        for column, step in _first_steps(whole).items():
+            if step > 0 and owners[column] is None and not (one := watched[column]).slot:
+                kind = self._recording.dialect.op_kind(one.name)
+                track.late[Tensor(one.name, kind, resolve(one.code_location), phase="update")] = step
 
     def _add_histories(self, track: Track, histories: list[History], owners: list[Tensor | None]) -> None:
         """A history is written again as it grows, and the earlier ones have steps that were merged later."""
@@ -282,6 +291,16 @@ def _renumbered(history: History) -> History:
         if lasts[row] >= firsts[row + 1]:
             firsts[row] = lasts[row] = firsts[row + 1] - 1 if firsts[row] == lasts[row] else -1
     return history._replace(first_steps=firsts, last_steps=lasts)
+
+
+def _first_steps(histories: list[History]) -> dict[int, int]:
+    """By column. The earliest history that has a step has merged it least."""
+    steps: dict[int, int] = {}
+    for history in histories:
+        has_value = ~np.isnan(history.log2_peaks) | (history.bad_steps > 0)
+        for column in np.flatnonzero(has_value.any(0)).tolist():
+            steps.setdefault(column, int(history.first_steps[has_value[:, column].argmax()]))
+    return steps
 
 
 def _resolution(history: History) -> float:

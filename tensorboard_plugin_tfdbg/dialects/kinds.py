@@ -190,6 +190,7 @@ class FrameKind(NamedTuple):
     in_callback: bool = False
     in_loss_scaling: bool = False
     in_rate_schedule: bool = False  # It works out the learning rate.
+    in_dropout: bool = False  # Where the ops that draw its mask are not recorded.
     in_py_function: bool = False  # It calls the function of a PYTHON op.
     in_smooth_activation: bool = False  # Such as swish, whose inner sigmoid saturates where the whole does not.
     sets_weights: bool = False  # A model or a checkpoint gives variables their values.

@@ -132,6 +132,13 @@ def test_a_changed_rate_is_put_on_the_optimizers_line(compare, recorder):
     assert (first.kind, first.step, first.line) == ("learning_rate", 0, line_of(KERAS, "Adam("))
 
 
+def test_noise_that_adam_scales_up_is_no_change_of_the_rate(compare):
+    """A batch's rows in another order change only the rounding, and so the gradient of a bias before normalisation."""
+    reverse = "y = (x", "x = x.reshape(20, 32, 12)[:, ::-1].reshape(640, 12)\ny = (x"
+    comparison = compare(KERAS, *reverse, recorder="few probes")
+    assert (comparison.same, comparison.summary) == (True, "The runs differ by no more than rounding explains.")
+
+
 def test_a_large_function_names_the_op_between_its_probes(compare):
     comparison = compare(LOOP, "tf.tanh", "tf.sigmoid", recorder="few probes")
     assert (comparison.first.op_type, comparison.first.line) == ("Sigmoid", line_of(LOOP, "tf.tanh"))

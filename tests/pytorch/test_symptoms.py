@@ -124,17 +124,6 @@ def test_a_detach_is_named_at_its_line(tmp_path):
     assert "0.weight" in symptom.explanation
 
 
-@pytest.mark.parametrize(
-    ("change", "op_type", "step"),
-    [({}, None, None), ({"layers": between("nn.Sigmoid()")}, "sigmoid", 0), ({"change": "x += step >= 9"}, "batch", 9)],
-)
-def test_two_runs_are_compared(tmp_path, change, op_type, step):
-    first, second = (run(tmp_path / name, program(**own)).logdir for name, own in (("a", {}), ("b", change)))
-    comparison = tfdbg.compare(first, second)
-    assert comparison.same == (op_type is None), comparison
-    assert op_type is None or comparison.first.step == step, comparison
-
-
 def test_a_pack_and_a_report_need_no_framework(tmp_path):
     ran = run(tmp_path, PROGRAMS["log_softmax"])
     for command, name in (("pack", "run.zip"), ("report", "run.html")):

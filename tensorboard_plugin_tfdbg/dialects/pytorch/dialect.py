@@ -92,6 +92,7 @@ class PyTorch(Dialect):
             in_optimizer=kind.in_optimizer or bool(_OPTIMIZER.search(path)),
             in_metric=kind.in_metric or "torchmetrics" in path,
             in_loss_scaling=kind.in_loss_scaling or path.endswith("grad_scaler.py"),
+            in_dropout="dropout" in function,
             sets_weights=kind.sets_weights or function in _SETS_WEIGHTS,
         )
 

@@ -94,6 +94,10 @@ class Stack:
     def in_rate_schedule(self) -> bool:
         return any(kind.in_rate_schedule for _, kind in self._telling_frames)
 
+    @property
+    def in_dropout(self) -> bool:
+        return any(kind.in_dropout for _, kind in self._telling_frames)
+
     @functools.cached_property
     def in_py_function(self) -> bool:
         return any(kind.in_py_function for _, kind in self._telling_frames)
