@@ -192,7 +192,9 @@ class Programs:
             if follows and not _begins_anew(program, metadata, graph, tracebacks):
                 shared = max(len(_shared(executor.graph, graph)) for executor in program.executors)
                 if shared or (gap == 1 and not program.streams):
-                    ranked.append(((program.streams > 0, program.failed, gap, -shared), program))
+                    # One that has ended may have more of the graph than its own, which may only have initialised.
+                    doubts = _is_unexpected(program, metadata), not shared, not program.is_active()
+                    ranked.append(((program.streams > 0, program.failed, gap, *doubts, -shared), program))
         return min(ranked, key=lambda pair: pair[0])[1] if ranked else None
 
     def _held_until(self, program: Program) -> float:
@@ -221,6 +223,13 @@ def _add_executor(program: Program, metadata: RunMetadata, graph: RunGraph) -> _
 def _shared(one: RunGraph, other: RunGraph | None) -> set[str]:
     common = one.nodes.keys() & other.nodes.keys() if other else ()
     return {name for name in common if other and one.nodes[name].type == other.nodes[name].type != "Const"}
+
+
+def _is_unexpected(program: Program, metadata: RunMetadata) -> bool:
+    """Whether it has sent a graph for these fetches already, or did not have their ops when it last told them."""
+    known = program.tracebacks
+    lacks_ops = known is not None and not known.names >= {name.partition(":")[0] for name in metadata.fetches}
+    return lacks_ops or program.executor_for(metadata) is not None
 
 
 def _begins_anew(

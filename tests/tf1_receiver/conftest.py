@@ -3,11 +3,10 @@ import pytest
 from .listener import Listener
 
 
-@pytest.fixture(scope="package")
-def listener(tmp_path_factory):
-    server = Listener(tmp_path_factory.mktemp("logdir") / "not made yet é", "--tfdbg_max_message_mb", 120)
-    yield server
-    server.stop()
+@pytest.fixture
+def listener(start_listener, tmp_path_factory):
+    """A test's own, since TensorFlow names no process, and its program could pass for an earlier test's going on."""
+    return start_listener(tmp_path_factory.mktemp("logdir") / "not made yet é", "--tfdbg_max_message_mb", 120)
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import socket
 
 import numpy as np
+import pytest
 
 from tensorboard_plugin_tfdbg.formats.tensors import stored_elements
 
@@ -65,6 +66,34 @@ def test_a_process_that_begins_again_gets_a_new_run(listener, record):
     line = line_of(listener.source(""), "# origin")
     assert [(one.step, one.line) for run in (first, second) for one in diagnose(run).findings] == [(1, line), (3, None)]
     assert "send_traceback_and_source_code" in diagnose(second).notes[0]
+
+
+@pytest.mark.parametrize(
+    "programs",
+    [
+        """
+        def earlier():
+            train(lambda sess: Gated(sess, ADDRESS), 2, bad_step=None)
+        def later():
+            with v1.Graph().as_default(), v1.Session() as unwrapped:
+                unwrapped.run(v1.no_op()), unwrapped.run(v1.no_op())
+            train(lambda sess: Gated(sess, ADDRESS))
+        """,
+        """
+        def earlier():
+            with v1.Graph().as_default():
+                x = v1.placeholder("float32", [2], name="x")
+                Gated(v1.Session(), ADDRESS).run(v1.log(v1.multiply(x, x, name="scaled")), {x: [1, 2]})
+        def later():
+            train(lambda sess: Gated(sess, ADDRESS))
+        """,
+    ],
+    ids=["the same program", "another with like names"],
+)
+def test_a_program_that_ended_at_the_same_count_is_not_given_the_next_ones_steps(listener, record, programs):
+    """When `later` has initialised its variables, both have counted as many runs, and `earlier` has more of its ops."""
+    runs = listener.receive(record, programs + "assert in_processes(earlier) + in_processes(later) == [0, 0]")
+    assert [diagnose(run).verdict for run in runs] == ["clean", "harmful"]
 
 
 def test_the_hook_works_and_a_graph_that_grows_stays_one_run(listener, record):

@@ -127,6 +127,19 @@ def test_a_long_stream_arrives_in_order_with_or_without_grpcs_private_api(tmp_pa
     assert reader.called == reads_ahead
 
 
+def test_a_program_that_has_long_been_away_is_not_given_the_steps_of_one_that_has_just_begun(tmp_path):
+    """There are no tracebacks to tell by, and it has more of the graph."""
+    receiver, start = Receiver(Settings(port=0), str(tmp_path)), wire.definition(x=("Placeholder",))
+    try:
+        wire.send_events(receiver.address, wire.graph_chunk(GRAPH), wire.metadata(1, fetch="x:0"))
+        receiver.programs.all()[0].left_at -= 3600
+        wire.send_events(receiver.address, wire.graph_chunk(start), wire.metadata(1, fetch="init"))
+        wire.send_events(receiver.address, wire.graph_chunk(GRAPH), wire.metadata(2))
+        assert [program.last_index for program in receiver.programs.all()] == [1, 2]
+    finally:
+        receiver.stop()
+
+
 def test_a_distributed_session_sends_its_graph_late_and_counts_from_zero(listener):
     start = wire.metadata(0, 0, "x:0", "/late"), wire.graph_chunk(wire.definition(x=("Placeholder",)))
     with listener.new_runs() as runs:

@@ -1,5 +1,6 @@
 """TensorFlow streams the graph that it runs: pruned, fused, and with oneDNN's ops. Causes are the same for that."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from ..support.dumps import diagnose, read
+from .listener import Listener
 
 PROGRAM = """
 tf, inf = v1, np.inf
@@ -55,10 +57,13 @@ CASES = {
 
 
 @pytest.fixture(scope="module")
-def runs(listener):
+def runs(tmp_path_factory):
     """oneDNN is chosen as TensorFlow is imported, so the program needs a process of its own."""
+    listener = Listener(tmp_path_factory.mktemp("logdir"))
     source = listener.source(PROGRAM.format(cases={name: case[:3] for name, case in CASES.items()}))
-    with listener.new_runs() as found:
+    with contextlib.ExitStack() as stack:
+        stack.callback(listener.stop)
+        found = stack.enter_context(listener.new_runs())
         settings = {**os.environ, "TF_ENABLE_ONEDNN_OPTS": "1", "CUDA_VISIBLE_DEVICES": ""}
         subprocess.run([sys.executable, "-c", source], env=settings, check=True)
     return {folder.name[20:]: folder for folder in found}
