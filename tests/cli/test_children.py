@@ -180,3 +180,27 @@ def test_a_launcher_that_leaves_its_child_running_claims_nothing(tmp_path):
     finally:
         (tmp_path / "go").write_text("")
     assert not (tmp_path / "logs").exists()
+
+
+def test_an_idle_worker_ends_though_its_signal_does_not_wake_it(tmp_path):
+    program = """
+        import multiprocessing, signal, threading, time, tensorflow, trial
+
+        def terminate():
+            while not callable(signal.getsignal(signal.SIGTERM)):
+                time.sleep(0.05)
+            time.sleep(0.3)
+            signal.pthread_kill(threading.get_ident(), signal.SIGTERM)
+
+        def task():
+            trial.train(9)
+            threading.Thread(target=terminate, daemon=True).start()
+
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            (worker,) = multiprocessing.active_children()
+            pool.apply(task)
+            print(bool(multiprocessing.connection.wait([worker.sentinel], 60)))
+            pool._inqueue._rlock.release()  # The worker held it as it ended.
+    """
+    assert launch(tmp_path, program, imported=True).stdout.split() == ["True"]
+    assert list(outcomes(tmp_path).values()) == [CLEAN]

@@ -65,11 +65,28 @@ def _cover_pool(reader: Any, writer: Any) -> None:
     It is handled only between tasks. Within one, a handler would have to wait for whatever TensorFlow is doing.
     """
     import signal
+    import socket
+    import threading
+    import time
 
     receive, send = reader.recv_bytes, writer.send_bytes
+    woken, wake = socket.socketpair()
+    wake.setblocking(False)
+
+    def repeat_signal() -> None:
+        """A handler does not run if its signal reaches another thread, or comes just before the worker blocks."""
+        while signal.SIGTERM not in woken.recv(64):
+            pass
+        while True:
+            time.sleep(1)
+            if signal.getsignal(signal.SIGTERM) is finish_and_die:
+                signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
     def replace_handler(old: Any, new: Any) -> None:
         if signal.getsignal(signal.SIGTERM) == old:  # One that the program has set is left alone.
+            # So is its wake-up file.
+            if (other := signal.set_wakeup_fd(wake.fileno() if callable(new) else -1)) not in (-1, wake.fileno()):
+                signal.set_wakeup_fd(other)
             signal.signal(signal.SIGTERM, new)
 
     def finish_and_die(number: int, frame: object) -> None:
@@ -90,3 +107,4 @@ def _cover_pool(reader: Any, writer: Any) -> None:
         send(result)
 
     reader.recv_bytes, writer.send_bytes = receive_task, send_result
+    threading.Thread(target=repeat_signal, name="tfdbg-sigterm", daemon=True).start()
