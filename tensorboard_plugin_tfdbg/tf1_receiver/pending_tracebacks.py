@@ -15,7 +15,7 @@ import msgspec
 from ..formats.protos import Message
 from ..formats.tf1.protos import RunMetadata
 from ..formats.tf1.session_graphs import RunGraph
-from ..formats.tf1.tracebacks import Tracebacks
+from ..formats.tf1.tracebacks import Tracebacks, op_names
 from .program_matching import Peer
 from .reassembler import TooLarge
 
@@ -65,7 +65,7 @@ class PendingTracebacks:
             self._make_room()
 
     def claim(self, peer: Peer, metadata: RunMetadata, graph: RunGraph) -> Tracebacks | None:
-        fetches = frozenset(map(_op_name, metadata.fetches))
+        fetches = op_names(metadata.fetches)
 
         def fit(entry: _Entry) -> tuple[bool, int]:
             return entry.fetches == fetches, len(entry.tracebacks.names.intersection(graph.nodes))
@@ -101,13 +101,9 @@ class PendingTracebacks:
             del entries[0]
 
 
-def _op_name(tensor_name: str) -> str:
-    return tensor_name.partition(":")[0]
-
-
 def _fetches_in(call_key: str) -> frozenset[str]:
     try:
         _, fetches = msgspec.json.decode(call_key, type=tuple[list[str], list[str]])
     except msgspec.DecodeError:
         return frozenset()
-    return frozenset(map(_op_name, fetches))
+    return op_names(fetches)

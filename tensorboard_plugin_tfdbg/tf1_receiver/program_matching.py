@@ -16,7 +16,7 @@ from typing import NamedTuple
 from ..formats.tf1.protos import RunMetadata
 from ..formats.tf1.session_graphs import RunGraph
 from ..formats.tf1.session_runs import SessionRun
-from ..formats.tf1.tracebacks import Tracebacks
+from ..formats.tf1.tracebacks import Tracebacks, op_names
 
 _MOST_PROGRAMS, _MOST_EXECUTORS = 64, 256
 _RUNNING_SECONDS = 5.0
@@ -228,7 +228,7 @@ def _shared(one: RunGraph, other: RunGraph | None) -> set[str]:
 def _is_unexpected(program: Program, metadata: RunMetadata) -> bool:
     """Whether it has sent a graph for these fetches already, or did not have their ops when it last told them."""
     known = program.tracebacks
-    lacks_ops = known is not None and not known.names >= {name.partition(":")[0] for name in metadata.fetches}
+    lacks_ops = known is not None and not known.names >= op_names(metadata.fetches)
     return lacks_ops or program.executor_for(metadata) is not None
 
 

@@ -80,3 +80,8 @@ def test_an_op_that_begins_later_and_changes_nothing_is_only_listed(compare):
 def test_rows_in_another_order_only_round(compare):
     comparison = compare(TORCH, "randn(16, 32, 12)", "randn(16, 32, 12).flip(1)")
     assert (comparison.same, comparison.summary) == (True, "The runs differ by no more than rounding explains.")
+
+
+def test_a_repeat_is_the_same(compare):
+    comparison = compare(TORCH, "import torch\n", "# Again.\nimport torch\n")
+    assert (comparison.same, comparison.summary) == (True, "Every value that was compared is equal.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..protos import Message
@@ -65,3 +65,8 @@ def _origins(node: str) -> Iterator[str]:
         scopes[-1], underscore, _ = scopes[-1].rpartition("_")
         if not underscore:
             scopes.pop()
+
+
+def op_names(fetches: Iterable[str]) -> frozenset[str]:
+    """Without their slots, as tracebacks name them."""
+    return frozenset(name.partition(":")[0] for name in fetches)
